@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/swap"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
 
 // applier carries out one operation, freshly planned or found in the journal.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/manifest"
 	"github.com/skillctl/skillctl/internal/qwenpaw"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // checkAgents validates ids that a caller gives. It is nil for none.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/skillctl/skillctl/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // errAlreadySo is a task's way to say that there is nothing to plan.

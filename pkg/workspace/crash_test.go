@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/swap"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
 
 const userText = "a line that only the user has"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/skillctl/skillctl/internal/merge"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/merge"
 )
 
 // Diff is what the user and upstream have each changed since a skill was installed.

@@ -9,8 +9,8 @@ import (
 	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/finding"
-	"github.com/skillctl/skillctl/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // suspicionKey stands in the accepted findings for a hub's own flag on a skill.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/foreign"
-	"github.com/skillctl/skillctl/internal/lockfile"
 	"github.com/skillctl/skillctl/internal/names"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/foreign"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // fetchRecorded downloads the version that another tool recorded, or else the latest.

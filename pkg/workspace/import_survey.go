@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/internal/agents"
-	"github.com/skillctl/skillctl/internal/foreign"
 	"github.com/skillctl/skillctl/internal/names"
 	"github.com/skillctl/skillctl/internal/qwenpaw"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/foreign"
 )
 
 // holding is every trace of one skill that skillctl does not track.

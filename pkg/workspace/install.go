@@ -8,8 +8,8 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/manifest"
 	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // Installation is what Install is to do.

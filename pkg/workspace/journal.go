@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/manifest"
-	"github.com/skillctl/skillctl/internal/swap"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
 
 // Interrupted reports whether an operation is under way, or was cut short. The

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/manifest"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // phase is how far an operation has come, and so what a recovery must do.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/address"
-	"github.com/skillctl/skillctl/internal/lockfile"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // sameOrigin compares two sources apart from their ref or version.

@@ -11,9 +11,9 @@ import (
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/lockfile"
-	"github.com/skillctl/skillctl/internal/manifest"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // intent is the wanted state of one skill, and how far the planner may go to reach it.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/merge"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/merge"
 )
 
 // planMerge carries the edits in the customized tier over to the wanted version.

@@ -9,7 +9,7 @@ import (
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // placement is how a skill is to stand in one folder.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/foreign"
-	"github.com/skillctl/skillctl/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/foreign"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // planSourced brings the customized tier to the locked version, or keeps or merges its edits.

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/lockfile"
-	"github.com/skillctl/skillctl/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // record is all that is written down about one skill.

@@ -9,8 +9,8 @@ import (
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/manifest"
 	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // Selection names the skills that a verb is about.

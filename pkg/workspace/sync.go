@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/lockfile"
 	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // SyncOptions shape Sync. The zero value syncs every skill.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/swap"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
 
 var opposites = map[Action]Action{

@@ -9,7 +9,7 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/lockfile"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // UpdateOptions shape Update. The zero value updates every skill that is not edited.

@@ -13,11 +13,11 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/internal/agents"
-	"github.com/skillctl/skillctl/internal/builtin"
 	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/memo"
 	"github.com/skillctl/skillctl/internal/suggest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/builtin"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/memo"
 )
 
 // view is a workspace at one moment: its records, and the names in its folders.

@@ -18,8 +18,8 @@ import (
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/layout"
-	"github.com/skillctl/skillctl/internal/pristine"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/pristine"
 )
 
 // Options describe a workspace. Only Home is required.

@@ -14,8 +14,8 @@ import (
 	"path/filepath"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // Store is a workspace's bases, which last, and the user's cache, which may be
