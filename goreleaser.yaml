@@ -4,7 +4,7 @@ project_name: skillctl
 
 before:
   hooks:
-    - go run ./internal/generate -man manpages
+    - go run ./scripts/generate -man manpages
 
 builds:
   - id: skillctl

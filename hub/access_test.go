@@ -16,7 +16,7 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/standin"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 func newKey() (ed25519.PrivateKey, ssh.Signer) {

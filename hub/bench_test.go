@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/standin"
-	"github.com/skillctl/skillctl/internal/testenv"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
+	"github.com/skillctl/skillctl/internal/testkit/testenv"
 )
 
 // BenchmarkCorpusRepository reads the corpus, as one packed repository, beside git.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/standin"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 // eachReading commits files, and runs a test on them as a remote repository, a local one and a folder.

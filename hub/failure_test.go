@@ -12,7 +12,7 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/standin"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 // Every request of every hub meets every fault. A wrong hash is in each hub's own tests.

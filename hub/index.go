@@ -3,8 +3,8 @@ package hub
 import (
 	"context"
 
-	"github.com/skillctl/skillctl/internal/address"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

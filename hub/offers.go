@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/address"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // fetchOffers downloads the chosen entries of a source that only lists other addresses.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/skillctl/skillctl/hub/internal/git"
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/address"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // parallelSources is how many sources are read at once.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 )
 
 const answerMaxAge = time.Hour

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/address"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // merge joins the hits that are the same skill, and drops those that cannot be installed.

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/address"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/standin"
+	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 func searchWorld(t *testing.T) *world {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/address"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // shelf is an opened release: the tree, and the folder in it that the address names.

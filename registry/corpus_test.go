@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillctl/skillctl/internal/testenv"
+	"github.com/skillctl/skillctl/internal/testkit/testenv"
 	"github.com/skillctl/skillctl/registry"
 )
 

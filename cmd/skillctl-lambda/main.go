@@ -17,9 +17,9 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/layout"
+	"github.com/skillctl/skillctl/internal/files/layout"
 	"github.com/skillctl/skillctl/internal/server"
-	"github.com/skillctl/skillctl/internal/term"
+	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
 // The folders that stand beside the program in its package.

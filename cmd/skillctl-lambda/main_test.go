@@ -22,8 +22,8 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/mcptest"
-	"github.com/skillctl/skillctl/internal/testenv"
+	"github.com/skillctl/skillctl/internal/testkit/mcptest"
+	"github.com/skillctl/skillctl/internal/testkit/testenv"
 )
 
 func must(t *testing.T, err error) {

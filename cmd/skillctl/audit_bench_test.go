@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skillctl/skillctl/internal/standin"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 // BenchmarkAuditShare installs every skill of a repository from a loopback git server
@@ -63,7 +63,7 @@ func compareInstalls(b *testing.B, unaudited, address, gitHubURL string) {
 func buildWithoutAudit(b *testing.B) string {
 	const head = "func Scan(files skill.Files) []finding.Finding {"
 	dir := b.TempDir()
-	original, _ := filepath.Abs("../../internal/audit/audit.go")
+	original, _ := filepath.Abs("../../internal/check/audit/audit.go")
 	source, err := os.ReadFile(original)
 	if err != nil || !strings.Contains(string(source), head) {
 		b.Fatalf("cannot find Scan in %s: %v", original, err)

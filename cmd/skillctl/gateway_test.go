@@ -13,7 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skillctl/skillctl/internal/mcptest"
+	"github.com/skillctl/skillctl/internal/testkit/mcptest"
 )
 
 // mcpUser is a throwaway home, and the agent of its owner.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/skillctl/skillctl/internal/mcptest"
+	"github.com/skillctl/skillctl/internal/testkit/mcptest"
 )
 
 func init() {

@@ -17,8 +17,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skillctl/skillctl/internal/mcptest"
-	"github.com/skillctl/skillctl/internal/testenv"
+	"github.com/skillctl/skillctl/internal/testkit/mcptest"
+	"github.com/skillctl/skillctl/internal/testkit/testenv"
 )
 
 func (u *mcpUser) write(path, text string) {

@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 )
 
 // maxFile bounds an agent's file. Claude Code keeps much else in its own, which grows to megabytes.

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/config"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/layout"
+	"github.com/skillctl/skillctl/internal/files/config"
+	"github.com/skillctl/skillctl/internal/files/layout"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

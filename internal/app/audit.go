@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/audit"
-	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/finding"
+	"github.com/skillctl/skillctl/internal/check/audit"
+	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/files/disk"
 )
 
 // Audit scans skills by name, folder or address, or else those installed. It installs nothing.

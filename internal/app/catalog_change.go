@@ -11,9 +11,9 @@ import (
 	"unicode"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/address"
-	"github.com/skillctl/skillctl/internal/config"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/config"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/registry"
 )
 

@@ -7,10 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/check/similar"
+	"github.com/skillctl/skillctl/internal/check/tokens"
 	"github.com/skillctl/skillctl/internal/doctor"
-	"github.com/skillctl/skillctl/internal/finding"
-	"github.com/skillctl/skillctl/internal/similar"
-	"github.com/skillctl/skillctl/internal/tokens"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )

@@ -11,8 +11,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/doctor"
-	"github.com/skillctl/skillctl/internal/finding"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )

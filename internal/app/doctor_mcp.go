@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/agentmcp"
+	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/doctor"
 	"github.com/skillctl/skillctl/internal/envref"
-	"github.com/skillctl/skillctl/internal/finding"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 

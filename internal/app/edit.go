@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/disk"
+	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/check/validate"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/finding"
+	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/internal/suggest"
-	"github.com/skillctl/skillctl/internal/validate"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skillctl/skillctl/internal/config"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/config"
 	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/mcpclient"

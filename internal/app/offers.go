@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/address"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 

@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/audit"
-	"github.com/skillctl/skillctl/internal/disk"
+	"github.com/skillctl/skillctl/internal/check/audit"
+	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/check/validate"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/finding"
+	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/pack"
-	"github.com/skillctl/skillctl/internal/textfile"
-	"github.com/skillctl/skillctl/internal/validate"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

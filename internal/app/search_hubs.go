@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/address"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/registry"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/skillctl/skillctl/internal/prompt"
+	"github.com/skillctl/skillctl/internal/format/prompt"
 	"github.com/skillctl/skillctl/registry"
 )
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/address"
-	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"

@@ -8,8 +8,8 @@ import (
 	"testing/fstest"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/finding"
-	"github.com/skillctl/skillctl/internal/validate"
+	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/check/validate"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

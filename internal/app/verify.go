@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 
-	"github.com/skillctl/skillctl/internal/finding"
+	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 

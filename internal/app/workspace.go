@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/agents"
-	"github.com/skillctl/skillctl/internal/config"
+	"github.com/skillctl/skillctl/internal/files/config"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 

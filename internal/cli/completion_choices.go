@@ -12,7 +12,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/agentmcp"
 	"github.com/skillctl/skillctl/internal/app"
-	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 

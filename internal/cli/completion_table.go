@@ -13,7 +13,7 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
-	"github.com/skillctl/skillctl/internal/term"
+	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
 // completion says what Tab offers for a command's arguments, or a flag's value.

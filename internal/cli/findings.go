@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
-	"github.com/skillctl/skillctl/internal/finding"
-	"github.com/skillctl/skillctl/internal/term"
+	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
 // findingsView says how one check is judged and shown.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/skillctl/skillctl/internal/address"
 	"github.com/skillctl/skillctl/internal/agents"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // listFlags are flags such as -a, which repeat, take commas, and also take the

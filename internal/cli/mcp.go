@@ -7,7 +7,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/term"
+	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
 func init() { register(newMCPCommand) }

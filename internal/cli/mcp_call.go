@@ -13,8 +13,8 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/term"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 

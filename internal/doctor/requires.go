@@ -11,7 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/skillctl/skillctl/internal/finding"
+	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

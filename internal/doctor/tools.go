@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/finding"
+	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

@@ -22,7 +22,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"go.uber.org/goleak"
 
-	"github.com/skillctl/skillctl/internal/mcptest"
+	"github.com/skillctl/skillctl/internal/testkit/mcptest"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 

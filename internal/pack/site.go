@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

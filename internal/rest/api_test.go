@@ -14,8 +14,8 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/gateway"
-	"github.com/skillctl/skillctl/internal/mcptest"
-	"github.com/skillctl/skillctl/internal/standin"
+	"github.com/skillctl/skillctl/internal/testkit/mcptest"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 func TestMain(m *testing.M) {

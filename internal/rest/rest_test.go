@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skillctl/skillctl/internal/mcptest"
-	"github.com/skillctl/skillctl/internal/standin"
+	"github.com/skillctl/skillctl/internal/testkit/mcptest"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 func TestEveryRouteDemandsTheToken(t *testing.T) {

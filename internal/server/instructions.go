@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/skillctl/skillctl/internal/app"
-	"github.com/skillctl/skillctl/internal/prompt"
+	"github.com/skillctl/skillctl/internal/format/prompt"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/internal/app"
-	"github.com/skillctl/skillctl/internal/prompt"
+	"github.com/skillctl/skillctl/internal/format/prompt"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/prompt"
+	"github.com/skillctl/skillctl/internal/format/prompt"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/registry"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/mcptest"
+	"github.com/skillctl/skillctl/internal/testkit/mcptest"
 )
 
 const token = "tok-0123456789abcdef"

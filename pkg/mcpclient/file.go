@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/config"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/config"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/skillctl/skillctl/internal/mcptest"
+	"github.com/skillctl/skillctl/internal/testkit/mcptest"
 )
 
 func TestMain(m *testing.M) {

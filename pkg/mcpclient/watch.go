@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skillctl/skillctl/internal/config"
+	"github.com/skillctl/skillctl/internal/files/config"
 )
 
 const watchInterval = 2 * time.Second

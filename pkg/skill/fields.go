@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/skillctl/skillctl/internal/frontmatter"
+	"github.com/skillctl/skillctl/internal/format/frontmatter"
 )
 
 // maxDescription is the length in characters past which Codex does not load a skill.

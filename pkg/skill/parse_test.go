@@ -15,7 +15,7 @@ import (
 	"golang.org/x/mod/sumdb/dirhash"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/skillctl/skillctl/internal/testenv"
+	"github.com/skillctl/skillctl/internal/testkit/testenv"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

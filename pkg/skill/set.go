@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/prompt"
+	"github.com/skillctl/skillctl/internal/format/prompt"
 	"github.com/skillctl/skillctl/internal/suggest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/skillctl/skillctl/internal/disk"
+	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
 )
 
 // Operation is one entry of the history.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/foreign"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/internal/agents"
-	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/internal/qwenpaw"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/foreign"

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/agents"
-	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 

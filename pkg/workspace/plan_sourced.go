@@ -3,8 +3,8 @@ package workspace
 import (
 	"slices"
 
-	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/foreign"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"

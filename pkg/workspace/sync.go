@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
 )
 
 // SyncBack carries edits made in an active copy, or in an agent's copy, back to the

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/disk"
+	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 

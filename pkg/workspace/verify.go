@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
 )
 
 // Problem is one way in which the disk differs from the manifest and the lockfile.

@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/internal/agents"
-	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/builtin"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/memo"

@@ -18,7 +18,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/standin"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 func main() {

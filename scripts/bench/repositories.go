@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/frontmatter"
-	"github.com/skillctl/skillctl/internal/names"
-	"github.com/skillctl/skillctl/internal/standin"
+	"github.com/skillctl/skillctl/internal/format/frontmatter"
+	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

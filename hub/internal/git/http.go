@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/hub/internal/web"
-	"github.com/skillctl/skillctl/internal/address"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // httpTransport is git's smart HTTP protocol.

@@ -10,8 +10,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/address"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/suggest"
 )
 

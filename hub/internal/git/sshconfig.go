@@ -12,7 +12,7 @@ import (
 	"github.com/kevinburke/ssh_config"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 )
 
 // sshConfig is what ~/.ssh/config says about one host.

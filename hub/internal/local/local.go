@@ -12,9 +12,9 @@ import (
 
 	"github.com/skillctl/skillctl/hub/internal/archive"
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/address"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/layout"
+	"github.com/skillctl/skillctl/internal/files/layout"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/address"
-	"github.com/skillctl/skillctl/internal/names"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/format/names"
 )
 
 // Discover lists the skills that a folder offers: itself if it is one, else those

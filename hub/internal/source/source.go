@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"sync"
 
-	"github.com/skillctl/skillctl/internal/address"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // Hub serves one kind of address.

@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/stamp"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry/internal/postings"
 	"github.com/skillctl/skillctl/registry/internal/rank"

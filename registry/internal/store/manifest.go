@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skillctl/skillctl/internal/stamp"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/stamp"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry/internal/postings"
 	"github.com/skillctl/skillctl/registry/internal/rank"

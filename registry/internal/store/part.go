@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry/internal/rank"
 )

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/skillctl/skillctl/internal/stamp"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 )
 
 // partFile lets a part be checked before it is opened, since bleve panics on a damaged one.

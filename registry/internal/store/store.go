@@ -17,7 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/skillctl/skillctl/internal/stamp"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

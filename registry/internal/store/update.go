@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skillctl/skillctl/internal/stamp"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 	"github.com/skillctl/skillctl/registry/internal/catalogmd"
 )
 

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/names"
+	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/internal/secret"
-	"github.com/skillctl/skillctl/internal/textfile"
 )
 
 const version = 1

@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/secret"
-	"github.com/skillctl/skillctl/internal/textfile"
 )
 
 // setSource keeps a credential out of the entry, from which it would spread.

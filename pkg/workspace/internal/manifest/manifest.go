@@ -15,8 +15,8 @@ import (
 
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/names"
-	"github.com/skillctl/skillctl/internal/textfile"
+	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/format/names"
 )
 
 const version = 1

@@ -10,8 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/secret"
-	"github.com/skillctl/skillctl/internal/textfile"
 )
 
 func isEnd(err error) bool { return errors.Is(err, io.EOF) }

@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/skillctl/skillctl/internal/disk"
-	"github.com/skillctl/skillctl/internal/stamp"
+	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 )
 
 // Memo is safe for concurrent use.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skillctl/skillctl/internal/disk"
+	"github.com/skillctl/skillctl/internal/files/disk"
 )
 
 // look is one command's use of the memo.

@@ -14,8 +14,8 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/skillctl/skillctl/internal/disk"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
 )
 
 // Prefix starts the name of a staging folder. Agents skip hidden folders.

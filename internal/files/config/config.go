@@ -1,0 +1,109 @@
+// Package config reads and rewrites config.json, one top-level section at a
+// time, so that a section's owner defines its shape and unknown keys survive.
+package config
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/textfile"
+)
+
+// File is config.json as it stood when it was read.
+type File struct {
+	path     string
+	text     string
+	sections map[string]json.RawMessage
+}
+
+// Read parses the file. One that is missing or blank has no sections.
+func Read(path string) (*File, error) {
+	file := &File{path: path, sections: map[string]json.RawMessage{}}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file, nil
+	} else if err != nil {
+		return nil, fault.Disk("read", path, err)
+	}
+	if file.text, err = textfile.DecodeExact(path, data); err != nil || strings.TrimSpace(file.text) == "" {
+		return file, err
+	}
+	var sections map[string]json.RawMessage
+	if err := textfile.DecodeJSON(path, file.text, &sections); err != nil {
+		return nil, err
+	}
+	if _, key := textfile.Members(file.text); key != "" {
+		return nil, fault.New(fault.Invalid, "%s:%d: %q is there twice", path, textfile.LineAt(file.text, strings.LastIndex(file.text, strconv.Quote(key))), key).
+			WithHint("Join the two into one.")
+	}
+	maps.Copy(file.sections, sections)
+	return file, nil
+}
+
+// Section decodes the value of one top-level key; a missing key gives the zero value.
+func Section[T any](f *File, key string) (T, error) {
+	var value T
+	raw, ok := f.sections[f.spelling(key)]
+	if !ok {
+		return value, nil
+	}
+	// Blank lines in front make an error name the line of the whole file.
+	above := textfile.LineAt(f.text, strings.Index(f.text, string(raw))) - 1
+	err := textfile.DecodeJSON(f.path, strings.Repeat("\n", above)+string(raw), &value)
+	return value, err
+}
+
+// Update changes one section under a lock, and writes the file with mode 0600.
+func Update[T any](ctx context.Context, path, key string, change func(*T) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return fault.Disk("create", filepath.Dir(path), err)
+	}
+	lock := flock.New(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock"))
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return fault.Disk("lock", path, err)
+	}
+	defer lock.Close()
+
+	file, err := Read(path)
+	if err != nil {
+		return err
+	}
+	value, err := Section[T](file, key)
+	if err != nil {
+		return err
+	}
+	if err := change(&value); err != nil {
+		return err
+	}
+	if file.sections[file.spelling(key)], err = textfile.EncodeJSON(value); err != nil {
+		return err
+	}
+	data, err := textfile.EncodeJSON(file.sections)
+	if err != nil {
+		return err
+	}
+	return textfile.Replace(path, data, 0o600)
+}
+
+// spelling is key in the letter case that the file uses.
+func (f *File) spelling(key string) string {
+	if _, exact := f.sections[key]; !exact {
+		for written := range f.sections {
+			if strings.EqualFold(written, key) {
+				return written
+			}
+		}
+	}
+	return key
+}
