@@ -18,7 +18,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/layout"
-	"github.com/skillctl/skillctl/internal/server"
+	"github.com/skillctl/skillctl/internal/serve/mcpserver"
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
@@ -54,7 +54,7 @@ func serve(ctx context.Context, root string) error {
 		return err
 	}
 	log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
-	s, err := server.New(ctx, a, server.Options{Dir: cmp.Or(os.Getenv("SKILLS_DIR"), skillsDir), IndexDir: indexDir, Log: log})
+	s, err := mcpserver.New(ctx, a, mcpserver.Options{Dir: cmp.Or(os.Getenv("SKILLS_DIR"), skillsDir), IndexDir: indexDir, Log: log})
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skillctl/skillctl/internal/agents/qwenpaw"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/qwenpaw"
 	"github.com/skillctl/skillctl/internal/suggest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/agentmcp"
+	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/doctor"
 	"github.com/skillctl/skillctl/internal/envref"
@@ -33,8 +33,8 @@ func (a *App) checkMCP() (keys []string, findings []finding.Finding) {
 	}
 	root := cmp.Or(a.project(), a.WorkDir)
 	seen := map[string]bool{"": true}
-	for _, agent := range agentmcp.All() {
-		userFile := agent.UserFile(agentmcp.Machine{Home: a.UserHome, Getenv: a.Getenv})
+	for _, agent := range mcpfile.All() {
+		userFile := agent.UserFile(mcpfile.Machine{Home: a.UserHome, Getenv: a.Getenv})
 		for _, path := range []string{userFile, agent.ProjectFile(root)} {
 			if seen[path] {
 				continue

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/agentmcp"
+	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
@@ -19,12 +19,12 @@ type agentMCPFile struct {
 	project string
 	// folder is where the servers' relative paths start, if they belong to one folder.
 	folder   string
-	document *agentmcp.Document
+	document *mcpfile.Document
 	err      error
 }
 
 // agentMCPFiles reads the agents' files that are in sight and not empty, a project's first.
-func (a *App) agentMCPFiles(agents []agentmcp.Agent, project string) (files []agentMCPFile) {
+func (a *App) agentMCPFiles(agents []mcpfile.Agent, project string) (files []agentMCPFile) {
 	for _, root := range slices.Compact([]string{project, ""}) {
 		for _, agent := range agents {
 			file := agentMCPFile{agent: agent.ID, project: root, folder: root, path: a.agentMCPPath(agent, root)}
@@ -43,11 +43,11 @@ func (a *App) agentMCPFiles(agents []agentmcp.Agent, project string) (files []ag
 	return slices.DeleteFunc(files, func(f agentMCPFile) bool { return f.err == nil && len(f.document.Keys()) == 0 })
 }
 
-func (a *App) agentMCPPath(agent agentmcp.Agent, project string) string {
+func (a *App) agentMCPPath(agent mcpfile.Agent, project string) string {
 	if project != "" {
 		return agent.ProjectFile(project)
 	}
-	return agent.UserFile(agentmcp.Machine{Home: a.UserHome, Getenv: a.Getenv})
+	return agent.UserFile(mcpfile.Machine{Home: a.UserHome, Getenv: a.Getenv})
 }
 
 // MCPTransfer says which servers go between the list and which agents' files.
@@ -58,12 +58,12 @@ type MCPTransfer struct {
 	Project bool
 }
 
-func (t MCPTransfer) agents() (found []agentmcp.Agent, err error) {
+func (t MCPTransfer) agents() (found []mcpfile.Agent, err error) {
 	if slices.Contains(t.Agents, "*") {
-		return agentmcp.All(), nil
+		return mcpfile.All(), nil
 	}
 	for _, id := range t.Agents {
-		agent, err := agentmcp.Find(id)
+		agent, err := mcpfile.Find(id)
 		if err != nil {
 			return nil, err
 		}

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillctl/skillctl/internal/agentmcp"
+	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/envref"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
@@ -82,8 +82,8 @@ func (e *mcpExport) fail(err error) {
 	}
 }
 
-func (e *mcpExport) write(ctx context.Context, agent agentmcp.Agent, path string) {
-	entries := map[string]agentmcp.Entry{}
+func (e *mcpExport) write(ctx context.Context, agent mcpfile.Agent, path string) {
+	entries := map[string]mcpfile.Entry{}
 	for _, key := range e.keys {
 		if entry, err := e.entry(agent, key); err != nil {
 			e.fail(err)
@@ -138,14 +138,14 @@ func (e *mcpExport) write(ctx context.Context, agent agentmcp.Agent, path string
 	}
 }
 
-func (e *mcpExport) entry(agent agentmcp.Agent, key string) (entry agentmcp.Entry, err error) {
+func (e *mcpExport) entry(agent mcpfile.Agent, key string) (entry mcpfile.Entry, err error) {
 	config, err := findMCP(e.list, key)
 	if err != nil {
 		return entry, err
 	}
 	var variables []string
 	if err = config.Validate(); err == nil && e.project != "" {
-		config, variables, err = agentmcp.WithoutSecrets(key, config)
+		config, variables, err = mcpfile.WithoutSecrets(key, config)
 	}
 	if err == nil {
 		entry, err = agent.Export(config)
@@ -160,10 +160,10 @@ func (e *mcpExport) entry(agent agentmcp.Agent, key string) (entry agentmcp.Entr
 }
 
 // ownEntry starts this program's gateway on this workspace, wherever the agent runs it from.
-func (e *mcpExport) ownEntry(agent agentmcp.Agent) (agentmcp.Entry, error) {
+func (e *mcpExport) ownEntry(agent mcpfile.Agent) (mcpfile.Entry, error) {
 	program, err := ownProgram()
 	if err != nil {
-		return agentmcp.Entry{}, fault.Disk("find", "skillctl's own program", err)
+		return mcpfile.Entry{}, fault.Disk("find", "skillctl's own program", err)
 	}
 	config := mcpclient.Config{Transport: mcpclient.Stdio, Command: program, Args: []string{"serve", "--gateway", "--global"}, Env: map[string]string{}}
 	if e.project != "" {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/skillctl/skillctl/internal/agentmcp"
+	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -178,7 +178,7 @@ func agentIDs(_ context.Context, q question) (found []choice) {
 	return found
 }
 
-func mcpAgentIDs(ctx context.Context, q question) []choice { return oneOf(agentmcp.IDs()...)(ctx, q) }
+func mcpAgentIDs(ctx context.Context, q question) []choice { return oneOf(mcpfile.IDs()...)(ctx, q) }
 
 // mcpKeys offers the servers whose enabled state is among those given.
 func mcpKeys(enabled ...bool) chooser {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skillctl/skillctl/internal/agentmcp"
+	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
@@ -48,13 +48,13 @@ Servers from a project's file arrive disabled, for you to check first.`,
 
 func (in *invocation) mcpTransferCommand(cmd *cobra.Command, projectUsage string, do func(context.Context, *app.App, app.MCPTransfer) (app.MCPChanges, error)) *cobra.Command {
 	var transfer app.MCPTransfer
-	known := strings.Join(agentmcp.IDs(), ", ")
+	known := strings.Join(mcpfile.IDs(), ", ")
 	cmd.Long += "\n\n" + term.Wrap("The agents are "+known+".", "", 80)
 	lists := newListFlags(cmd.Flags())
-	cmd.Flags().VarP(&listFlag{lists, &transfer.Agents, func(word string) bool { return slices.Contains(agentmcp.IDs(), word) }},
+	cmd.Flags().VarP(&listFlag{lists, &transfer.Agents, func(word string) bool { return slices.Contains(mcpfile.IDs(), word) }},
 		"agent", "a", "these `AGENTS`, or '*'")
 	cmd.Flags().BoolVar(&transfer.Project, "project", false, projectUsage)
-	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agentmcp.IDs(), cobra.ShellCompDirectiveNoFileComp)) // the flag is there
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(mcpfile.IDs(), cobra.ShellCompDirectiveNoFileComp)) // the flag is there
 	cmd.RunE = in.run(func(ctx context.Context, a *app.App, keys []string) error {
 		if transfer.Keys = lists.claim(keys); len(transfer.Agents) == 0 {
 			return fault.New(fault.Usage, "no agent is named").WithHint("Give -a and one of %s.", known)

@@ -14,13 +14,13 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/server"
+	"github.com/skillctl/skillctl/internal/serve/mcpserver"
 )
 
 func init() { register(newServeCommand) }
 
 type serveOptions struct {
-	server.Options
+	mcpserver.Options
 	http    bool
 	address string
 }
@@ -74,7 +74,7 @@ func (in *invocation) serverLog(http bool) *slog.Logger {
 }
 
 func (in *invocation) serveStdio(ctx context.Context, a *app.App, o serveOptions) error {
-	s, err := server.New(ctx, a, o.Options)
+	s, err := mcpserver.New(ctx, a, o.Options)
 	if err != nil {
 		return err
 	}
@@ -91,12 +91,12 @@ func serveHTTP(ctx context.Context, a *app.App, o serveOptions) error {
 		return err
 	}
 	token := strings.TrimSpace(a.Getenv("SKILLCTL_API_TOKEN")) // a header cannot carry the line end of a pasted one
-	listener, err := server.Listen(ctx, address, token)
+	listener, err := mcpserver.Listen(ctx, address, token)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	s, err := server.New(ctx, a, o.Options)
+	s, err := mcpserver.New(ctx, a, o.Options)
 	if err != nil {
 		return err
 	}

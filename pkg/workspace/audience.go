@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/agents"
+	"github.com/skillctl/skillctl/internal/agents/qwenpaw"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/qwenpaw"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 

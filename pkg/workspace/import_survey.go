@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/internal/agents"
+	"github.com/skillctl/skillctl/internal/agents/qwenpaw"
 	"github.com/skillctl/skillctl/internal/format/names"
-	"github.com/skillctl/skillctl/internal/qwenpaw"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/foreign"
 )

@@ -1,6 +1,6 @@
-// Package server offers skills to agents over MCP: one server for stdio,
+// Package mcpserver offers skills to agents over MCP: one server for stdio,
 // Streamable HTTP, legacy SSE and Lambda.
-package server
+package mcpserver
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/gateway"
+	"github.com/skillctl/skillctl/internal/serve/gateway"
 )
 
 const (

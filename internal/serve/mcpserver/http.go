@@ -1,4 +1,4 @@
-package server
+package mcpserver
 
 import (
 	"bytes"
@@ -14,8 +14,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/rest"
 	"github.com/skillctl/skillctl/internal/secret"
+	"github.com/skillctl/skillctl/internal/serve/rest"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
-	"github.com/skillctl/skillctl/internal/gateway"
 	"github.com/skillctl/skillctl/internal/secret"
+	"github.com/skillctl/skillctl/internal/serve/gateway"
 )
 
 //go:embed openapi.yaml

@@ -13,7 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillctl/skillctl/internal/app"
-	"github.com/skillctl/skillctl/internal/gateway"
+	"github.com/skillctl/skillctl/internal/serve/gateway"
 	"github.com/skillctl/skillctl/internal/testkit/mcptest"
 	"github.com/skillctl/skillctl/internal/testkit/standin"
 )

@@ -1,4 +1,4 @@
-package agentmcp
+package mcpfile
 
 import (
 	"encoding/json"

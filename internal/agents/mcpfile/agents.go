@@ -1,5 +1,5 @@
-// Package agentmcp reads and writes the files in which agents keep their MCP servers.
-package agentmcp
+// Package mcpfile reads and writes the files in which agents keep their MCP servers.
+package mcpfile
 
 import (
 	"cmp"
