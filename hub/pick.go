@@ -10,7 +10,6 @@ import (
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 // A message lists this many skills at most.
@@ -162,7 +161,7 @@ func noSuch(where, what, name string, there []string) error {
 	}
 	there = slices.Compact(slices.Sorted(slices.Values(there)))
 	return fault.New(fault.NotFound, "%s has no %s %s; it has %s", where, what, name, strings.Join(firstFew(there), ", ")).
-		WithHint("%s", suggest.Hint(path.Base(name), there, "Add --list to see every skill at an address."))
+		WithHint("%s", fault.DidYouMean(path.Base(name), there, "Add --list to see every skill at an address."))
 }
 
 func choose(where string, candidates []Candidate, picker func([]Candidate) ([]int, error)) ([]int, error) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 const (
@@ -96,7 +95,7 @@ func (c *Client) hubsNamed(wanted []string) ([]searchable, error) {
 	for _, typed := range wanted {
 		if !slices.ContainsFunc(c.searchable, func(hub searchable) bool { return means(typed, hub) }) {
 			return nil, fault.New(fault.Usage, "there is no hub %s", typed).
-				WithHint("%s", suggest.Hint(typed, Searchable(), "The hubs are "+strings.Join(Searchable(), ", ")+"."))
+				WithHint("%s", fault.DidYouMean(typed, Searchable(), "The hubs are "+strings.Join(Searchable(), ", ")+"."))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(c.searchable), func(hub searchable) bool {

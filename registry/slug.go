@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/names"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 // suffixBytes of a hash of its place tell a skill from its namesakes.
@@ -124,7 +124,7 @@ func (r *Registry) Suggest(ctx context.Context, slug string) ([]string, error) {
 		for _, n := range v.ordered() {
 			all = append(all, v.docs[n].name())
 		}
-		if nearest := suggest.Nearest(slug[:min(len(slug), 100)], slices.Compact(all)); nearest != "" {
+		if nearest := fault.Nearest(slug[:min(len(slug), 100)], slices.Compact(all)); nearest != "" {
 			near = append(near, nearest)
 		}
 		found, err := v.search(Query{Text: slug, Limit: 4 * most})

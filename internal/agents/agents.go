@@ -12,7 +12,6 @@ import (
 
 	"github.com/skillctl/skillctl/internal/agents/qwenpaw"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 const (
@@ -58,7 +57,7 @@ func Check(id string) error {
 		return nil
 	}
 	return fault.New(fault.Usage, "there is no agent %q", id).
-		WithHint("%s", suggest.Hint(id, IDs(), "`skillctl agents --all` lists them."))
+		WithHint("%s", fault.DidYouMean(id, IDs(), "`skillctl agents --all` lists them."))
 }
 
 // On resolves the table for a machine.

@@ -13,7 +13,6 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/config"
 	"github.com/skillctl/skillctl/internal/format/names"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/registry"
 )
 
@@ -125,7 +124,7 @@ func (a *App) namedCatalogs(wanted []string) (found []Catalog, err error) {
 		}
 		if i < 0 {
 			return nil, fault.New(fault.NotFound, "there is no catalog %s", withoutSecrets(name)).
-				WithHint("%s", suggest.Hint(name, known, "`skillctl catalog list` shows yours."))
+				WithHint("%s", fault.DidYouMean(name, known, "`skillctl catalog list` shows yours."))
 		}
 		if !slices.Contains(found, catalogs[i]) {
 			found = append(found, catalogs[i])

@@ -9,7 +9,7 @@ import (
 	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/doctor"
-	"github.com/skillctl/skillctl/internal/envref"
+	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 
@@ -65,7 +65,7 @@ func (a *App) checkCommand(key string, written mcpclient.Config, file string) []
 		return nil
 	}
 	config := written.Map(func(value string) string {
-		return envref.Replace(value, func(ref envref.Ref) string { return cmp.Or(a.Getenv(ref.Name), ref.Default) })
+		return secret.ReplaceRefs(value, func(ref secret.Ref) string { return cmp.Or(a.Getenv(ref.Name), ref.Default) })
 	})
 	inFolder := *a
 	inFolder.WorkDir = a.Abs(config.Cwd)

@@ -12,7 +12,6 @@ import (
 	"github.com/skillctl/skillctl/internal/check/validate"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
@@ -32,7 +31,7 @@ func (a *App) Edit(ctx context.Context, ws *workspace.Workspace, name string, ed
 		return workspace.Report{}, nil, fault.New(fault.NotFound, "skillctl does not manage %s yet", name).WithHint("Take it over with `skillctl import %s`.", name)
 	} else if i < 0 {
 		return workspace.Report{}, nil, fault.New(fault.NotFound, "there is no skill %q in %s", name, ws.Root()).
-			WithHint("%s", suggest.Hint(name, known, "Start a new one with `skillctl create`."))
+			WithHint("%s", fault.DidYouMean(name, known, "Start a new one with `skillctl create`."))
 	}
 	if all[i].Tier == workspace.TierBuiltin {
 		return a.override(ctx, ws, all[i], editor)

@@ -13,7 +13,6 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
@@ -178,7 +177,7 @@ func (f *fetcher) nameHint(ctx context.Context, name string) string {
 			known = append(known, near...)
 		}
 	}
-	return suggest.Hint(name, known, "Look for it with `skillctl search "+name+"`.")
+	return fault.DidYouMean(name, known, "Look for it with `skillctl search "+name+"`.")
 }
 
 // withoutSecrets is an address as it can be shown.

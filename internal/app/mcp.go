@@ -12,7 +12,6 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/config"
 	"github.com/skillctl/skillctl/internal/secret"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 
@@ -103,7 +102,7 @@ func findMCP(list mcpclient.List, key string) (mcpclient.Config, error) {
 	config, known := list[key]
 	if !known {
 		return config, fault.New(fault.NotFound, "there is no MCP server %s", key).
-			WithHint("%s", suggest.Hint(key, list.Keys(), "See `skillctl mcp list`."))
+			WithHint("%s", fault.DidYouMean(key, list.Keys(), "See `skillctl mcp list`."))
 	}
 	return config, nil
 }

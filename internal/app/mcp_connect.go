@@ -14,7 +14,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 
@@ -82,7 +81,7 @@ func (a *App) CallMCP(ctx context.Context, key string, call mcpclient.Call) (*mc
 	}
 	if !slices.Contains(offered, call.Tool) {
 		return nil, fault.New(fault.NotFound, "MCP server %s has no tool %s", key, call.Tool).
-			WithHint("%s", suggest.Hint(call.Tool, offered, "See `skillctl mcp tools "+key+"`."))
+			WithHint("%s", fault.DidYouMean(call.Tool, offered, "See `skillctl mcp tools "+key+"`."))
 	}
 	a.Status("Calling " + call.Tool + "…")
 	result, err := client.Call(ctx, call)

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/agents/mcpfile"
-	"github.com/skillctl/skillctl/internal/envref"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -176,11 +176,11 @@ func (e *mcpExport) ownEntry(agent mcpfile.Agent) (mcpfile.Entry, error) {
 	var warnings []string
 	for _, key := range e.list.Keys() {
 		e.list[key].Map(func(value string) string {
-			for _, ref := range envref.Find(value) {
+			for _, ref := range secret.FindRefs(value) {
 				switch {
 				case !e.list[key].Active() || ref.HasDefault && e.Getenv(ref.Name) == "" || ref.Name == "HOME" || ref.Name == "PATH" || ref.Name == "SKILLCTL_HOME":
 				case agent.TakesReferences():
-					config.Env[ref.Name] = envref.Ref{Name: ref.Name}.String()
+					config.Env[ref.Name] = secret.Ref{Name: ref.Name}.String()
 				default:
 					warnings = append(warnings, agent.ID+" cannot pass on "+ref.Name+", which "+key+" needs; give "+key+" the value itself")
 				}

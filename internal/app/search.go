@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
 	"github.com/skillctl/skillctl/registry"
@@ -127,5 +126,5 @@ func (l *Library) CheckCategory(name string) error {
 		}
 		known = append(known, category.Name)
 	}
-	return fault.New(fault.NotFound, "there is no category %s", name).WithHint("%s", suggest.Hint(name, known, "`skillctl categories` lists them."))
+	return fault.New(fault.NotFound, "there is no category %s", name).WithHint("%s", fault.DidYouMean(name, known, "`skillctl categories` lists them."))
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/internal/format/names"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry"
 )
@@ -183,7 +182,7 @@ func noSuchFile(slug, file string, known []string) error {
 	if len(known) > 10 {
 		advice = strings.TrimSuffix(advice, ".") + " and more."
 	}
-	return fault.New(fault.NotFound, "%s has no file %s", slug, file).WithHint("%s", suggest.Hint(file, known, advice))
+	return fault.New(fault.NotFound, "%s has no file %s", slug, file).WithHint("%s", fault.DidYouMean(file, known, advice))
 }
 
 func readWithin(files fs.FS, slug, file string, limit int64) ([]byte, error) {

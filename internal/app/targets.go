@@ -12,7 +12,6 @@ import (
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -63,7 +62,7 @@ func (a *App) targets(ctx context.Context, args []string, nested bool) (found []
 				known = append(known, s.Name)
 			}
 			return nil, nil, fault.New(fault.NotFound, "there is no skill or folder named %s", arg).
-				WithHint("%s", suggest.Hint(arg, known, "`skillctl list` shows the names."))
+				WithHint("%s", fault.DidYouMean(arg, known, "`skillctl list` shows the names."))
 		default:
 			addresses = append(addresses, arg)
 		}

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 func init() { register(newCompletionCommand) }
@@ -42,5 +41,5 @@ func WriteCompletion(root *cobra.Command, shell string, out io.Writer) error {
 	case "powershell", "pwsh":
 		return root.GenPowerShellCompletionWithDesc(out)
 	}
-	return fault.New(fault.Usage, "there is no completion for %q", shell).WithHint("%s", suggest.Hint(shell, shells, "Name bash, zsh, fish or powershell."))
+	return fault.New(fault.Usage, "there is no completion for %q", shell).WithHint("%s", fault.DidYouMean(shell, shells, "Name bash, zsh, fish or powershell."))
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
-	"github.com/skillctl/skillctl/internal/envref"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
@@ -87,8 +86,8 @@ func (o mcpAddOptions) entry(a *app.App, command []string) (mcpclient.Config, er
 	for _, setting := range o.env {
 		name, value, given := strings.Cut(setting, "=")
 		if !given {
-			value = envref.Ref{Name: name}.String()
-			if len(envref.Find(value)) == 0 || secret.InText(name, secret.Mask) != name {
+			value = secret.Ref{Name: name}.String()
+			if len(secret.FindRefs(value)) == 0 || secret.InText(name, secret.Mask) != name {
 				return c, mcpAddUsage("--env takes NAME=VALUE, or the NAME of a variable")
 			}
 		}
@@ -102,10 +101,10 @@ func (o mcpAddOptions) entry(a *app.App, command []string) (mcpclient.Config, er
 		c.Headers[strings.TrimSpace(header[:at])] = strings.TrimSpace(header[at+1:])
 	}
 	// The server will be started from other folders than this one.
-	if c.Cwd != "" && len(envref.Find(c.Cwd)) == 0 {
+	if c.Cwd != "" && len(secret.FindRefs(c.Cwd)) == 0 {
 		c.Cwd = a.Abs(c.Cwd)
 	}
-	if c.Cwd == "" && strings.Contains(filepath.ToSlash(c.Command), "/") && len(envref.Find(c.Command)) == 0 && !strings.Contains(c.Command, " ") {
+	if c.Cwd == "" && strings.Contains(filepath.ToSlash(c.Command), "/") && len(secret.FindRefs(c.Command)) == 0 && !strings.Contains(c.Command, " ") {
 		c.Command = a.Abs(c.Command)
 	}
 	return c, nil

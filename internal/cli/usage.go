@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 // explainUsage rewords what cobra objected to, and suggests what was meant.
@@ -65,7 +64,7 @@ func unknownFlag(cmd *cobra.Command, unknown *pflag.NotExistError, help string) 
 	}
 	var known []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, flag.Name) })
-	if near := suggest.Nearest(strings.TrimLeft(typed, "-"), known); near != "" {
+	if near := fault.Nearest(strings.TrimLeft(typed, "-"), known); near != "" {
 		help = "Did you mean --" + near + "? " + help
 	}
 	return fault.New(fault.Usage, "%s has no flag %s", cmd.CommandPath(), typed).WithHint("%s", help)
@@ -86,7 +85,7 @@ func unknownCommand(parent *cobra.Command, typed string) *fault.Error {
 		meant = synonym
 	}
 	return fault.New(fault.Usage, "%s has no command %q", parent.CommandPath(), typed).
-		WithHint("%s", suggest.Hint(meant, known, "See `"+parent.CommandPath()+" --help`."))
+		WithHint("%s", fault.DidYouMean(meant, known, "See `"+parent.CommandPath()+" --help`."))
 }
 
 // showHelp is all that a command does which only holds other commands.

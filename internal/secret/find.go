@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-
-	"github.com/skillctl/skillctl/internal/envref"
 )
 
 // InArgs applies change to each credential on a command line: what follows a
@@ -85,7 +83,7 @@ func namedValues(text string) (found []span) {
 		// In an argument that is one setting, the value may hold any character.
 		before := text[:name.start]
 		whole := before == "" || strings.HasPrefix(before, "-") && strings.IndexAny(before, "= ") == len(before)-1
-		if whole && !envref.Only(text[value.start:value.end]) {
+		if whole && !OnlyRefs(text[value.start:value.end]) {
 			value = span{start, len(text)}
 		}
 		found = append(found, value)

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/skillctl/skillctl/internal/envref"
 )
 
 // Stars stands for the hidden part of a masked value.
@@ -17,7 +15,7 @@ const Stars = "****"
 func Mask(value string) string {
 	runes := []rune(value)
 	switch {
-	case value == "" || envref.Only(value):
+	case value == "" || OnlyRefs(value):
 		return value
 	case len(runes) < 12:
 		return Stars

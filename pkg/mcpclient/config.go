@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/skillctl/skillctl/internal/envref"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/secret"
 )
 
 // Transport is the way that a server is reached.
@@ -100,7 +100,7 @@ func (c Config) problem() string {
 			return "there is no command"
 		}
 	case StreamableHTTP, SSE:
-		if len(envref.Find(c.URL)) > 0 {
+		if len(secret.FindRefs(c.URL)) > 0 {
 			return "" // checked once the references are filled in
 		}
 		if u, err := url.Parse(c.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
@@ -140,7 +140,7 @@ func (c Config) Map(change func(string) string) Config {
 func (c Config) resolve(getenv func(string) string) (resolved Config, secrets []string, err error) {
 	var unset []string
 	resolved = c.Map(func(value string) string {
-		return envref.Replace(value, func(ref envref.Ref) string {
+		return secret.ReplaceRefs(value, func(ref secret.Ref) string {
 			if value := getenv(ref.Name); value != "" {
 				if !slices.Contains(inherited, ref.Name) { // a path under ${HOME} stays readable
 					secrets = append(secrets, value)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/prompt"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 // Set is the skills of one agent. Every method asks the loaders again, so it
@@ -71,5 +70,5 @@ func (s *Set) View(ctx context.Context, name string) (*Skill, error) {
 			return skill, nil
 		}
 	}
-	return nil, fault.New(fault.NotFound, "there is no skill %q. %s", name, suggest.Hint(name, known, "Use a name from <available_skills>."))
+	return nil, fault.New(fault.NotFound, "there is no skill %q. %s", name, fault.DidYouMean(name, known, "Use a name from <available_skills>."))
 }

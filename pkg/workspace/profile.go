@@ -7,7 +7,6 @@ import (
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/names"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 // Profile is a named set of skills in the manifest.
@@ -97,7 +96,7 @@ func (v *view) profile(name string) ([]string, error) {
 	skills, found := v.manifest.Profiles[name]
 	if !found {
 		return nil, fault.New(fault.NotFound, "there is no profile %q in %s", name, v.paths.Manifest()).
-			WithHint("%s", suggest.Hint(name, slices.Sorted(maps.Keys(v.manifest.Profiles)), "`skillctl profile list` shows them."))
+			WithHint("%s", fault.DidYouMean(name, slices.Sorted(maps.Keys(v.manifest.Profiles)), "`skillctl profile list` shows them."))
 	}
 	return skills, nil
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/builtin"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/memo"
 )
@@ -253,5 +252,5 @@ func (v *view) unknown(name string) error {
 	if v.paths.IsProject {
 		advice += " Add -g for a skill of your own workspace."
 	}
-	return fault.New(fault.NotFound, "there is no skill %q in %s", name, v.paths.Root).WithHint("%s", suggest.Hint(name, known, advice))
+	return fault.New(fault.NotFound, "there is no skill %q in %s", name, v.paths.Root).WithHint("%s", fault.DidYouMean(name, known, advice))
 }

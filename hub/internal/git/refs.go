@@ -12,7 +12,6 @@ import (
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 const (
@@ -165,7 +164,7 @@ func (r *repository) commitOf(ctx context.Context, name string) (id, error) {
 		return id{}, fault.New(fault.NotFound, "%s has no default branch", r.label).WithHint("Name one, as in %s#%s.", r.label, known[0])
 	}
 	return id{}, fault.New(fault.NotFound, "%s has no branch or tag %s", r.label, name).
-		WithHint("%s", suggest.Hint(name, known, "Name a branch, a tag or a commit. For the default branch, name none, and leave out any #heading of the page."))
+		WithHint("%s", fault.DidYouMean(name, known, "Name a branch, a tag or a commit. For the default branch, name none, and leave out any #heading of the page."))
 }
 
 // expand completes a short commit. Only one that no ref points at costs a download.

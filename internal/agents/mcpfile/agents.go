@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/suggest"
 )
 
 // Agent is one program's place and format for MCP servers.
@@ -98,7 +97,7 @@ func Find(id string) (Agent, error) {
 		}
 	}
 	return Agent{}, fault.New(fault.Usage, "skillctl does not know where %s keeps its MCP servers", id).
-		WithHint("%s", suggest.Hint(id, IDs(), "It knows "+strings.Join(IDs(), ", ")+"."))
+		WithHint("%s", fault.DidYouMean(id, IDs(), "It knows "+strings.Join(IDs(), ", ")+"."))
 }
 
 // Machine is what the place of a user's files depends on.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/envref"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 
@@ -53,7 +53,7 @@ func (a Agent) Export(c mcpclient.Config) (Entry, error) {
 		c.Cwd = ""
 	}
 	c = c.Map(func(value string) string {
-		return envref.Replace(value, func(ref envref.Ref) string {
+		return secret.ReplaceRefs(value, func(ref secret.Ref) string {
 			if ref.HasDefault && !a.defaults {
 				entry.Warnings = append(entry.Warnings, a.ID+" has no default values, so "+ref.Name+" must be set")
 				ref.HasDefault = false
@@ -64,7 +64,7 @@ func (a Agent) Export(c mcpclient.Config) (Entry, error) {
 	var obstacle, inexpressible string
 	entry.fields, obstacle = a.shape.layOut(c, func(c mcpclient.Config) mcpclient.Config {
 		return c.Map(func(value string) string {
-			return envref.Replace(value, func(ref envref.Ref) string {
+			return secret.ReplaceRefs(value, func(ref secret.Ref) string {
 				if a.reference == "" {
 					inexpressible = "cannot refer to the variable " + ref.Name + " there"
 				} else if !ref.HasDefault {
@@ -154,7 +154,7 @@ func (codex) layOut(c mcpclient.Config, respell func(mcpclient.Config) mcpclient
 
 // soleReference is the name of the variable if value is one reference and no more.
 func soleReference(value string) string {
-	if refs := envref.Find(value); len(refs) == 1 && refs[0].String() == value {
+	if refs := secret.FindRefs(value); len(refs) == 1 && refs[0].String() == value {
 		return refs[0].Name
 	}
 	return ""

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skillctl/skillctl/internal/envref"
+	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 
@@ -45,14 +45,14 @@ func (d *Document) Server(key, root string) (_ mcpclient.Config, warnings []stri
 	c.Name = cmp.Or(c.Name, key)
 	for _, name := range extra.EnvVars {
 		if name != "" {
-			c.Env[name] = envref.Ref{Name: name}.String()
+			c.Env[name] = secret.Ref{Name: name}.String()
 		}
 	}
 	for name, variable := range extra.EnvHeaders {
-		c.Headers[name] = envref.Ref{Name: variable}.String()
+		c.Headers[name] = secret.Ref{Name: variable}.String()
 	}
 	if extra.BearerToken != "" {
-		c.Headers["Authorization"] = "Bearer " + envref.Ref{Name: extra.BearerToken}.String()
+		c.Headers["Authorization"] = "Bearer " + secret.Ref{Name: extra.BearerToken}.String()
 	}
 	return c, warnings
 }
@@ -103,17 +103,17 @@ func (a Agent) readReferences(value, root string, warn func(string)) string {
 		parts := foreignReference().FindStringSubmatch(written)
 		switch kind, name, bare := parts[1], parts[2], parts[3]; {
 		case kind == "env":
-			return envref.Ref{Name: name}.String()
+			return secret.Ref{Name: name}.String()
 		case kind != "":
 			warn(written + " became the variable " + variableName(name) + ", which you need to set")
-			return envref.Ref{Name: variableName(name)}.String()
+			return secret.Ref{Name: variableName(name)}.String()
 		case written == "${workspaceFolder}":
 			warn(written + " became " + root)
 			return root
 		case written == "${userHome}":
 			return "${HOME}"
 		case a.ID == "gemini-cli":
-			return envref.Ref{Name: bare}.String()
+			return secret.Ref{Name: bare}.String()
 		}
 		return written
 	})

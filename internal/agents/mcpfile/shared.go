@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/envref"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
@@ -23,14 +22,14 @@ func WithoutSecrets(key string, c mcpclient.Config) (_ mcpclient.Config, variabl
 	c.Env, c.Headers = maps.Clone(c.Env), maps.Clone(c.Headers)
 	refer := func(name string) string {
 		variables = append(variables, name)
-		return envref.Ref{Name: name}.String()
+		return secret.Ref{Name: name}.String()
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
 		if harmless(name, c.Env[name]) {
 			continue
 		}
 		variable := name
-		if soleReference(envref.Ref{Name: name}.String()) == "" {
+		if soleReference(secret.Ref{Name: name}.String()) == "" {
 			variable = variableName(name)
 		}
 		c.Env[name] = refer(variable)
@@ -47,7 +46,7 @@ func WithoutSecrets(key string, c mcpclient.Config) (_ mcpclient.Config, variabl
 
 // harmless is true only for what cannot be a secret, since a password can look like any word.
 func harmless(name, value string) bool {
-	if value == "" || envref.Only(value) {
+	if value == "" || secret.OnlyRefs(value) {
 		return true
 	}
 	number, err := strconv.ParseUint(value, 10, 16)

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/names"
-	"github.com/skillctl/skillctl/internal/suggest"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
@@ -89,7 +89,7 @@ func (c *checker) checkField(key string, line int, value *yaml.Node) {
 		c.add(c.lenient(finding.Note), "extra-key", line, "`"+key+"` is common, but not part of the Agent Skills format", "Move it under `metadata:` unless your agent reads it here.")
 	default:
 		c.add(c.lenient(finding.Warning), "unknown-key", line, "`"+brief(key)+"` is not part of the Agent Skills format",
-			suggest.Hint(brief(key), formatKeys, "Keys of your own go under `metadata:`."))
+			fault.DidYouMean(brief(key), formatKeys, "Keys of your own go under `metadata:`."))
 	}
 }
 

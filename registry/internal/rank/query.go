@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/skillctl/skillctl/internal/suggest"
+	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/registry/internal/postings"
 	"github.com/skillctl/skillctl/registry/internal/words"
 )
@@ -172,7 +172,7 @@ func (l *lookup) correction(word string) string {
 	// A few skills lack most real words, so there a short word is only ever unswapped.
 	few := l.live < fewSkills
 	if few && length < 6 {
-		found = slices.DeleteFunc(found, func(other string) bool { return !suggest.SameLetters(other, word) })
+		found = slices.DeleteFunc(found, func(other string) bool { return !fault.SameLetters(other, word) })
 	}
 	if len(found) == 0 && (length >= 9 || length >= 7 && !few) {
 		found = near(spelling, word, 2)
@@ -184,7 +184,7 @@ func (l *lookup) correction(word string) string {
 		return ""
 	}
 	// A swap is the likeliest slip, and the first letter the least likely place for one.
-	swapped := slices.IndexFunc(found, func(other string) bool { return suggest.SameLetters(other, word) })
+	swapped := slices.IndexFunc(found, func(other string) bool { return fault.SameLetters(other, word) })
 	if swapped >= 0 {
 		return found[swapped]
 	}

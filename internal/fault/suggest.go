@@ -1,5 +1,4 @@
-// Package suggest finds what a mistyped word was meant to be.
-package suggest
+package fault
 
 import (
 	"slices"
@@ -30,8 +29,8 @@ func SameLetters(a, b string) bool {
 	return slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
 }
 
-// Hint asks about the nearest choice, if there is one, ahead of the general advice.
-func Hint(typed string, choices []string, advice string) string {
+// DidYouMean asks about the nearest choice, if there is one, ahead of the general advice.
+func DidYouMean(typed string, choices []string, advice string) string {
 	if near := Nearest(typed, choices); near != "" {
 		return "Did you mean " + near + "? " + advice
 	}
