@@ -141,7 +141,7 @@ func (r rule) findings(doc *document, sightings []sighting) []finding.Finding {
 		case len(findings) == maxPerFile:
 			more++
 		default:
-			f := finding.Finding{Rule: r.id, Severity: r.severity, File: doc.file.Path, Message: r.reason, Fix: r.fix}
+			f := finding.Finding{Rule: r.id, Severity: r.severity, File: doc.file.Path, Message: r.reason, Fix: r.fix, Revision: r.revision}
 			if seen.detail != "" {
 				f.Message += " (" + seen.detail + ")"
 			}

@@ -6,12 +6,19 @@ import (
 	"github.com/skillctl/skillctl/internal/check/finding"
 )
 
+// Revision numbers the set of rules, and is stored with each locked skill. Whatever makes
+// the audit refuse more goes into a rule with the next number, so that a skill which was
+// admitted before that rule existed is only warned about.
+const Revision = 1
+
 // A rule is one kind of harm, with every way that it is looked for.
 type rule struct {
 	id       string
 	severity finding.Severity
 	reason   string
 	fix      string
+	// revision is the Revision that brought the rule; 0 stands for the first.
+	revision int
 	// match must be found and pass must not, as the text of a SKILL.md.
 	match, pass string
 	detectors   []detector

@@ -34,6 +34,10 @@ type Finding struct {
 	// Key identifies an audit finding in the lockfile. It survives a move to
 	// another line, changes with the offending text, and holds none of that text.
 	Key string `json:"-"`
+	// Revision is that of the audit's rules in which this finding's rule first stood; 0 is the first.
+	Revision int `json:"-"`
+	// Accepted marks an error that the lockfile lets through. Its severity is then a note.
+	Accepted bool `json:"accepted,omitempty"`
 }
 
 // Path is the file's absolute path if that is known, and File otherwise.
