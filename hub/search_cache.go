@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
 )
 
 const answerMaxAge = time.Hour
@@ -36,7 +36,7 @@ func (c *Client) ask(ctx context.Context, hub searchable, query string, limit in
 		}
 	}
 	if data, err := json.Marshal(hits); err == nil {
-		_ = textfile.Replace(path, data, 0o600)
+		_ = atomicfile.WriteFile(path, data, 0o600)
 	}
 	return hits, nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
 )
 
 // writePackage copies the skills below tree into a new folder, and indexes them there.
@@ -78,7 +78,7 @@ func copySkills(ctx context.Context, a *app.App, tree, target string) (warnings 
 	if err != nil {
 		return warnings, err
 	}
-	return warnings, textfile.Replace(filepath.Join(target, "CATALOG.md"), []byte(catalog), 0o644)
+	return warnings, atomicfile.WriteFile(filepath.Join(target, "CATALOG.md"), []byte(catalog), 0o644)
 }
 
 // makeReadable is needed because Lambda runs the function as a user who owns none of its files.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
@@ -79,7 +79,7 @@ func (a *App) OfferImport(ctx context.Context) int {
 		}
 		found, _ := ws.Importables(ctx)
 		if _, unused := os.Stat(filepath.Dir(paths.ImportOffered())); !a.DryRun && (len(found) > 0 || unused == nil) {
-			_ = textfile.Replace(paths.ImportOffered(), nil, 0o644) // at worst it is offered again
+			_ = atomicfile.WriteFile(paths.ImportOffered(), nil, 0o644) // at worst it is offered again
 		}
 		if len(found) > 0 {
 			return len(found)

@@ -13,8 +13,8 @@ import (
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/check/validate"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/internal/files/disk"
-	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/pack"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
@@ -59,7 +59,7 @@ func (a *App) Pack(ctx context.Context, args []string, output string) (Packed, e
 	if packed.add(bundle, path, archive); err != nil || a.DryRun {
 		return packed, err
 	}
-	return packed, textfile.Replace(path, archive, 0o644)
+	return packed, atomicfile.WriteFile(path, archive, 0o644)
 }
 
 // PackSite adds skills to a folder that any static host can serve as a hub.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
@@ -80,7 +81,7 @@ func (s *Site) Add(name, description string, files skill.Files) (archive []byte,
 // Write saves the archives, and the index last.
 func (s *Site) Write() error {
 	for file, archive := range s.archives {
-		if err := textfile.Replace(filepath.Join(s.dir, file), archive, 0o644); err != nil {
+		if err := atomicfile.WriteFile(filepath.Join(s.dir, file), archive, 0o644); err != nil {
 			return err
 		}
 	}
@@ -89,5 +90,5 @@ func (s *Site) Write() error {
 	if err != nil {
 		return err
 	}
-	return textfile.Replace(s.Index(), data, 0o644)
+	return atomicfile.WriteFile(s.Index(), data, 0o644)
 }

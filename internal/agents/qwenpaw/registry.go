@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
+	"github.com/skillctl/skillctl/internal/files/filelock"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 )
 
@@ -78,15 +78,15 @@ func Mark(ctx context.Context, folder string, enabled map[string]bool) error {
 	if path == "" || len(enabled) == 0 || !exists(filepath.Dir(path)) {
 		return nil
 	}
-	lock := flock.New(filepath.Join(filepath.Dir(path), "."+registryName+".lock"))
 	waiting, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
-	if _, err := lock.TryLockContext(waiting, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	lock, err := filelock.Acquire(waiting, filepath.Join(filepath.Dir(path), "."+registryName+".lock"), filelock.Options{})
+	if errors.Is(err, context.DeadlineExceeded) {
 		return fault.New(fault.IO, "another program keeps %s locked", path).WithHint("When QwenPaw is idle, run `skillctl sync`.")
 	} else if err != nil {
-		return fault.Disk("lock", path, err)
+		return err
 	}
-	defer lock.Close()
+	defer lock.Release()
 	r, err := readRegistry(path)
 	if err != nil {
 		return err
@@ -117,5 +117,5 @@ func Mark(ctx context.Context, folder string, enabled map[string]bool) error {
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm() // QwenPaw may run as another user
 	}
-	return textfile.Replace(path, data, mode)
+	return atomicfile.WriteFile(path, data, mode)
 }

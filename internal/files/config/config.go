@@ -12,11 +12,10 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
+	"github.com/skillctl/skillctl/internal/files/filelock"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 )
 
@@ -69,11 +68,11 @@ func Update[T any](ctx context.Context, path, key string, change func(*T) error)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return fault.Disk("create", filepath.Dir(path), err)
 	}
-	lock := flock.New(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock"))
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return fault.Disk("lock", path, err)
+	lock, err := filelock.Acquire(ctx, filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock"), filelock.Options{})
+	if err != nil {
+		return err
 	}
-	defer lock.Close()
+	defer lock.Release()
 
 	file, err := Read(path)
 	if err != nil {
@@ -93,7 +92,7 @@ func Update[T any](ctx context.Context, path, key string, change func(*T) error)
 	if err != nil {
 		return err
 	}
-	return textfile.Replace(path, data, 0o600)
+	return atomicfile.WriteFile(path, data, 0o600)
 }
 
 // spelling is key in the letter case that the file uses.

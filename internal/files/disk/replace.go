@@ -1,10 +1,10 @@
 package disk
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
 )
 
 // Replacement is a file written beside the one that it is about to replace.
@@ -12,12 +12,13 @@ type Replacement struct {
 	disk   Disk
 	path   string
 	delete bool
+	staged atomicfile.Staged
 }
 
 // Prepare does the part of replacing a file that can run out of space or rights.
 // path is resolved. Nil data prepares to delete the file.
 func (d Disk) Prepare(path string, data []byte) (Replacement, error) {
-	r := Replacement{d, path, data == nil}
+	r := Replacement{disk: d, path: path, delete: data == nil}
 	if r.delete {
 		return r, nil
 	}
@@ -25,23 +26,11 @@ func (d Disk) Prepare(path string, data []byte) (Replacement, error) {
 		return r, err
 	}
 	err := d.Change("write", path, func() error {
-		return d.In(path, func(folder *os.Root, name string) error {
-			perm := fs.FileMode(0o644)
-			if info, err := folder.Stat(name); err == nil {
-				perm = info.Mode().Perm()
-			}
-			_ = folder.Remove(stagedName(name)) // left by a command that was killed
-			file, err := folder.OpenFile(stagedName(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-			if err != nil {
-				return err
-			}
-			_, err = file.Write(data)
-			return errors.Join(err, file.Sync(), file.Close())
+		return d.In(path, func(folder *os.Root, name string) (err error) {
+			r.staged, err = atomicfile.Stage(folder, name, atomicfile.Options{Locked: true}, atomicfile.Bytes(data))
+			return err
 		})
 	})
-	if err != nil {
-		r.Discard()
-	}
 	return r, err
 }
 
@@ -52,7 +41,7 @@ func (r Replacement) Commit() error {
 			if r.delete {
 				return folder.RemoveAll(name)
 			}
-			return folder.Rename(stagedName(name), name)
+			return r.staged.Commit(folder)
 		})
 	})
 }
@@ -60,7 +49,10 @@ func (r Replacement) Commit() error {
 // Discard gives the replacement up. What it cannot delete, the next Prepare does.
 func (r Replacement) Discard() {
 	_ = r.disk.Change("delete", r.path, func() error {
-		return r.disk.In(r.path, func(folder *os.Root, name string) error { return folder.Remove(stagedName(name)) })
+		return r.disk.In(r.path, func(folder *os.Root, _ string) error {
+			r.staged.Discard(folder)
+			return nil
+		})
 	})
 }
 
@@ -75,5 +67,3 @@ func (d Disk) Replace(path string, data []byte) error {
 	}
 	return err
 }
-
-func stagedName(name string) string { return "." + name + ".staged" }

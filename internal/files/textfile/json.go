@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"reflect"
@@ -67,4 +68,14 @@ func Members(object string) (members map[string]json.RawMessage, repeated string
 		members[key] = value
 	}
 	return members, repeated
+}
+
+// EncodeJSON lays value out for people: indented, with <, > and & as they are.
+func EncodeJSON[T any](value T) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(value)
+	return out.Bytes(), err
 }

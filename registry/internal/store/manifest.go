@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/internal/files/stamp"
-	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry/internal/postings"
 	"github.com/skillctl/skillctl/registry/internal/rank"
@@ -124,7 +124,7 @@ func (m *manifest) publish(dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := textfile.Replace(filepath.Join(dir, manifestName), data, 0o644); err != nil {
+	if err := atomicfile.WriteFile(filepath.Join(dir, manifestName), data, 0o644); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(dir)

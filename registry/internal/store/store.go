@@ -13,10 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/skillctl/skillctl/internal/files/filelock"
 	"github.com/skillctl/skillctl/internal/files/stamp"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
@@ -140,10 +138,9 @@ func (c Cache) isCurrent(ctx context.Context, source Source, x *Index) bool {
 // the cache cannot be written.
 func (c Cache) lock(ctx context.Context, key string) (dir string, unlock func()) {
 	dir = c.folder(key)
-	lock := flock.New(filepath.Join(dir, lockName), flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	if c.Dir != "" && os.MkdirAll(dir, 0o755) == nil {
-		if locked, _ := lock.TryLockContext(ctx, 10*time.Millisecond); locked {
-			return dir, func() { _ = lock.Close() }
+		if lock, err := filelock.Acquire(ctx, filepath.Join(dir, lockName), filelock.Options{MustWrite: true}); err == nil {
+			return dir, lock.Release
 		}
 	}
 	return "", func() {}

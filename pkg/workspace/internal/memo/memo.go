@@ -6,6 +6,7 @@ package memo
 import (
 	"bytes"
 	"encoding/gob"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/internal/files/stamp"
 )
@@ -128,12 +130,9 @@ func (m *Memo) Save() {
 			next.Skills[key] = known
 		}
 	}
-	_ = os.MkdirAll(filepath.Dir(m.path), 0o755)
-	if file, err := os.CreateTemp(filepath.Dir(m.path), "partial-"); err == nil {
-		if err := gob.NewEncoder(file).Encode(next); file.Close() != nil || err != nil || os.Rename(file.Name(), m.path) != nil {
-			_ = os.Remove(file.Name())
-		}
-	}
+	_ = atomicfile.Write(m.path, atomicfile.Options{Mode: 0o600, NoSync: true}, func(file io.Writer) error {
+		return gob.NewEncoder(file).Encode(next)
+	})
 }
 
 // Close releases the folders.

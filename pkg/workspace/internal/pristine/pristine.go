@@ -13,7 +13,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
@@ -49,7 +49,7 @@ func (s Store) Get(digest string) skill.Files {
 func (s Store) Put(digest string, files skill.Files) error {
 	base, cached := filepath.Join(s.Bases, archiveName(digest)), filepath.Join(s.Cache, archiveName(digest))
 	if err := write(base, files); err != nil {
-		return fault.Disk("write", base, err)
+		return err
 	}
 	// The cache is a convenience, so failing to fill it fails nothing.
 	_ = os.MkdirAll(s.Cache, 0o755)
@@ -66,26 +66,19 @@ func (s Store) Drop(digest string) {
 }
 
 func write(path string, files skill.Files) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "partial-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	buffered := bufio.NewWriterSize(file, int(min(files.Size()+4096, 256<<10)))
-	archive := tar.NewWriter(buffered)
-	for i := 0; err == nil && i < len(files); i++ {
-		header := &tar.Header{Name: files[i].Path, Mode: int64(files[i].Mode), Size: int64(len(files[i].Data))}
-		if err = archive.WriteHeader(header); err == nil {
-			_, err = archive.Write(files[i].Data)
+	return atomicfile.Write(path, atomicfile.Options{Mode: 0o600, NoSync: true}, func(out io.Writer) error {
+		buffered := bufio.NewWriterSize(out, int(min(files.Size()+4096, 256<<10)))
+		archive := tar.NewWriter(buffered)
+		for _, file := range files {
+			if err := archive.WriteHeader(&tar.Header{Name: file.Path, Mode: int64(file.Mode), Size: int64(len(file.Data))}); err != nil {
+				return err
+			}
+			if _, err := archive.Write(file.Data); err != nil {
+				return err
+			}
 		}
-	}
-	if err := errors.Join(err, archive.Close(), buffered.Flush(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+		return errors.Join(archive.Close(), buffered.Flush())
+	})
 }
 
 func read(path string) (skill.Files, error) {
