@@ -11,8 +11,6 @@ import (
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-func init() { register(newAgentsCommand) }
-
 func newAgentsCommand(in *invocation) *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{

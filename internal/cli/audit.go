@@ -9,8 +9,6 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 )
 
-func init() { register(newAuditCommand) }
-
 func newAuditCommand(in *invocation) *cobra.Command {
 	var view findingsView
 	return view.bind(&cobra.Command{

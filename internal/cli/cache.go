@@ -13,8 +13,6 @@ import (
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-func init() { register(newCacheCommand) }
-
 func newCacheCommand(in *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "cache",

@@ -12,8 +12,6 @@ import (
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-func init() { register(newCatalogCommand) }
-
 const catalogAdvice = `A catalog makes a whole collection searchable, also offline. Some large ones:
   skillctl catalog add github/awesome-copilot
   skillctl catalog add sickn33/antigravity-awesome-skills

@@ -13,8 +13,6 @@ import (
 	"github.com/skillctl/skillctl/registry"
 )
 
-func init() { register(newCategoriesCommand) }
-
 func newCategoriesCommand(in *invocation) *cobra.Command {
 	var dir string
 	var markdown bool

@@ -8,8 +8,6 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 )
 
-func init() { register(newCompletionCommand) }
-
 func newCompletionCommand(in *invocation) *cobra.Command {
 	return &cobra.Command{
 		Use:     "completion SHELL",

@@ -19,8 +19,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newContextCommand) }
-
 func newContextCommand(in *invocation) *cobra.Command {
 	var budget uint32
 	cmd := &cobra.Command{

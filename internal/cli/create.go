@@ -13,8 +13,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newCreateCommand) }
-
 func newCreateCommand(in *invocation) *cobra.Command {
 	var draft app.Draft
 	var how workspace.Installation

@@ -12,8 +12,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newDiffCommand) }
-
 func newDiffCommand(in *invocation) *cobra.Command {
 	var local bool
 	cmd := &cobra.Command{

@@ -12,8 +12,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newDoctorCommand) }
-
 func newDoctorCommand(in *invocation) *cobra.Command {
 	var fix bool
 	cmd := &cobra.Command{

@@ -16,8 +16,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newEditCommand) }
-
 func newEditCommand(in *invocation) *cobra.Command {
 	return &cobra.Command{
 		Use:     "edit NAME",

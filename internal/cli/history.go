@@ -14,8 +14,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newHistoryCommand) }
-
 func newHistoryCommand(in *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "history",

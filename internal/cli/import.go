@@ -12,8 +12,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newImportCommand) }
-
 func newImportCommand(in *invocation) *cobra.Command {
 	var options workspace.ImportOptions
 	var project bool

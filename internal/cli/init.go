@@ -8,8 +8,6 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 )
 
-func init() { register(newInitCommand) }
-
 func newInitCommand(in *invocation) *cobra.Command {
 	var agents []string
 	cmd := &cobra.Command{

@@ -14,8 +14,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newInstallCommand) }
-
 type installOptions struct {
 	app.InstallRequest
 	list, frozen, project bool

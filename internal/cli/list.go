@@ -15,8 +15,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newListCommand) }
-
 type listOptions struct {
 	active bool
 	tier   string

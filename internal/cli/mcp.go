@@ -10,8 +10,6 @@ import (
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-func init() { register(newMCPCommand) }
-
 func newMCPCommand(in *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "mcp",

@@ -11,8 +11,6 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 )
 
-func init() { register(newOutdatedCommand) }
-
 func newOutdatedCommand(in *invocation) *cobra.Command {
 	var check bool
 	cmd := &cobra.Command{

@@ -11,8 +11,6 @@ import (
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-func init() { register(newPackCommand) }
-
 func newPackCommand(in *invocation) *cobra.Command {
 	var output, site string
 	cmd := &cobra.Command{

@@ -11,8 +11,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newProfileCommand) }
-
 func newProfileCommand(in *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "profile",

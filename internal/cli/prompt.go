@@ -12,8 +12,6 @@ import (
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-func init() { register(newPromptCommand) }
-
 func newPromptCommand(in *invocation) *cobra.Command {
 	var file string
 	cmd := &cobra.Command{

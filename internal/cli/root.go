@@ -7,11 +7,11 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,39 +19,17 @@ import (
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-// The groups of the help page.
-const (
-	groupGet    = "get"
-	groupSwitch = "switch"
-	groupFind   = "find"
-	groupCheck  = "check"
-	groupAuthor = "author"
-	groupServe  = "serve"
-	groupOther  = "other"
-)
-
-var groups = []*cobra.Group{
-	{ID: groupGet, Title: "Get skills:"},
-	{ID: groupSwitch, Title: "Switch them on and off:"},
-	{ID: groupFind, Title: "Find and read:"},
-	{ID: groupCheck, Title: "Check:"},
-	{ID: groupAuthor, Title: "Write your own:"},
-	{ID: groupServe, Title: "Serve to agents:"},
-	{ID: groupOther, Title: "Other:"},
-}
-
-// commands is filled by each command's file.
-var commands []func(*invocation) *cobra.Command
-
-func register(command func(*invocation) *cobra.Command) { commands = append(commands, command) }
-
 // Main runs skillctl with the process's arguments and returns its exit status.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	delayFirstCollection()
+	// Collecting garbage took a tenth of a quick command's time, so the heap may
+	// grow twice as far at first. A command that runs longer gets the usual setting.
+	usual := debug.SetGCPercent(200)
+	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
+
 	in := &invocation{out: term.New(os.Stdin, os.Stdout, os.Stderr, os.Getenv)}
 	root := newRoot(in)
 	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], cobra.ShellCompRequestCmd) {
@@ -74,13 +52,6 @@ func Main() int {
 		return statusInterrupted
 	}
 	return status
-}
-
-// delayFirstCollection lets the heap reach 16 MB, not 4, before garbage is first
-// collected. Most commands end before that.
-func delayFirstCollection() {
-	usual := debug.SetGCPercent(400)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // Commands is the whole tree, for the generator of the reference and the completions.
@@ -119,9 +90,7 @@ func newRoot(in *invocation) *cobra.Command {
 	flags.StringVar(&in.workDir, "workdir", "", "as -C")
 	flags.BoolVar(&in.out.NoInput, "no-input", false, "never ask")
 	flags.Lookup("workdir").Hidden, flags.Lookup("no-input").Hidden = true, true
-	for _, command := range commands {
-		root.AddCommand(command(in))
-	}
+	root.AddCommand(commands(in)...)
 	root.AddGroup(groups...)
 	return root
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/skillctl/skillctl/registry"
 )
 
-func init() { register(newSearchCommand) }
-
 type searchOptions struct {
 	app.SearchRequest
 	interactive bool

@@ -17,8 +17,6 @@ import (
 	"github.com/skillctl/skillctl/internal/serve/mcpserver"
 )
 
-func init() { register(newServeCommand) }
-
 type serveOptions struct {
 	mcpserver.Options
 	http    bool

@@ -17,8 +17,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-func init() { register(newShowCommand) }
-
 type showOptions struct {
 	section   app.Section
 	file, dir string

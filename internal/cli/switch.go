@@ -8,36 +8,36 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() {
-	register(func(in *invocation) *cobra.Command {
-		return in.selecting((*workspace.Workspace).Enable, &cobra.Command{
-			Use:     "enable NAME…",
-			GroupID: groupSwitch,
-			Short:   "Show skills to your agents",
-			Long: `Show skills to your agents. An untracked skill, in the customized tier or in an
+func newEnableCommand(in *invocation) *cobra.Command {
+	return in.selecting((*workspace.Workspace).Enable, &cobra.Command{
+		Use:     "enable NAME…",
+		GroupID: groupSwitch,
+		Short:   "Show skills to your agents",
+		Long: `Show skills to your agents. An untracked skill, in the customized tier or in an
 agent's folder, is adopted as hand-written.`,
-			Example: `  skillctl enable pdf
+		Example: `  skillctl enable pdf
   skillctl enable pdf -a cursor`,
-		})
 	})
-	register(func(in *invocation) *cobra.Command {
-		return in.selecting((*workspace.Workspace).Disable, &cobra.Command{
-			Use:     "disable NAME…",
-			GroupID: groupSwitch,
-			Short:   "Hide skills from your agents, and keep their files",
-			Example: `  skillctl disable pdf
+}
+
+func newDisableCommand(in *invocation) *cobra.Command {
+	return in.selecting((*workspace.Workspace).Disable, &cobra.Command{
+		Use:     "disable NAME…",
+		GroupID: groupSwitch,
+		Short:   "Hide skills from your agents, and keep their files",
+		Example: `  skillctl disable pdf
   skillctl disable pdf -a codex`,
-		})
 	})
-	register(func(in *invocation) *cobra.Command {
-		return in.selecting((*workspace.Workspace).Remove, &cobra.Command{
-			Use:     "remove NAME…",
-			Aliases: []string{"rm", "uninstall", "delete"},
-			GroupID: groupGet,
-			Short:   "Remove skills; undo brings them back",
-			Example: `  skillctl remove pdf
+}
+
+func newRemoveCommand(in *invocation) *cobra.Command {
+	return in.selecting((*workspace.Workspace).Remove, &cobra.Command{
+		Use:     "remove NAME…",
+		Aliases: []string{"rm", "uninstall", "delete"},
+		GroupID: groupGet,
+		Short:   "Remove skills; undo brings them back",
+		Example: `  skillctl remove pdf
   skillctl remove pdf -a codex`,
-		})
 	})
 }
 

@@ -10,8 +10,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newSyncCommand) }
-
 func newSyncCommand(in *invocation) *cobra.Command {
 	var options workspace.SyncOptions
 	var from string

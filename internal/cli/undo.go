@@ -8,8 +8,6 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 )
 
-func init() { register(newUndoCommand) }
-
 func newUndoCommand(in *invocation) *cobra.Command {
 	return in.allowDryRun(&cobra.Command{
 		Use:     "undo",

@@ -8,8 +8,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newUpdateCommand) }
-
 func newUpdateCommand(in *invocation) *cobra.Command {
 	var options workspace.UpdateOptions
 	cmd := &cobra.Command{

@@ -9,8 +9,6 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 )
 
-func init() { register(newValidateCommand) }
-
 func newValidateCommand(in *invocation) *cobra.Command {
 	var view findingsView
 	return view.bind(&cobra.Command{

@@ -9,8 +9,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-func init() { register(newVerifyCommand) }
-
 func newVerifyCommand(in *invocation) *cobra.Command {
 	var accept bool
 	cmd := &cobra.Command{

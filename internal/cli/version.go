@@ -9,8 +9,6 @@ import (
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-func init() { register(newVersionCommand) }
-
 // releaseVersion is set by the linker in a release build.
 var releaseVersion string
 
