@@ -11,6 +11,13 @@ type Bundle struct {
 	Source string
 	// Resolved is the full commit or the exact version, where the source has one.
 	Resolved string
+	// Tag is the git tag that names Resolved as a version, such as v1.2.0. It is empty
+	// where there is none, and where a full commit was asked of Fetch or Restore.
+	Tag string
+	// PinnedTag and HeldBack come from Latest only. PinnedTag is the Tag of Pin.Resolved.
+	// HeldBack is the newest release, as a tag or a hub's version, if the version or
+	// range in Source keeps it out.
+	PinnedTag, HeldBack string
 	// Files holds regular files only, sorted by path, with SKILL.md among them.
 	Files skill.Files
 	Skill *skill.Skill

@@ -22,7 +22,7 @@ type Request struct {
 	All    bool
 	// FullDepth offers the skills at every depth, not only those in the usual places.
 	FullDepth bool
-	// Version is a git ref, or a hub's version, range or tag.
+	// Version is a git ref or a range over tags, or a hub's version, range or tag.
 	Version string
 	// Choose picks among several skills. Without it that is a choice_needed error.
 	Choose func([]Candidate) ([]int, error)
@@ -63,6 +63,7 @@ func (c *Client) Fetch(ctx context.Context, request Request) ([]Bundle, error) {
 		return nil, err
 	}
 	bundles, err := load(ctx, s.tree, picks)
+	c.atOwnVersions(ctx, release, bundles)
 	if err == nil && len(bundles) == 1 && bundles[0].Err != nil && len(request.Skills) == 0 {
 		return nil, bundles[0].Err
 	}
@@ -171,7 +172,7 @@ func load(ctx context.Context, tree *source.Tree, picks []pick) ([]Bundle, error
 
 func bundle(release *source.Release, s *source.Skill) Bundle {
 	b := Bundle{
-		Name: s.Name, Source: release.Source(s), Resolved: release.Resolved, Files: s.Files, Skill: s.Parsed,
+		Name: s.Name, Source: release.Source(s), Resolved: release.Resolved, Tag: release.Tag, Files: s.Files, Skill: s.Parsed,
 		Warnings: slices.Concat(release.Warnings, s.Warnings), Suspicion: release.Suspicion,
 	}
 	switch {

@@ -35,8 +35,9 @@ type job struct {
 	address address.Address
 	shelf   *shelf
 	// gone is why the pin's folder was not found.
-	gone   error
-	bundle *Bundle
+	gone     error
+	bundle   *Bundle
+	standing source.Standing
 }
 
 func (j *job) fail(err error) { j.bundle = &Bundle{Name: j.Name, Source: j.Source, Err: err} }
@@ -94,6 +95,9 @@ func (c *Client) run(ctx context.Context, jobs []job, latest bool) []Bundle {
 	bundles := make([]Bundle, len(jobs))
 	for i, j := range jobs {
 		bundles[i] = *j.bundle
+		if latest && j.bundle.Err == nil {
+			bundles[i].Tag, bundles[i].PinnedTag, bundles[i].HeldBack = j.standing.Tag, j.standing.InstalledTag, j.standing.HeldBack
+		}
 	}
 	return bundles
 }
@@ -115,6 +119,7 @@ func (c *Client) start(ctx context.Context, j *job, latest bool) error {
 	if latest {
 		resolved = ""
 	}
+	j.address.Known = address.Known{Name: j.Name}
 	release, err := c.locate(ctx, j.address, resolved)
 	if err == nil && release.Offers != nil {
 		offers, missing := namedOffers(release, []string{j.Name})
@@ -124,6 +129,9 @@ func (c *Client) start(ctx context.Context, j *job, latest bool) error {
 			return missing[0].Err
 		}
 		release, err = c.locate(ctx, offers[0].Address, resolved)
+	}
+	if err == nil && latest && release.Standing != nil {
+		j.standing, err = release.Standing(ctx, j.Resolved)
 	}
 	if err != nil {
 		return err

@@ -128,6 +128,9 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 			return nil, err
 		}
 	}
+	release.Standing = func(context.Context, string) (source.Standing, error) {
+		return source.Standing{HeldBack: d.newerThan(release.Resolved)}, nil
+	}
 	return release, e.fromArchive(ctx, release)
 }
 

@@ -44,6 +44,19 @@ func (e entry) resolve(ctx context.Context, d detail, wanted string) (string, er
 	return "", e.noVersion(wanted, versions)
 }
 
+// newerThan gives the hub's latest version, if that is above the given one.
+func (d detail) newerThan(version string) string {
+	if d.LatestVersion == nil {
+		return ""
+	}
+	latest, latestErr := semver.NewVersion(d.LatestVersion.Version)
+	given, givenErr := semver.NewVersion(version)
+	if latestErr != nil || givenErr != nil || !latest.GreaterThan(given) {
+		return ""
+	}
+	return latest.Original()
+}
+
 func (e entry) noVersion(wanted string, versions []string) error {
 	return fault.New(fault.NotFound, "%s on ClawHub has no version %s; it has %s", e, wanted, web.Excerpt(strings.Join(versions, ", "))).
 		WithHint("Name one of those, or none for the latest.")

@@ -42,8 +42,9 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 		return nil, err
 	}
 	commit, ok := parseID(resolved)
+	chosen := choice{commit: commit}
 	if resolved == "" {
-		commit, err = repo.commitOf(ctx, a.Version)
+		chosen, err = repo.choose(ctx, a)
 	} else if !ok {
 		err = fault.New(fault.Invalid, "%q is not a full commit of %s", resolved, a.Location).WithHint("Restore the lockfile from version control.")
 	}
@@ -51,8 +52,12 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 		return nil, err
 	}
 	return &source.Release{
-		Address: a, Resolved: commit.String(), Versions: repo.tags,
-		Open: func(ctx context.Context) (*source.Tree, error) { return repo.tree(ctx, commit) },
+		Address: a, Resolved: chosen.commit.String(), Versions: repo.tags,
+		Tag: chosen.release.tag, VersionedApart: repo.versionedApart(ctx, chosen),
+		Standing: func(ctx context.Context, installed string) (source.Standing, error) {
+			return repo.standing(ctx, a, chosen, installed)
+		},
+		Open: func(ctx context.Context) (*source.Tree, error) { return repo.tree(ctx, chosen.commit) },
 		Source: func(s *source.Skill) string {
 			exact := a
 			exact.Path = s.Dir.Path

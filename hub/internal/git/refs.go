@@ -66,7 +66,9 @@ func (r *repository) settle(ctx context.Context, a address.Address) (address.Add
 	}
 	if word := a.RefOrName; word != "" {
 		a.RefOrName = ""
-		if a.Version != "" || !isRef(word) && !looksLikeCommit(word) {
+		if _, isRange := address.TagRange(word); a.Version == "" && isRange && !isRef(word) {
+			a.Version = word
+		} else if a.Version != "" || !isRef(word) && !looksLikeCommit(word) {
 			a.Name = word
 		} else if err := r.checkNotSkill(ctx, a, word); err != nil {
 			return a, err

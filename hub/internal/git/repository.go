@@ -49,9 +49,10 @@ type repository struct {
 	backend backend
 	limits  skill.Limits
 
-	refList source.Once[map[string]id]
-	history source.Once[[]id]
-	trees   source.Once[*source.Tree]
+	refList     source.Once[map[string]id]
+	releaseList source.Once[releases]
+	history     source.Once[[]id]
+	trees       source.Once[*source.Tree]
 }
 
 func (r *repository) tree(ctx context.Context, commit id) (*source.Tree, error) {

@@ -53,6 +53,20 @@ type Release struct {
 	Warnings    []string
 	// Versions lists the other releases, newest first. It may be nil.
 	Versions func(context.Context) ([]string, error)
+
+	// Tag is the git tag that names Resolved as a version, if that is known already.
+	Tag string
+	// VersionedApart says that the address's range may give each skill another release.
+	VersionedApart bool
+	// Standing compares the release with the others and with the installed one. It may be nil.
+	Standing func(ctx context.Context, installed string) (Standing, error)
+}
+
+// Standing is where a release stands among those of its source. Any field may be empty.
+type Standing struct {
+	Tag, InstalledTag string
+	// HeldBack is the newest release, if the address's version keeps it out.
+	HeldBack string
 }
 
 // Offer is an entry in a list of skills.

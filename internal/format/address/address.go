@@ -27,7 +27,7 @@ type Address struct {
 	Kind Kind
 	// Location is an absolute path, a repository, [owner/]slug, a SkillsMP id or a URL.
 	Location string
-	// Version is a git ref, or a hub's version, range or tag.
+	// Version is a git ref or a range over tags, or a hub's version, range or tag.
 	Version string
 	// Name picks a skill by the name in its front matter.
 	Name string
@@ -49,6 +49,15 @@ type Address struct {
 
 	// Secret is the URL as typed, if it held a password or token.
 	Secret *url.URL
+
+	// Known is never parsed or stored: it comes from a lockfile.
+	Known Known
+}
+
+// Known is what an earlier install learned about the skill at an address.
+type Known struct {
+	// Name is the skill's name at its source.
+	Name string
 }
 
 // String is the stored form of a, once the hub has settled what was left to guess.

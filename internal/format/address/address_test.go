@@ -149,6 +149,17 @@ func TestBareNames(t *testing.T) {
 	}
 }
 
+func TestTagRanges(t *testing.T) {
+	for typed, want := range map[string]bool{
+		"ana/kit#^1.2": true, "ana/kit@~1": true, "ana/kit#>=1 <3@tide": true, "git@host:kit.git//a#1.*": true, "ana/kit#1 || 2": true,
+		"ana/kit": false, "ana/kit#v1": false, "ana/kit#v1.2.0": false, "ana/kit#1.x": false, "ana/kit@x": false, "ana/kit#a=b": false, "clawhub:ana/tide@^1": false,
+	} {
+		if a, err := parser.Parse(typed); err != nil || a.IsTagRange() != want {
+			t.Errorf("%s: want %v (%v)", typed, want, err)
+		}
+	}
+}
+
 func TestStoredFormParsesBackToItself(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	oneOf := func(choices ...string) string { return choices[random.IntN(len(choices))] }
