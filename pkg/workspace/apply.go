@@ -12,7 +12,7 @@ import (
 
 // applier carries out one operation, freshly planned or found in the journal.
 type applier struct {
-	*Workspace
+	ws     *Workspace
 	op     *operation
 	stages map[string]*swap.Stage
 }
@@ -20,12 +20,12 @@ type applier struct {
 // apply is the one applier. A step that fails gets its err and is left out; an
 // error from apply itself means that no skill changed, or that the journal holds the rest.
 func (v *view) apply(ctx context.Context, op *operation) error {
-	a := &applier{Workspace: v.Workspace, op: op, stages: map[string]*swap.Stage{}}
+	a := &applier{ws: v.ws, op: op, stages: map[string]*swap.Stage{}}
 	defer a.close()
 	if !op.matters() {
 		return a.takeNote(v.records)
 	}
-	op.ID = a.nextID()
+	op.ID = a.ws.nextID()
 	if err := a.advance(phaseStaging); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (v *view) apply(ctx context.Context, op *operation) error {
 	if !a.dropFailed() {
 		return a.abandon()
 	}
-	staged, err := a.prepareRecords(op, v.records)
+	staged, err := a.ws.prepareRecords(op, v.records)
 	if err != nil {
 		return cmp.Or(err, a.abandon())
 	}
@@ -59,7 +59,7 @@ func (a *applier) takeNote(known *records) error {
 		return nil
 	}
 	inParallel(len(a.op.Steps), func(i int) { a.op.Steps[i].err = a.storeBase(a.op.Steps[i]) })
-	staged, err := a.prepareRecords(a.op, known)
+	staged, err := a.ws.prepareRecords(a.op, known)
 	for _, replacement := range staged {
 		err = cmp.Or(err, replacement.Commit())
 	}
@@ -69,7 +69,7 @@ func (a *applier) takeNote(known *records) error {
 func (a *applier) stageAll(ctx context.Context) {
 	failures := map[string]error{}
 	for _, folder := range a.op.Folders {
-		if stage, err := swap.Create(a.tree, folder, a.op.Stage); err != nil {
+		if stage, err := swap.Create(a.ws.tree, folder, a.op.Stage); err != nil {
 			failures[folder] = err
 		} else {
 			a.stages[folder] = stage
@@ -92,15 +92,15 @@ func (a *applier) storeBase(s *step) error {
 	if s.base == nil && s.imported == nil && s.patch == nil {
 		return nil
 	}
-	return a.state.Change("write in", a.paths.Bases(), func() (err error) {
+	return a.ws.state.Change("write in", a.ws.paths.Bases(), func() (err error) {
 		if s.base != nil {
-			err = a.store.Put(s.After.Lock.Digest, s.base)
+			err = a.ws.store.Put(s.After.Lock.Digest, s.base)
 		}
 		if s.imported != nil {
-			err = cmp.Or(err, a.store.Put(s.After.Lock.Imported, s.imported))
+			err = cmp.Or(err, a.ws.store.Put(s.After.Lock.Imported, s.imported))
 		}
 		if s.patch != nil {
-			err = cmp.Or(err, a.store.Patched().Put(s.After.Lock.Patched, s.patch))
+			err = cmp.Or(err, a.ws.store.Patched().Put(s.After.Lock.Patched, s.patch))
 		}
 		return err
 	})
@@ -164,7 +164,7 @@ func (a *applier) discard() error {
 	for _, folder := range a.op.Folders {
 		stage := a.stages[folder]
 		if stage == nil {
-			stage, _ = swap.Find(a.tree, folder, a.op.Stage) // one that failed halfway
+			stage, _ = swap.Find(a.ws.tree, folder, a.op.Stage) // one that failed halfway
 		}
 		if a.stages[folder] = stage; stage == nil {
 			continue
@@ -197,8 +197,8 @@ func (a *applier) commit(staged []disk.Replacement) error {
 // dropEmpty removes those of the folders that hold nothing, innermost first.
 func (a *applier) dropEmpty(folders []string) {
 	for _, folder := range slices.Backward(folders) {
-		_ = a.tree.Change("delete", folder, func() error { // one that holds something stays
-			return a.tree.In(folder, func(parent *os.Root, name string) error {
+		_ = a.ws.tree.Change("delete", folder, func() error { // one that holds something stays
+			return a.ws.tree.In(folder, func(parent *os.Root, name string) error {
 				if info, err := parent.Lstat(name); err != nil || !info.IsDir() {
 					return err
 				}

@@ -22,14 +22,14 @@ func (v *view) checkAgents(ids []string) (checked []string, err error) {
 			return []string{id}, nil
 		}
 		if path, isDir := strings.CutPrefix(id, agents.DirPrefix); isDir {
-			dir, err := v.tree.Resolve(v.abs(path))
+			dir, err := v.ws.tree.Resolve(v.ws.abs(path))
 			if err != nil {
 				return nil, err
 			}
-			id = agents.DirPrefix + v.place(dir)
+			id = agents.DirPrefix + v.ws.place(dir)
 			v.addDirAgents([]string{id})
 		}
-		if v.folderOf[id] == nil && v.paths.IsProject {
+		if v.folderOf[id] == nil && v.ws.paths.IsProject {
 			return nil, fault.New(fault.Usage, "%s has no skills folder in a project", id).WithHint("Use your own workspace, with -g.")
 		} else if v.folderOf[id] == nil {
 			return nil, fault.New(fault.Usage, "%s has no skills folder outside a project", id).WithHint("Install with --project.")
@@ -96,8 +96,8 @@ func (v *view) tellQwenPaw(ctx context.Context, steps []*step) error {
 	if v.folderOf[agents.QwenPaw] == nil {
 		return nil
 	}
-	for _, dir := range qwenpaw.Find(v.machine().QwenPaw()).Loaded {
-		resolved, _ := v.tree.Resolve(dir) // "" is no folder
+	for _, dir := range qwenpaw.Find(v.ws.machine().QwenPaw()).Loaded {
+		resolved, _ := v.ws.tree.Resolve(dir) // "" is no folder
 		if f := v.folderAt[resolved]; f != nil {
 			if err := qwenpaw.Mark(ctx, dir, v.switchedIn(f, steps)); err != nil {
 				return err
@@ -112,7 +112,7 @@ func (v *view) switchedIn(f *folder, steps []*step) map[string]bool {
 	enabled := map[string]bool{}
 	for _, s := range steps {
 		path := f.at(s.Change.Skill)
-		switch place := v.place(path); {
+		switch place := v.ws.place(path); {
 		case s.err != nil:
 		case s.After.Written[place] != "":
 			enabled[s.Change.Skill] = true

@@ -42,7 +42,7 @@ type task struct {
 // eachTracked makes a task for each name, or for every skill in the manifest.
 func (v *view) eachTracked(names []string, intend func(name string) (intent, error)) (tasks []task) {
 	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(v.manifest.Skills))
+		names = slices.Sorted(maps.Keys(v.records.manifest.Skills))
 	}
 	seen := map[string]bool{}
 	for _, name := range names {
@@ -56,7 +56,7 @@ func (v *view) eachTracked(names []string, intend func(name string) (intent, err
 
 // keep is the intent to leave a skill as the records have it.
 func (v *view) keep(name string) (intent, error) {
-	r := v.record(name)
+	r := v.records.of(name)
 	if r.Entry == nil {
 		return intent{}, v.unknown(name)
 	}
@@ -134,7 +134,7 @@ func (v *view) planAll(wanted wish) []*step {
 		}
 		var err error
 		if steps[i], err = v.planTask(t, wanted); err != nil {
-			steps[i] = &step{Change: Change{Skill: t.name}, Before: v.record(t.name), After: v.record(t.name)}
+			steps[i] = &step{Change: Change{Skill: t.name}, Before: v.records.of(t.name), After: v.records.of(t.name)}
 		}
 		if !errors.Is(err, errAlreadySo) {
 			steps[i].err = err

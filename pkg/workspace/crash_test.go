@@ -145,7 +145,7 @@ func (w *world) bySkill() map[string]string {
 	for _, name := range pair {
 		own := maps.Clone(tree)
 		maps.DeleteFunc(own, func(path, _ string) bool { return !strings.Contains(path, name) })
-		states[name] = fmt.Sprintf("%v\n%+v\n%+v\n%v", own, r.record(name).Entry, r.record(name).Lock, r.record(name).Written)
+		states[name] = fmt.Sprintf("%v\n%+v\n%+v\n%v", own, r.of(name).Entry, r.of(name).Lock, r.of(name).Written)
 	}
 	return states
 }

@@ -48,7 +48,7 @@ func (w *Workspace) Diff(ctx context.Context, name string, upstream bool) (diff 
 			return err
 		}
 		base, err := p.diffLocal(&diff)
-		if diff.Compared = err == nil; err != nil || !upstream || p.entry.Source == "" {
+		if diff.Compared = err == nil; err != nil || !upstream || p.intent.entry.Source == "" {
 			return err
 		}
 		bundle, isNew, err := v.newer(name)
@@ -73,9 +73,9 @@ func (p *planner) diffLocal(diff *Diff) (base skill.Files, err error) {
 		}
 	}
 	base = current
-	if found, overrides := p.builtins[p.name]; overrides && p.entry.Source == "" {
-		base, err = found.Files(p.options.Limits)
-	} else if lock := p.before.Lock; lock != nil && p.entry.Source != "" {
+	if found, overrides := p.view.builtins[p.name]; overrides && p.intent.entry.Source == "" {
+		base, err = found.Files(p.ws.options.Limits)
+	} else if lock := p.before.Lock; lock != nil && p.intent.entry.Source != "" {
 		if diff.Resolved = lock.Resolved; !lock.Is(p.tierDigest) && (!lock.Unpinned || lock.Imported != "") {
 			base, err = p.mergeBase(p.baseDigest())
 		}
@@ -88,8 +88,8 @@ func (p *planner) diffLocal(diff *Diff) (base skill.Files, err error) {
 		diff.Local = diffFiles(base, current, "")
 	}
 	for _, edited := range copies {
-		files, readErr := p.read(edited.folder, p.name)
-		copied := p.store.Get(p.wrote(edited.folder))
+		files, readErr := p.view.read(edited.folder, p.name)
+		copied := p.ws.store.Get(p.wrote(edited.folder))
 		if copied == nil {
 			copied = current
 		}

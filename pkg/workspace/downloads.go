@@ -65,7 +65,7 @@ func (d *downloads) fetch(ctx context.Context) error {
 }
 
 func (v *view) localPath(source string) (string, bool) {
-	return address.Parser{WorkDir: v.options.Hub.WorkDir, HomeDir: v.options.Hub.HomeDir}.LocalPath(source)
+	return address.Parser{WorkDir: v.ws.options.Hub.WorkDir, HomeDir: v.ws.options.Hub.HomeDir}.LocalPath(source)
 }
 
 // localSource is the real path that a source reads on this machine, if it reads one.
@@ -77,7 +77,7 @@ func (v *view) localSource(source string) (path string, err error) {
 	if !ok {
 		return "", nil
 	}
-	return v.tree.Resolve(path)
+	return v.ws.tree.Resolve(path)
 }
 
 // storedSource is a bundle's source as this workspace records it. It is "", for
@@ -87,17 +87,17 @@ func (v *view) storedSource(source string) string {
 	if source == "" || !isLocal {
 		return source
 	}
-	resolved, err := v.tree.Resolve(path)
+	resolved, err := v.ws.tree.Resolve(path)
 	rest, isPath := strings.CutPrefix(source, path)
 	switch {
 	case err != nil, within(v.customized.path, resolved), within(v.active.path, resolved):
 		return ""
-	case !v.paths.IsProject:
+	case !v.ws.paths.IsProject:
 		return source
-	case !isPath || resolved == v.paths.Root:
+	case !isPath || resolved == v.ws.paths.Root:
 		return ""
 	}
-	return "./" + v.place(resolved) + filepath.ToSlash(rest)
+	return "./" + v.ws.place(resolved) + filepath.ToSlash(rest)
 }
 
 // download gets a skill from its source: the locked version, or else the latest.
@@ -105,7 +105,7 @@ func (v *view) download(name string, lock *lockfile.Entry, latest bool) (hub.Bun
 	if _, err := v.localSource(lock.Source); err != nil {
 		return hub.Bundle{}, err
 	}
-	pin := hub.Pin{Source: v.manifest.WithCredentials(name, lock.Source), Resolved: lock.Resolved, Name: cmp.Or(lock.Name, name)}
+	pin := hub.Pin{Source: v.records.manifest.WithCredentials(name, lock.Source), Resolved: lock.Resolved, Name: cmp.Or(lock.Name, name)}
 	bundle, err := v.downloads.get(download{pin, latest})
 	if err != nil || bundle.Files == nil {
 		return bundle, err
@@ -127,7 +127,7 @@ func renamed(bundle hub.Bundle, name string) (hub.Bundle, error) {
 
 // pristineFiles are the locked files: stored ones if possible, else downloaded and checked.
 func (v *view) pristineFiles(name string, lock *lockfile.Entry) (files skill.Files, err error) {
-	if files = v.store.Get(lock.Digest); files == nil {
+	if files = v.ws.store.Get(lock.Digest); files == nil {
 		bundle, err := v.download(name, lock, false)
 		if err != nil {
 			return nil, err

@@ -14,7 +14,7 @@ import (
 // edits only inside the project.
 func (w *Workspace) EditFile(ctx context.Context, command, path string, perm fs.FileMode, edit func(old []byte) ([]byte, error)) (changed bool, err error) {
 	report, err := w.change(ctx, command, func(v *view) (wish, error) {
-		old, resolved, err := v.tree.ReadFile(path)
+		old, resolved, err := v.ws.tree.ReadFile(path)
 		if err != nil {
 			return wish{}, err
 		}
@@ -34,7 +34,7 @@ func (w *Workspace) EditFile(ctx context.Context, command, path string, perm fs.
 // fileStep writes one file. Its change is named by the file's path, which no skill's name can be.
 func (v *view) fileStep(path string, exists bool, data []byte, perm fs.FileMode) *step {
 	write := func(root *os.Root, staged string) error {
-		return v.tree.Change("write", path, func() error {
+		return v.ws.tree.Change("write", path, func() error {
 			if err := root.WriteFile(staged, data, perm); err != nil {
 				return err
 			}

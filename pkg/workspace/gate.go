@@ -43,17 +43,17 @@ func (p *planner) admit(files skill.Files, accepted []string) (keys []string, er
 			refused = append(refused, text)
 		}
 	}
-	if p.suspicion != "" {
-		judge(suspicionKey, p.suspicion)
+	if p.intent.suspicion != "" {
+		judge(suspicionKey, p.intent.suspicion)
 	}
 	for _, found := range audit.Scan(files) {
 		if found.Severity == finding.Error {
 			judge(found.Key, found.String())
-		} else if found.Severity == finding.Warning && p.pristine != nil {
+		} else if found.Severity == finding.Warning && p.intent.pristine != nil {
 			shown = append(shown, found.String())
 		}
 	}
-	if len(refused) > 0 && !p.allowRisky {
+	if len(refused) > 0 && !p.intent.allowRisky {
 		return nil, fault.New(fault.Risky, "%s looks dangerous:\n%s", p.name, strings.Join(abridged(refused, 10), "\n")).
 			WithHint("Read it first. If you trust it, run the command again with --allow-risky.")
 	}

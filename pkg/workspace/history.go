@@ -98,12 +98,12 @@ func (w *Workspace) nextID() int { return slices.Max(append(w.historyIDs(), 0)) 
 
 // archive moves what an applied operation displaced, and then its journal, to the history.
 func (a *applier) archive() error {
-	if err := a.state.MakeFolder(a.entryDir(a.op.ID)); err != nil {
+	if err := a.ws.state.MakeFolder(a.ws.entryDir(a.op.ID)); err != nil {
 		return err
 	}
 	for _, folder := range a.op.Folders {
 		if stage := a.stages[folder]; stage != nil {
-			if err := stage.Archive(a.displacedFrom(a.op, folder)); err != nil {
+			if err := stage.Archive(a.ws.displacedFrom(a.op, folder)); err != nil {
 				return err
 			}
 		}
@@ -111,12 +111,12 @@ func (a *applier) archive() error {
 	a.dropEmpty(slices.Concat(a.op.Created, a.op.DropsFolders))
 	for _, s := range a.op.Steps {
 		for _, draft := range s.Drafts {
-			_ = a.state.Change("delete", draft, func() error { return os.RemoveAll(draft) }) // its files are live now
+			_ = a.ws.state.Change("delete", draft, func() error { return os.RemoveAll(draft) }) // its files are live now
 		}
 	}
-	err := a.state.Change("move", a.paths.Journal(), func() error { return os.Rename(a.paths.Journal(), a.entryFile(a.op.ID)) })
+	err := a.ws.state.Change("move", a.ws.paths.Journal(), func() error { return os.Rename(a.ws.paths.Journal(), a.ws.entryFile(a.op.ID)) })
 	if err == nil {
-		_ = a.trimHistory(a.options.HistoryLimit) // the next operation tries again
+		_ = a.ws.trimHistory(a.ws.options.HistoryLimit) // the next operation tries again
 	}
 	return err
 }
@@ -154,7 +154,7 @@ func (w *Workspace) trimHistory(keep int) error {
 			delete(replaced, digest)
 		}
 	}
-	for _, lock := range r.lock.Skills {
+	for _, lock := range r.lockfile.Skills {
 		delete(replaced, lock.Patched)
 	}
 	for digest := range replaced {

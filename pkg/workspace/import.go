@@ -24,7 +24,7 @@ type Importable struct {
 // Importables lists what Import would take over. It asks no source.
 func (w *Workspace) Importables(ctx context.Context) (found []Importable, err error) {
 	err = w.withView(ctx, false, func(v *view) error {
-		if v.manifestFile.data == nil && v.whyNotNew() != "" {
+		if v.records.manifestSource.data == nil && v.ws.whyNotNew() != "" {
 			return nil
 		}
 		holdings, err := v.survey(nil)
@@ -66,7 +66,7 @@ func (w *Workspace) Import(ctx context.Context, options ImportOptions) (Report, 
 			}
 		}
 		spellings := map[string]string{}
-		for name := range v.manifest.Skills {
+		for name := range v.records.manifest.Skills {
 			spellings[strings.ToLower(name)] = name
 		}
 		for _, h := range holdings {
@@ -150,7 +150,7 @@ func (v *view) choose(h *holding, prefer []string) (variant, error) {
 		return variant{}, err
 	}
 	for _, preference := range prefer {
-		path, _ := realPath(v.abs(preference)) // "" matches nothing
+		path, _ := realPath(v.ws.abs(preference)) // "" matches nothing
 		for _, candidate := range variants {
 			if slices.ContainsFunc(candidate.folders, func(f *folder) bool {
 				return v.folderOf[agents.Normalize(preference)] == f || f.path == path || f.at(h.name) == path

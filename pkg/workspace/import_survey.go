@@ -37,13 +37,13 @@ func (v *view) survey(asked []string) ([]*holding, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, err := foreign.Locks(v.tree, v.tree.Within, v.options.UserHome, v.options.Getenv("XDG_STATE_HOME"))
+	records, err := foreign.Locks(v.ws.tree, v.ws.tree.Within, v.ws.options.UserHome, v.ws.options.Getenv("XDG_STATE_HOME"))
 	if err != nil {
 		return nil, err
 	}
 	for _, f := range slices.Concat([]*folder{v.customized}, v.placements(), shelves) {
 		for _, name := range f.names() {
-			if v.manifest.Skills[name] != nil || !names.Safe(name) || !v.holdsSkill(f, name) || v.placedByUs(f, name) {
+			if v.records.manifest.Skills[name] != nil || !names.Safe(name) || !v.holdsSkill(f, name) || v.placedByUs(f, name) {
 				continue
 			}
 			switch {
@@ -59,7 +59,7 @@ func (v *view) survey(asked []string) ([]*holding, error) {
 	}
 	removed := sync.OnceValue(v.removedSkills)
 	for name, record := range records {
-		if v.manifest.Skills[name] != nil || !names.Safe(name) {
+		if v.records.manifest.Skills[name] != nil || !names.Safe(name) {
 			continue
 		}
 		// The other tool's lockfile still lists what the user has removed with skillctl.
@@ -72,7 +72,7 @@ func (v *view) survey(asked []string) ([]*holding, error) {
 		h := found[name]
 		// A link to anywhere else is someone's own arrangement, and stays.
 		h.links = slices.DeleteFunc(h.links, func(f *folder) bool {
-			target, _ := v.tree.Resolve(f.at(name))
+			target, _ := v.ws.tree.Resolve(f.at(name))
 			return !slices.ContainsFunc(h.folders(), func(holder *folder) bool { return holder.at(name) == target })
 		})
 		if len(h.folders()) > 0 || h.record.Source != "" {
@@ -84,20 +84,20 @@ func (v *view) survey(asked []string) ([]*holding, error) {
 
 // isSourceCode tells a repository's own skills/ from OpenClaw's folder of that name.
 func (v *view) isSourceCode(f *folder, name string, record foreign.Record) bool {
-	if !v.paths.IsProject || v.place(f.path) != "skills" {
+	if !v.ws.paths.IsProject || v.ws.place(f.path) != "skills" {
 		return false
 	}
 	if record.Source != "" {
 		local, _ := v.localSource(record.Source) // a path that is refused is not this folder
 		return local == f.at(name)
 	}
-	return !foreign.UsesClawHub(v.paths.Root) && !slices.ContainsFunc(f.agents, func(a agents.Agent) bool { return a.Present })
+	return !foreign.UsesClawHub(v.ws.paths.Root) && !slices.ContainsFunc(f.agents, func(a agents.Agent) bool { return a.Present })
 }
 
 // removedSkills are those that an operation in the history has removed.
 func (v *view) removedSkills() map[string]bool {
 	removed := map[string]bool{}
-	_ = v.eachOperation(func(op *operation, undone bool) bool { // what cannot be read removed nothing
+	_ = v.ws.eachOperation(func(op *operation, undone bool) bool { // what cannot be read removed nothing
 		for _, s := range op.Steps {
 			if !undone && op.Undoes == 0 && s.Before.Entry != nil && s.After.Entry == nil {
 				removed[s.Change.Skill] = true
@@ -113,9 +113,9 @@ func (h *holding) folders() []*folder { return slices.Concat(h.live, h.shelved) 
 // lookAtOtherTools adds the folders that other tools install into, and no agent of the
 // table reads. It returns QwenPaw's libraries, and which skills its folders run.
 func (v *view) lookAtOtherTools() (shelves []*folder, runs map[*folder]func(string) bool, err error) {
-	root, clawHubDirs := v.paths.Root, []string{v.paths.Root}
-	if !v.paths.IsProject {
-		if root, clawHubDirs = v.options.UserHome, nil; root == "" {
+	root, clawHubDirs := v.ws.paths.Root, []string{v.ws.paths.Root}
+	if !v.ws.paths.IsProject {
+		if root, clawHubDirs = v.ws.options.UserHome, nil; root == "" {
 			return nil, nil, nil
 		}
 		for _, dir := range foreign.ClawHubHomes(root) {
@@ -124,7 +124,7 @@ func (v *view) lookAtOtherTools() (shelves []*folder, runs map[*folder]func(stri
 			}
 		}
 	}
-	for _, dir := range agents.PrivateDirs(v.machine()) {
+	for _, dir := range agents.PrivateDirs(v.ws.machine()) {
 		v.addDir(dir)
 	}
 	v.addDir(filepath.Join(root, ".agent", "skills")) // openskills --universal
@@ -136,17 +136,17 @@ func (v *view) lookAtOtherTools() (shelves []*folder, runs map[*folder]func(stri
 			}
 		}
 	}
-	if v.paths.IsProject {
+	if v.ws.paths.IsProject {
 		return nil, nil, nil
 	}
-	layout, runs := qwenpaw.Find(v.machine().QwenPaw()), map[*folder]func(string) bool{}
+	layout, runs := qwenpaw.Find(v.ws.machine().QwenPaw()), map[*folder]func(string) bool{}
 	for _, dir := range layout.Loaded {
 		if runs[v.addDir(dir)], err = qwenpaw.Runs(dir); err != nil {
 			return nil, nil, err
 		}
 	}
 	for _, dir := range layout.Libraries {
-		shelves = append(shelves, v.openFolder(dir))
+		shelves = append(shelves, v.ws.openFolder(dir))
 	}
 	v.others = append(v.others, shelves...)
 	return shelves, runs, nil

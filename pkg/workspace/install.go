@@ -75,7 +75,7 @@ func (w *Workspace) Install(ctx context.Context, wanted Installation) (Report, e
 
 func (v *view) installNamed(name string, wanted Installation) (intent, error) {
 	_, isBuiltin := v.builtins[name]
-	if !isBuiltin && v.record(name).Entry == nil {
+	if !isBuiltin && v.records.of(name).Entry == nil {
 		return intent{}, v.unknown(name)
 	}
 	in := v.installIntent(name, wanted)
@@ -87,7 +87,7 @@ func (v *view) installNamed(name string, wanted Installation) (intent, error) {
 
 // installIntent applies the flags to a new entry, or to the one that is there.
 func (v *view) installIntent(name string, wanted Installation) intent {
-	before := v.record(name)
+	before := v.records.of(name)
 	in := intent{action: ActionInstall, entry: &manifest.Entry{Agents: wanted.Agents}, lock: before.Lock, force: wanted.Force, allowRisky: wanted.AllowRisky}
 	if before.Entry != nil {
 		*in.entry = *before.Entry
@@ -111,7 +111,7 @@ func (v *view) installBundle(name string, bundle hub.Bundle, wanted Installation
 	if err != nil {
 		return intent{}, err
 	}
-	before, in := v.record(name), v.installIntent(name, wanted)
+	before, in := v.records.of(name), v.installIntent(name, wanted)
 	in.entry.Source, in.reset = v.storedSource(bundle.Source), wanted.Force
 	if before.Entry != nil && before.Lock != nil && before.Entry.Source == before.Lock.Source && isLocked(before.Lock, bundle) {
 		in.entry.Source = before.Entry.Source
@@ -141,7 +141,7 @@ func (v *view) installBundle(name string, bundle hub.Bundle, wanted Installation
 	if wanted.Force && in.lock != nil {
 		in.lock.Patched = ""
 	}
-	if in.entry.Source == "" && bundle.Source != "" && v.paths.IsProject && !wanted.Link {
+	if in.entry.Source == "" && bundle.Source != "" && v.ws.paths.IsProject && !wanted.Link {
 		in.message = "copied in as hand-written"
 	}
 	return in, nil
@@ -154,10 +154,10 @@ func (v *view) linkable(bundle hub.Bundle, as string) (string, error) {
 		return "", fault.New(fault.Usage, "--link needs a local folder, and %s is none", bundle.Source).WithHint("Clone or unpack it first, or install it without --link.")
 	case as != "":
 		return "", fault.New(fault.Usage, "--as rewrites the skill's name, and --link leaves its files alone").WithHint("Change the name in SKILL.md, or leave out --link.")
-	case v.linkless:
+	case v.ws.linkless:
 		return "", fault.New(fault.Usage, "this system makes no links").WithHint("Install it without --link, and run `skillctl update` after each change.")
 	}
-	dir, err := v.tree.Resolve(bundle.Source)
+	dir, err := v.ws.tree.Resolve(bundle.Source)
 	if err == nil && (within(v.customized.path, dir) || slices.ContainsFunc(v.placements(), func(f *folder) bool { return f.at(bundle.Name) == dir })) {
 		return "", fault.New(fault.Usage, "%s is in a folder that skillctl places skills in", dir).WithHint("Adopt it with `skillctl enable %s`.", bundle.Name)
 	}
@@ -166,7 +166,7 @@ func (v *view) linkable(bundle hub.Bundle, as string) (string, error) {
 
 // checkNameIsFree refuses to put one source's skill over another's.
 func (v *view) checkNameIsFree(name, source string, bundle hub.Bundle, force bool) error {
-	before := v.record(name)
+	before := v.records.of(name)
 	if before.Entry != nil && before.Entry.Source != "" {
 		if force || sameOrigin(before.Entry.Source, source) {
 			return nil
@@ -176,7 +176,7 @@ func (v *view) checkNameIsFree(name, source string, bundle hub.Bundle, force boo
 	if !v.isCustomized(name) || force && before.Entry != nil {
 		return nil
 	}
-	if target, _ := v.tree.Resolve(v.customized.at(name)); target == bundle.Source {
+	if target, _ := v.ws.tree.Resolve(v.customized.at(name)); target == bundle.Source {
 		return nil
 	}
 	tree, err := v.scan(v.customized, name)

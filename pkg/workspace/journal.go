@@ -18,17 +18,17 @@ func (w *Workspace) Interrupted() bool {
 
 func (a *applier) advance(to phase) error {
 	a.op.Phase = to
-	stored := a.op.withPaths(a.place)
+	stored := a.op.withPaths(a.ws.place)
 	stored.Manifest = edit[[]byte]{manifest.WithoutCredentials(a.op.Manifest.Before), manifest.WithoutCredentials(a.op.Manifest.After)}
 	data, err := json.Marshal(stored)
 	if err != nil {
 		return err
 	}
-	return a.state.Replace(a.paths.Journal(), data)
+	return a.ws.state.Replace(a.ws.paths.Journal(), data)
 }
 
 func (a *applier) dropJournal() error {
-	return a.state.Change("delete", a.paths.Journal(), func() error { return os.RemoveAll(a.paths.Journal()) })
+	return a.ws.state.Change("delete", a.ws.paths.Journal(), func() error { return os.RemoveAll(a.ws.paths.Journal()) })
 }
 
 func (w *Workspace) readOperation(path string) (*operation, error) {
@@ -57,7 +57,7 @@ func (w *Workspace) recoverJournal(forWriter bool) error {
 	if err != nil {
 		return err
 	}
-	a := &applier{Workspace: w, op: op, stages: map[string]*swap.Stage{}}
+	a := &applier{ws: w, op: op, stages: map[string]*swap.Stage{}}
 	defer a.close()
 	if err := a.resume(); err != nil && !forWriter && op.Phase == phaseApplied {
 		w.options.Note("The last `" + op.Command + "` is not in the history yet: " + err.Error())
@@ -74,7 +74,7 @@ func (w *Workspace) recoverJournal(forWriter bool) error {
 
 func (a *applier) resume() error {
 	for _, folder := range a.op.Folders {
-		stage, err := swap.Find(a.tree, folder, a.op.Stage)
+		stage, err := swap.Find(a.ws.tree, folder, a.op.Stage)
 		if err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (a *applier) resume() error {
 	case a.op.Phase == phaseApplied:
 		return a.archive()
 	case a.op.Phase == phaseStaging || vanished:
-		a.options.Note("Discarded an interrupted `" + a.op.Command + "`, which had changed nothing.")
+		a.ws.options.Note("Discarded an interrupted `" + a.op.Command + "`, which had changed nothing.")
 		return a.discard()
 	}
 	for _, s := range a.op.Steps {
@@ -96,15 +96,15 @@ func (a *applier) resume() error {
 			return err
 		}
 	}
-	staged, err := a.prepareRecords(a.op, nil)
+	staged, err := a.ws.prepareRecords(a.op, nil)
 	if err == nil {
 		err = a.commit(staged)
 	}
-	if err == nil && a.Interrupted() {
+	if err == nil && a.ws.Interrupted() {
 		err = a.archive()
 	}
 	if err == nil {
-		a.options.Note("Finished an interrupted `" + a.op.Command + "`; `skillctl undo` takes it back.")
+		a.ws.options.Note("Finished an interrupted `" + a.op.Command + "`; `skillctl undo` takes it back.")
 	}
 	return err
 }

@@ -95,7 +95,7 @@ func (w *Workspace) List(ctx context.Context) (skills []Skill, warnings []string
 }
 
 func (v *view) locateAll() (found []Location) {
-	all := slices.Concat(slices.Collect(maps.Keys(v.manifest.Skills)), slices.Collect(maps.Keys(v.builtins)), v.customized.names())
+	all := slices.Concat(slices.Collect(maps.Keys(v.records.manifest.Skills)), slices.Collect(maps.Keys(v.builtins)), v.customized.names())
 	slices.Sort(all)
 	for _, name := range slices.Compact(all) {
 		if location, ok := v.locate(name); ok {
@@ -106,8 +106,8 @@ func (v *view) locateAll() (found []Location) {
 }
 
 func (v *view) locate(name string) (l Location, ok bool) {
-	r := v.record(name)
-	l = Location{Name: name, Tier: TierCustomized, Scope: v.Scope(), Enabled: r.Entry != nil && !r.Entry.Disabled, Dir: v.customized.at(name)}
+	r := v.records.of(name)
+	l = Location{Name: name, Tier: TierCustomized, Scope: v.ws.Scope(), Enabled: r.Entry != nil && !r.Entry.Disabled, Dir: v.customized.at(name)}
 	if r.Entry != nil && r.Entry.Source != "" {
 		if l.Source = r.Entry.Source; r.Lock != nil {
 			l.Resolved = r.Lock.Resolved
@@ -133,11 +133,11 @@ func (v *view) filesAt(f *folder, name string) fs.FS {
 	path := f.at(name)
 	if f.isLink(name) {
 		var err error
-		if path, err = v.tree.Resolve(path); err != nil {
+		if path, err = v.ws.tree.Resolve(path); err != nil {
 			return nil
 		}
 	}
-	return v.tree.FS(path)
+	return v.ws.tree.FS(path)
 }
 
 // strangers are the skills that others put in the active tier or in an agent's folder.
@@ -145,13 +145,13 @@ func (v *view) strangers() (found []Skill) {
 	index := map[string]int{}
 	for _, f := range v.placements() {
 		for _, name := range f.names() {
-			if v.manifest.Skills[name] != nil || !names.Safe(name) || v.placedByUs(f, name) || !v.holdsSkill(f, name) {
+			if v.records.manifest.Skills[name] != nil || !names.Safe(name) || v.placedByUs(f, name) || !v.holdsSkill(f, name) {
 				continue
 			}
 			if _, seen := index[name]; !seen {
 				index[name] = len(found)
 				found = append(found, Skill{Agents: []string{}, Location: Location{
-					Name: name, Tier: TierCustomized, Scope: v.Scope(), Enabled: true, Untracked: true, Dir: f.at(name), FS: v.filesAt(f, name),
+					Name: name, Tier: TierCustomized, Scope: v.ws.Scope(), Enabled: true, Untracked: true, Dir: f.at(name), FS: v.filesAt(f, name),
 				}})
 			}
 			if f != v.active {
@@ -176,9 +176,9 @@ func (f *folder) readers() (ids []string) {
 }
 
 func (v *view) describe(s *Skill) (err error) {
-	if entry := v.manifest.Skills[s.Name]; entry != nil {
+	if entry := v.records.manifest.Skills[s.Name]; entry != nil {
 		if s.Enabled {
-			s.Agents = append(s.Agents, v.seenBy(s.Name, entry, v.manifest.Settings)...)
+			s.Agents = append(s.Agents, v.seenBy(s.Name, entry, v.records.manifest.Settings)...)
 		}
 		s.Edited, err = v.isEdited(s.Name)
 	}
@@ -187,7 +187,7 @@ func (v *view) describe(s *Skill) (err error) {
 	}
 	var problem error
 	s.Description, problem = v.memo.Description(s.Dir, func() (string, error) {
-		parsed, err := s.Load(v.options.Limits)
+		parsed, err := s.Load(v.ws.options.Limits)
 		return cmp.Or(parsed, &skill.Skill{}).Description, err
 	})
 	return cmp.Or(err, problem)

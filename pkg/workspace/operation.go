@@ -143,7 +143,7 @@ func (op *operation) withPaths(convert func(string) string) *operation {
 
 func (v *view) newOperation(command string, wanted wish, steps []*step) (*operation, error) {
 	op := &operation{Version: operationVersion, Command: command, Time: time.Now().UTC().Truncate(time.Second), Stage: strings.ToLower(rand.Text()[:10])}
-	op.Manifest.Before, op.HadLockfile = v.manifestFile.data, v.lockFile.data != nil
+	op.Manifest.Before, op.HadLockfile = v.records.manifestSource.data, v.records.lockSource.data != nil
 	tracks := wanted.create
 	for _, s := range steps {
 		if s.err == nil && !s.idle() {
@@ -151,19 +151,19 @@ func (v *view) newOperation(command string, wanted wish, steps []*step) (*operat
 		}
 		tracks = tracks || s.err == nil && s.After.Entry != nil
 	}
-	if wanted.settings != nil && !wanted.settings.Equal(v.manifest.Settings) {
-		op.Settings = &edit[manifest.Settings]{v.manifest.Settings, *wanted.settings}
+	if wanted.settings != nil && !wanted.settings.Equal(v.records.manifest.Settings) {
+		op.Settings = &edit[manifest.Settings]{v.records.manifest.Settings, *wanted.settings}
 	}
 	if wanted.amend != nil {
 		wanted.amend(op)
 	} else if tracks && !wanted.frozen {
-		op.Creates = v.manifest.Blank() || !op.HadLockfile
+		op.Creates = v.records.manifest.Blank() || !op.HadLockfile
 		if err := cmp.Or(v.checkManifestIsNotLost(), v.guardLineEnds(op)); err != nil {
 			return nil, err
 		}
 	}
-	if op.Creates && v.manifestFile.data == nil {
-		if err := v.checkNewProject(); err != nil {
+	if op.Creates && v.records.manifestSource.data == nil {
+		if err := v.ws.checkNewProject(); err != nil {
 			return nil, err
 		}
 	}
@@ -180,10 +180,10 @@ func (v *view) newOperation(command string, wanted wish, steps []*step) (*operat
 
 // guardLineEnds adds a project's .gitattributes, without which git could change digests.
 func (v *view) guardLineEnds(op *operation) error {
-	if !v.paths.IsProject || !op.matters() {
+	if !v.ws.paths.IsProject || !op.matters() {
 		return nil
 	}
-	data, path, err := v.tree.ReadFile(v.paths.GitAttributes())
+	data, path, err := v.ws.tree.ReadFile(v.ws.paths.GitAttributes())
 	if err == nil && data == nil {
 		s := v.fileStep(path, false, []byte("# Skills are hashed byte for byte, so git must not convert their line ends.\n* -text\n"), 0o644)
 		s.Change = Change{}

@@ -61,8 +61,9 @@ func (in *intent) arrive(name string, bundle hub.Bundle, previous *lockfile.Entr
 
 // planner works out one skill's step. It only reads.
 type planner struct {
-	*view
-	intent
+	ws       *Workspace
+	view     *view
+	intent   intent
 	name     string
 	frozen   bool
 	settings manifest.Settings
@@ -102,7 +103,7 @@ func (v *view) plan(name string, in intent, wanted wish) (*step, error) {
 }
 
 func (v *view) newPlanner(name string, in intent, wanted wish) *planner {
-	p := &planner{view: v, intent: in, name: name, frozen: wanted.frozen, settings: v.manifest.Settings, before: v.record(name)}
+	p := &planner{ws: v.ws, view: v, intent: in, name: name, frozen: wanted.frozen, settings: v.records.manifest.Settings, before: v.records.of(name)}
 	if wanted.settings != nil {
 		p.settings = *wanted.settings
 	}
@@ -113,14 +114,14 @@ func (v *view) newPlanner(name string, in intent, wanted wish) *planner {
 
 func (p *planner) finish() {
 	s := p.step
-	if s.After.Entry, s.After.Lock = p.entry, p.lock; p.frozen {
+	if s.After.Entry, s.After.Lock = p.intent.entry, p.intent.lock; p.frozen {
 		s.After.Lock = p.before.Lock
 	}
-	if p.entry == nil {
+	if p.intent.entry == nil {
 		s.After.Lock, s.After.Written = nil, nil
 	}
-	s.Change.Action, s.Change.Message = p.action, p.message
-	if lock := p.lock; lock != nil {
+	s.Change.Action, s.Change.Message = p.intent.action, p.intent.message
+	if lock := p.intent.lock; lock != nil {
 		s.Change.Source, s.Change.Resolved, s.Change.Unpinned = lock.Source, lock.Resolved, lock.Unpinned
 		if old := p.before.Lock; old != nil && old.Resolved != lock.Resolved {
 			s.Change.Previous = old.Resolved
@@ -131,15 +132,15 @@ func (p *planner) finish() {
 	}
 }
 
-func (p *planner) enabled() bool { return p.entry != nil && !p.entry.Disabled }
+func (p *planner) enabled() bool { return p.intent.entry != nil && !p.intent.entry.Disabled }
 
 func (p *planner) warn(text string) { p.step.warnings = append(p.step.warnings, p.name+": "+text) }
 
 // wrote is what was last written to the skill's place in a folder.
-func (p *planner) wrote(f *folder) string { return p.before.Written[p.place(f.at(p.name))] }
+func (p *planner) wrote(f *folder) string { return p.before.Written[p.ws.place(f.at(p.name))] }
 
 func (p *planner) remember(f *folder, what string) {
-	if place := p.place(f.at(p.name)); what == "" {
+	if place := p.ws.place(f.at(p.name)); what == "" {
 		delete(p.step.After.Written, place)
 	} else {
 		p.step.After.Written[place] = what
@@ -153,7 +154,7 @@ func (p *planner) put(f *folder, result string, write func(*os.Root, string) err
 			WithHint("Rename that folder, or install under another name with --as.")
 	}
 	p.step.Exchanges = append(p.step.Exchanges, exchange{Path: f.at(p.name), Displaces: f.has(p.name), Result: result, write: write})
-	if f.entries[p.name].IsDir() && f != p.absorb {
+	if f.entries[p.name].IsDir() && f != p.intent.absorb {
 		p.warnOfUnhashed(f)
 	}
 	return nil
@@ -161,7 +162,7 @@ func (p *planner) put(f *folder, result string, write func(*os.Root, string) err
 
 // warnOfUnhashed names what leaves with a folder, without ever having counted as an edit.
 func (p *planner) warnOfUnhashed(f *folder) {
-	_ = p.inSkill(f, p.name, func(files fs.FS) error { // the plan has read it already
+	_ = p.view.inSkill(f, p.name, func(files fs.FS) error { // the plan has read it already
 		for _, path := range disk.Unhashed(files) {
 			p.warn(filepath.Join(f.at(p.name), path) + " is no part of the skill, and goes to the history with its folder")
 		}
@@ -175,18 +176,18 @@ func (p *planner) putContent(f *folder) error {
 		return err
 	}
 	files = p.tier.KeepPrivate(p.content.tree.KeepPrivate(files))
-	return p.put(f, p.content.digest, func(root *os.Root, staged string) error { return p.tree.WriteFiles(root, staged, files) })
+	return p.put(f, p.content.digest, func(root *os.Root, staged string) error { return p.ws.tree.WriteFiles(root, staged, files) })
 }
 
 func (p *planner) putLink(f *folder, target string) error {
 	return p.put(f, linkFingerprint(target), func(root *os.Root, staged string) error {
-		return p.tree.Change("link", f.at(p.name), func() error { return root.Symlink(target, staged) })
+		return p.ws.tree.Change("link", f.at(p.name), func() error { return root.Symlink(target, staged) })
 	})
 }
 
 func (v *view) read(f *folder, name string) (files skill.Files, err error) {
 	err = v.inSkill(f, name, func(folder fs.FS) error {
-		files, err = disk.Read(folder, f.at(name), v.options.Limits)
+		files, err = disk.Read(folder, f.at(name), v.ws.options.Limits)
 		return err
 	})
 	return files, err
@@ -208,7 +209,7 @@ func edits(tree, base disk.Tree) string {
 
 // storedTree is nil for a digest that is not in the store.
 func (v *view) storedTree(digest string) disk.Tree {
-	if files := v.store.Get(digest); files != nil {
+	if files := v.ws.store.Get(digest); files != nil {
 		return disk.TreeOf(files)
 	}
 	return nil

@@ -37,27 +37,27 @@ func (p *planner) planMerge(baseDigest string) error {
 		}
 	}
 	next := contentOf(merged)
-	if old := p.before.Lock; p.pristine != nil && old != nil && old.Patched == p.tierDigest && next.digest != p.lock.Digest {
-		p.lock.Patched, p.step.patch = next.digest, merged
+	if old := p.before.Lock; p.intent.pristine != nil && old != nil && old.Patched == p.tierDigest && next.digest != p.intent.lock.Digest {
+		p.intent.lock.Patched, p.step.patch = next.digest, merged
 	}
-	p.message = "your edits are merged in"
+	p.intent.message = "your edits are merged in"
 	return p.replaceTier(next)
 }
 
 func (p *planner) mergeBase(digest string) (skill.Files, error) {
-	if files := p.store.Get(digest); files != nil {
+	if files := p.ws.store.Get(digest); files != nil {
 		return files, nil
 	}
 	if lock := p.before.Lock; lock != nil && lock.Is(digest) && !lock.Unpinned {
-		return p.pristineFiles(p.name, lock)
+		return p.view.pristineFiles(p.name, lock)
 	}
-	return nil, fault.New(fault.NotFound, "the version of %s that you edited is no longer in %s", p.name, p.paths.Bases()).
+	return nil, fault.New(fault.NotFound, "the version of %s that you edited is no longer in %s", p.name, p.ws.paths.Bases()).
 		WithHint("Copy your edits aside, take the new version with --force, and make them again.")
 }
 
 func (p *planner) breaksMainFile(files skill.Files) error {
 	main, _ := files.Find(skill.FileName)
-	parsed, err := skill.Parse(skill.FileName, main.Data, p.options.Limits)
+	parsed, err := skill.Parse(skill.FileName, main.Data, p.ws.options.Limits)
 	if parsed != nil {
 		return nil
 	}
@@ -67,13 +67,13 @@ func (p *planner) breaksMainFile(files skill.Files) error {
 // resolve returns the draft that a person has finished, and otherwise leaves one for
 // them, away from every agent. Its name depends on both sides, so it is never overwritten.
 func (p *planner) resolve(merged skill.Files, conflicts []merge.Conflict) (skill.Files, error) {
-	sides := sha256.Sum256([]byte(p.tierDigest + p.lock.Digest))
-	draft := filepath.Join(p.paths.Merges(), p.name+"-"+hex.EncodeToString(sides[:4]))
+	sides := sha256.Sum256([]byte(p.tierDigest + p.intent.lock.Digest))
+	draft := filepath.Join(p.ws.paths.Merges(), p.name+"-"+hex.EncodeToString(sides[:4]))
 	if _, err := os.Stat(draft); err == nil {
-		if merged, err = disk.Read(p.state.FS(draft), draft, p.options.Limits); err != nil {
+		if merged, err = disk.Read(p.ws.state.FS(draft), draft, p.ws.options.Limits); err != nil {
 			return nil, err
 		}
-	} else if !p.options.DryRun {
+	} else if !p.ws.options.DryRun {
 		if err := p.writeDraft(draft, p.tier.KeepPrivate(merged)); err != nil {
 			return nil, err
 		}
@@ -92,24 +92,24 @@ func (p *planner) resolve(merged skill.Files, conflicts []merge.Conflict) (skill
 		return merged, nil
 	}
 	conflict := fault.New(fault.Conflict, "your edits to %s conflict with its new version, so it stays as it was:\n%s", p.name, strings.Join(open, "\n"))
-	if p.options.DryRun {
+	if p.ws.options.DryRun {
 		return nil, conflict.WithHint("Without --dry-run, this leaves a draft in which to settle them.")
 	}
 	return nil, conflict.WithHint("Settle them in the draft %s (remove the conflict markers and any *%s files), then run this command again.", draft, merge.SideSuffix)
 }
 
 func (p *planner) writeDraft(draft string, files skill.Files) error {
-	if err := p.state.MakeFolder(filepath.Dir(draft)); err != nil {
+	if err := p.ws.state.MakeFolder(filepath.Dir(draft)); err != nil {
 		return err
 	}
-	return p.state.Change("write", draft, func() error {
-		return p.state.In(draft, func(drafts *os.Root, name string) error {
+	return p.ws.state.Change("write", draft, func() error {
+		return p.ws.state.In(draft, func(drafts *os.Root, name string) error {
 			// Half a draft would read as one in which a person deleted files.
 			partial := "." + name
 			if err := drafts.RemoveAll(partial); err != nil {
 				return err
 			}
-			if err := p.state.WriteFiles(drafts, partial, files); err != nil {
+			if err := p.ws.state.WriteFiles(drafts, partial, files); err != nil {
 				return err
 			}
 			return drafts.Rename(partial, name)

@@ -26,30 +26,30 @@ func (p *planner) planPlacements() error {
 	var now, earlier []string
 	var detected bool
 	if p.enabled() {
-		now = p.seenBy(p.name, p.entry, p.settings)
-		_, detected = p.audience(p.entry, p.settings)
-		if p.absorb != nil && slices.Contains(p.agentFolders, p.absorb) && detected && !p.serves(p.absorb, now) {
-			now = append(now, p.absorb.representative())
+		now = p.view.seenBy(p.name, p.intent.entry, p.settings)
+		_, detected = p.view.audience(p.intent.entry, p.settings)
+		if p.intent.absorb != nil && slices.Contains(p.view.agentFolders, p.intent.absorb) && detected && !p.view.serves(p.intent.absorb, now) {
+			now = append(now, p.intent.absorb.representative())
 		}
 		for _, id := range now {
-			if p.folderOf[id] == nil {
-				p.warn(id + " will not see it, having no skills folder in a " + string(p.Scope()) + " workspace")
+			if p.view.folderOf[id] == nil {
+				p.warn(id + " will not see it, having no skills folder in a " + string(p.ws.Scope()) + " workspace")
 			} else {
 				p.step.Change.Agents = append(p.step.Change.Agents, id)
 			}
 		}
 	}
 	if p.before.Entry != nil {
-		earlier = p.seenBy(p.name, p.before.Entry, p.manifest.Settings)
-	} else if p.entry == nil && len(p.before.Written) == 0 {
+		earlier = p.view.seenBy(p.name, p.before.Entry, p.view.records.manifest.Settings)
+	} else if p.intent.entry == nil && len(p.before.Written) == 0 {
 		// With no record left, as after a rename, its copies are sought in the usual places.
-		earlier, _ = p.audience(&manifest.Entry{}, p.manifest.Settings)
+		earlier, _ = p.view.audience(&manifest.Entry{}, p.view.records.manifest.Settings)
 	}
-	origin, serving := p.origin(), []*folder{p.active}
+	origin, serving := p.origin(), []*folder{p.view.active}
 	for _, id := range now {
-		serving = append(serving, p.folderOf[id])
+		serving = append(serving, p.view.folderOf[id])
 	}
-	for _, f := range p.placements() {
+	for _, f := range p.view.placements() {
 		how := asNothing
 		if p.enabled() && slices.Contains(serving, f) {
 			how = p.placementIn(f, now, detected)
@@ -57,7 +57,7 @@ func (p *planner) planPlacements() error {
 		if how == asNothing && !f.has(p.name) && !f.wasWritten || f.at(p.name) == origin {
 			continue
 		}
-		if err := p.planPlacement(f, how, f == p.active || p.serves(f, earlier)); err != nil {
+		if err := p.planPlacement(f, how, f == p.view.active || p.view.serves(f, earlier)); err != nil {
 			return err
 		}
 	}
@@ -67,20 +67,20 @@ func (p *planner) planPlacements() error {
 // origin is the folder that a local skill is installed from. It may be an agent's, and is never touched.
 func (p *planner) origin() string {
 	var source string
-	if entry := cmp.Or(p.entry, p.before.Entry); entry != nil {
+	if entry := cmp.Or(p.intent.entry, p.before.Entry); entry != nil {
 		source = entry.Source
 	} else if p.before.Lock != nil {
 		source = p.before.Lock.Source
 	}
-	path, _ := p.localSource(source) // a path that is refused is no folder of ours
+	path, _ := p.view.localSource(source) // a path that is refused is no folder of ours
 	return path
 }
 
 func (p *planner) placementIn(f *folder, audience []string, detected bool) placement {
 	switch {
-	case p.linkless, p.entry.Copy, f == p.active && p.content.isBuiltin, f.copiesFor(audience):
+	case p.ws.linkless, p.intent.entry.Copy, f == p.view.active && p.content.isBuiltin, f.copiesFor(audience):
 		return asCopy
-	case detected && f.copiesFor(nil) && f.entries[p.name].IsDir() && p.paths.IsProject && p.before.Entry != nil && !p.before.Entry.Copy:
+	case detected && f.copiesFor(nil) && f.entries[p.name].IsDir() && p.ws.paths.IsProject && p.before.Entry != nil && !p.before.Entry.Copy:
 		return asCopy // a teammate's agent needs it
 	}
 	return asLink
@@ -96,7 +96,7 @@ func (p *planner) planPlacement(f *folder, how placement, expected bool) error {
 	switch kind := f.entries[p.name]; {
 	case !f.has(p.name):
 		settled = how == asNothing
-	case slices.Contains(p.takes, f):
+	case slices.Contains(p.intent.takes, f):
 		settled, err = p.takeEntry(f, how)
 	case kind.IsDir():
 		settled, err = p.judgeCopy(f, how, expected)
@@ -111,7 +111,7 @@ func (p *planner) planPlacement(f *folder, how placement, expected bool) error {
 		return err
 	case how == asLink:
 		p.remember(f, wroteLink)
-		return p.putLink(f, p.linkTarget(f, p.name))
+		return p.putLink(f, p.view.linkTarget(f, p.name))
 	case how == asCopy:
 		p.remember(f, p.content.digest)
 		return p.putContent(f)
@@ -124,7 +124,7 @@ func (p *planner) takeEntry(f *folder, how placement) (settled bool, err error) 
 	if how != asCopy || f.isLink(p.name) {
 		return false, nil
 	}
-	tree, err := p.scan(f, p.name)
+	tree, err := p.view.scan(f, p.name)
 	if settled = err == nil && tree.Digest() == p.content.digest; settled {
 		p.remember(f, p.content.digest)
 	}
@@ -135,18 +135,18 @@ func (p *planner) takeEntry(f *folder, how placement) (settled bool, err error) 
 func (p *planner) judgeLink(f *folder, how placement, expected bool) (settled bool, err error) {
 	target := f.linkText(p.name)
 	switch isLink := f.isLink(p.name); {
-	case isLink && how == asLink && target == p.linkTarget(f, p.name):
+	case isLink && how == asLink && target == p.view.linkTarget(f, p.name):
 		p.remember(f, wroteLink)
 		return true, nil
-	case p.isOurLink(f, p.name, target):
+	case p.view.isOurLink(f, p.name, target):
 		return false, nil
-	case isLink && (expected || p.wrote(f) != "") && p.before.Entry != nil && (f == p.active || dangles(f.at(p.name))):
+	case isLink && (expected || p.wrote(f) != "") && p.before.Entry != nil && (f == p.view.active || dangles(f.at(p.name))):
 		return false, nil
 	case isLink && p.wrote(f) != "" && p.leadsToOwnPlace(f, target):
 		return false, nil // the skills tool, run again, links its agents to the shared folder
 	case how == asNothing:
 		return true, nil
-	case isLink && (dangles(f.at(p.name)) || p.absorb != nil && disk.LinkPath(f.path, target) == p.absorb.at(p.name)):
+	case isLink && (dangles(f.at(p.name)) || p.intent.absorb != nil && disk.LinkPath(f.path, target) == p.intent.absorb.at(p.name)):
 		return false, nil
 	}
 	return false, p.inTheWay(f)
@@ -155,7 +155,7 @@ func (p *planner) judgeLink(f *folder, how placement, expected bool) (settled bo
 // leadsToOwnPlace reports whether a link's target is where the skill was placed for another agent.
 func (p *planner) leadsToOwnPlace(f *folder, target string) bool {
 	path := disk.LinkPath(f.path, target)
-	return slices.ContainsFunc(p.agentFolders, func(other *folder) bool { return other.at(p.name) == path && p.wrote(other) != "" })
+	return slices.ContainsFunc(p.view.agentFolders, func(other *folder) bool { return other.at(p.name) == path && p.wrote(other) != "" })
 }
 
 // judgeCopy reports whether a real folder can stay, and refuses to displace edits.
@@ -164,7 +164,7 @@ func (p *planner) judgeCopy(f *folder, how placement, expected bool) (settled bo
 	if how == asNothing && wrote == "" && !expected {
 		return true, nil
 	}
-	tree, err := p.scan(f, p.name)
+	tree, err := p.view.scan(f, p.name)
 	if err != nil {
 		return false, err
 	}
@@ -179,12 +179,12 @@ func (p *planner) judgeCopy(f *folder, how placement, expected bool) (settled bo
 		return true, nil
 	case !p.ownsCopy(f, expected):
 		return false, p.inTheWay(f)
-	case p.force:
+	case p.intent.force:
 		return false, nil
-	case how == asCopy && !p.exact && wrote == p.content.digest:
+	case how == asCopy && !p.intent.exact && wrote == p.content.digest:
 		return true, nil
 	}
-	base := p.storedTree(wrote)
+	base := p.view.storedTree(wrote)
 	if base == nil {
 		base = p.content.tree
 	}
@@ -198,7 +198,7 @@ func (p *planner) copyIsClean(digest, wrote string) bool {
 		return true
 	}
 	return digest == wrote || digest == p.tierDigest || digest == p.content.digest ||
-		(p.before.Entry != nil || wrote != "") && p.store.Has(digest)
+		(p.before.Entry != nil || wrote != "") && p.ws.store.Has(digest)
 }
 
 // ownsCopy decides about a folder whose digest says nothing. With no record of this
@@ -248,14 +248,14 @@ func (v *view) isOurLink(f *folder, name, target string) bool {
 // placedByUs knows our links by their target, and our copies by the record of them.
 // A project's shared folder may also hold a copy that a teammate committed.
 func (v *view) placedByUs(f *folder, name string) bool {
-	r := v.record(name)
+	r := v.records.of(name)
 	if !f.entries[name].IsDir() {
 		return v.isOurLink(f, name, f.linkText(name))
 	}
-	if r.Written[v.place(f.at(name))] != "" {
+	if r.Written[v.ws.place(f.at(name))] != "" {
 		return true
 	}
-	if r.Entry == nil || f != v.active && (!v.paths.IsProject || f != v.folderOf[agents.Universal]) {
+	if r.Entry == nil || f != v.active && (!v.ws.paths.IsProject || f != v.folderOf[agents.Universal]) {
 		return false
 	}
 	tree, err := v.scan(f, name)

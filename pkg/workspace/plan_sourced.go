@@ -12,41 +12,41 @@ import (
 
 // planSourced brings the customized tier to the locked version, or keeps or merges its edits.
 func (p *planner) planSourced() error {
-	if lock := p.lock; lock == nil || lock.Source != p.entry.Source {
-		bundle, err := p.download(p.name, &lockfile.Entry{Source: p.entry.Source}, true)
+	if lock := p.intent.lock; lock == nil || lock.Source != p.intent.entry.Source {
+		bundle, err := p.view.download(p.name, &lockfile.Entry{Source: p.intent.entry.Source}, true)
 		if err != nil {
 			return err
 		}
-		p.arrive(p.name, bundle, lock)
+		p.intent.arrive(p.name, bundle, lock)
 		p.step.warnings = p.intent.warnings
 	}
-	if p.pristine != nil {
+	if p.intent.pristine != nil {
 		var err error
-		if p.lock.Accepted, err = p.admit(p.pristine, p.lock.Accepted); err != nil {
+		if p.intent.lock.Accepted, err = p.admit(p.intent.pristine, p.intent.lock.Accepted); err != nil {
 			return err
 		}
-		p.step.base = p.pristine
+		p.step.base = p.intent.pristine
 	}
-	lock, base := p.lock, p.baseDigest()
+	lock, base := p.intent.lock, p.baseDigest()
 	switch {
 	case p.inTier() && p.tierDigest == lock.Patched:
-		if !p.store.Patched().Has(lock.Patched) {
+		if !p.ws.store.Patched().Has(lock.Patched) {
 			p.step.patch, _ = p.content.load() // with no stored patch, only its restore is lost
 		}
 		return p.planModes()
-	case lock.Is(p.tierDigest) && (!p.exact || p.acceptedPatch() == nil):
+	case lock.Is(p.tierDigest) && (!p.intent.exact || p.acceptedPatch() == nil):
 		return p.planModes()
-	case p.inTier() && p.pristine != nil && !p.reset && p.before.Lock != nil && p.before.Lock.Unpinned:
+	case p.inTier() && p.intent.pristine != nil && !p.intent.reset && p.before.Lock != nil && p.before.Lock.Unpinned:
 		return p.planFirstPin()
-	case !p.inTier(), p.tierIsClean(), p.reset:
+	case !p.inTier(), p.tierIsClean(), p.intent.reset:
 		return p.planRestore()
-	case base == "" || lock.Is(base) || !p.exact && p.pristine == nil:
+	case base == "" || lock.Is(base) || !p.intent.exact && p.intent.pristine == nil:
 		return p.keepEdits()
-	case p.merge:
+	case p.intent.merge:
 		return p.planMerge(base)
 	}
 	verb := "update"
-	if p.exact {
+	if p.intent.exact {
 		verb = "sync"
 	}
 	return fault.New(fault.Edited, "you edited %s, and %s has a new version", p.tierEdits(), p.name).
@@ -59,14 +59,14 @@ func (p *planner) planFirstPin() error {
 	if err != nil {
 		return err
 	}
-	differences := edits(disk.TreeOf(foreign.Content(onDisk)), disk.TreeOf(foreign.Content(p.pristine)))
+	differences := edits(disk.TreeOf(foreign.Content(onDisk)), disk.TreeOf(foreign.Content(p.intent.pristine)))
 	switch clean := p.tierIsClean(); {
-	case foreign.Content(onDisk).Digest() == foreign.Content(p.pristine).Digest(), clean && p.replaceUnpinned:
+	case foreign.Content(onDisk).Digest() == foreign.Content(p.intent.pristine).Digest(), clean && p.intent.replaceUnpinned:
 		return p.planRestore()
 	case clean:
 		return fault.New(fault.ChoiceNeeded, "%s is unpinned, and its source differs in %s", p.name, differences).
 			WithHint("It has no edits of yours. Take the new version with `skillctl update %s -y`.", p.name)
-	case p.merge && p.before.Lock.Imported != "":
+	case p.intent.merge && p.before.Lock.Imported != "":
 		return p.planMerge(p.before.Lock.Imported)
 	}
 	return fault.New(fault.Edited, "%s is unpinned and may hold your edits; its source differs in %s", p.name, differences).
@@ -78,7 +78,7 @@ func (p *planner) keepEdits() error {
 		return fault.New(fault.Edited, "%s differs from the lockfile in %s", p.name, p.tierEdits()).
 			WithHint("Record the edits with `skillctl verify --accept %s`, or drop them with `skillctl sync %[1]s --force`.", p.name)
 	}
-	if p.exact {
+	if p.intent.exact {
 		p.warn("your edits to " + p.tierEdits() + " are kept; `skillctl diff " + p.name + "` shows them")
 	}
 	return nil
@@ -86,27 +86,27 @@ func (p *planner) keepEdits() error {
 
 // planModes gives back lost executable bits. One that the user added stays, unless forced.
 func (p *planner) planModes() error {
-	lock := p.lock
+	lock := p.intent.lock
 	if lock.Unpinned || lock.Imported != "" && p.tierDigest != lock.Digest {
 		return nil // these are another tool's files, modes and all
 	}
-	if p.wrote(p.customized) != lock.Digest && p.step.base == nil && p.tierDigest == lock.Digest && !p.store.Has(lock.Digest) {
+	if p.wrote(p.view.customized) != lock.Digest && p.step.base == nil && p.tierDigest == lock.Digest && !p.ws.store.Has(lock.Digest) {
 		p.step.base, _ = p.content.load() // committed files serve as a base; a merge can also download one
 	}
-	p.remember(p.customized, lock.Digest)
+	p.remember(p.view.customized, lock.Digest)
 	has := p.tier.Executables()
 	switch {
 	case !disk.HasModes || slices.Equal(has, lock.Executable):
 		return nil
-	case p.pristine != nil && p.tierDigest == lock.Digest:
-		return p.replaceTier(contentOf(p.pristine))
+	case p.intent.pristine != nil && p.tierDigest == lock.Digest:
+		return p.replaceTier(contentOf(p.intent.pristine))
 	}
 	files, err := p.content.load()
 	if err != nil {
 		return err
 	}
 	wanted := lock.Executable
-	if !p.reset {
+	if !p.intent.reset {
 		wanted = slices.Concat(wanted, has)
 	}
 	if repaired := contentOf(withExecutables(slices.Clone(files), wanted)); !slices.Equal(repaired.tree.Executables(), has) {
@@ -117,14 +117,14 @@ func (p *planner) planModes() error {
 
 func (p *planner) planRestore() error {
 	if patch := p.acceptedPatch(); patch != nil {
-		p.remember(p.customized, p.lock.Digest)
-		return p.replaceTier(contentOf(withExecutables(patch, p.lock.Executable)))
+		p.remember(p.view.customized, p.intent.lock.Digest)
+		return p.replaceTier(contentOf(withExecutables(patch, p.intent.lock.Executable)))
 	}
 	files, err := p.lockedFiles()
 	if err != nil {
 		return err
 	}
-	if p.lock.Patched != "" {
+	if p.intent.lock.Patched != "" {
 		p.warn("the lockfile records an accepted patch, whose files are not here; commit the skill to share it")
 	}
 	return p.replaceTier(contentOf(files))
@@ -132,19 +132,19 @@ func (p *planner) planRestore() error {
 
 // lockedFiles are the audited, pristine files of the wanted version, which become the base.
 func (p *planner) lockedFiles() (skill.Files, error) {
-	p.remember(p.customized, p.lock.Digest)
-	if p.pristine != nil {
-		return p.pristine, nil
+	p.remember(p.view.customized, p.intent.lock.Digest)
+	if p.intent.pristine != nil {
+		return p.intent.pristine, nil
 	}
-	files, err := p.pristineFiles(p.name, p.lock)
+	files, err := p.view.pristineFiles(p.name, p.intent.lock)
 	if err != nil {
 		return nil, err
 	}
-	lock := *p.lock
+	lock := *p.intent.lock
 	keys, err := p.admit(files, lock.Accepted)
 	if accepted := union(lock.Accepted, keys); len(accepted) > len(lock.Accepted) {
 		lock.Accepted = slices.Sorted(slices.Values(accepted))
-		p.lock = &lock
+		p.intent.lock = &lock
 	}
 	p.step.base = files
 	return files, err
@@ -152,8 +152,8 @@ func (p *planner) lockedFiles() (skill.Files, error) {
 
 // acceptedPatch is the files of the lockfile's patch, if this machine has seen them.
 func (p *planner) acceptedPatch() skill.Files {
-	if p.lock.Patched == "" {
+	if p.intent.lock.Patched == "" {
 		return nil
 	}
-	return p.store.Patched().Get(p.lock.Patched)
+	return p.ws.store.Patched().Get(p.intent.lock.Patched)
 }

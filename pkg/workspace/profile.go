@@ -48,10 +48,10 @@ func (w *Workspace) SaveProfile(ctx context.Context, name string) (Report, error
 		return newReport(), fault.New(fault.Usage, "%q cannot be a profile's name", name).WithHint("Use lower-case letters, digits and hyphens.")
 	}
 	return w.change(ctx, "profile save "+name, func(v *view) (wish, error) {
-		settings := v.manifest.Settings
+		settings := v.records.manifest.Settings
 		settings.Profiles = map[string][]string{}
-		maps.Copy(settings.Profiles, v.manifest.Profiles)
-		settings.Profiles[name] = v.enabledNames()
+		maps.Copy(settings.Profiles, v.records.manifest.Profiles)
+		settings.Profiles[name] = v.records.enabledNames()
 		return wish{settings: &settings, create: true}, nil
 	})
 }
@@ -60,7 +60,7 @@ func (w *Workspace) SaveProfile(ctx context.Context, name string) (Report, error
 func (w *Workspace) RemoveProfile(ctx context.Context, name string) (Report, error) {
 	return w.change(ctx, "profile remove "+name, func(v *view) (wish, error) {
 		_, err := v.profile(name)
-		settings := v.manifest.Settings
+		settings := v.records.manifest.Settings
 		settings.Profiles = maps.Clone(settings.Profiles)
 		delete(settings.Profiles, name)
 		return wish{settings: &settings}, err
@@ -75,7 +75,7 @@ func (w *Workspace) UseProfile(ctx context.Context, name string) (Report, error)
 		for _, skill := range skills {
 			wanted[skill] = true
 		}
-		involved := slices.Concat(skills, v.enabledNames())
+		involved := slices.Concat(skills, v.records.enabledNames())
 		if slices.Sort(involved); len(involved) == 0 {
 			return wish{}, err
 		}
@@ -93,10 +93,10 @@ func (w *Workspace) UseProfile(ctx context.Context, name string) (Report, error)
 }
 
 func (v *view) profile(name string) ([]string, error) {
-	skills, found := v.manifest.Profiles[name]
+	skills, found := v.records.manifest.Profiles[name]
 	if !found {
-		return nil, fault.New(fault.NotFound, "there is no profile %q in %s", name, v.paths.Manifest()).
-			WithHint("%s", fault.DidYouMean(name, slices.Sorted(maps.Keys(v.manifest.Profiles)), "`skillctl profile list` shows them."))
+		return nil, fault.New(fault.NotFound, "there is no profile %q in %s", name, v.ws.paths.Manifest()).
+			WithHint("%s", fault.DidYouMean(name, slices.Sorted(maps.Keys(v.records.manifest.Profiles)), "`skillctl profile list` shows them."))
 	}
 	return skills, nil
 }

@@ -88,7 +88,7 @@ func (w *Workspace) Init(ctx context.Context, agents ...string) (Report, error) 
 		if err != nil || ids == nil {
 			return wish{create: true}, err
 		}
-		settings := v.manifest.Settings
+		settings := v.records.manifest.Settings
 		settings.Agents = ids
 		return wish{create: true, settings: &settings, tasks: v.eachTracked(nil, v.keep)}, nil
 	})

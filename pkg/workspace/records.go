@@ -36,14 +36,14 @@ type recordFile struct {
 // records are the three files that hold them.
 type records struct {
 	manifest *manifest.Manifest
-	lock     *lockfile.Lockfile
+	lockfile *lockfile.Lockfile
 	written  map[string]map[string]string
 
-	manifestFile, lockFile, writtenFile recordFile
+	manifestSource, lockSource, writtenSource recordFile
 }
 
-func (r *records) record(name string) record {
-	return record{r.manifest.Skills[name], r.lock.Skills[name], r.written[name]}
+func (r *records) of(name string) record {
+	return record{r.manifest.Skills[name], r.lockfile.Skills[name], r.written[name]}
 }
 
 // readRecords parses only what differs from known, which may be nil.
@@ -63,15 +63,15 @@ func (w *Workspace) readRecords(known *records) (*records, error) {
 			return parse(data)
 		})
 	}
-	read(w.tree, w.paths.Manifest(), &r.manifestFile, func(data []byte) (err error) {
+	read(w.tree, w.paths.Manifest(), &r.manifestSource, func(data []byte) (err error) {
 		r.manifest, err = manifest.Parse(w.paths.Manifest(), data)
 		return err
 	})
-	read(w.tree, w.paths.Lockfile(), &r.lockFile, func(data []byte) (err error) {
-		r.lock, err = lockfile.Parse(w.paths.Lockfile(), data)
+	read(w.tree, w.paths.Lockfile(), &r.lockSource, func(data []byte) (err error) {
+		r.lockfile, err = lockfile.Parse(w.paths.Lockfile(), data)
 		return err
 	})
-	read(w.state, w.paths.Written(), &r.writtenFile, func(data []byte) error {
+	read(w.state, w.paths.Written(), &r.writtenSource, func(data []byte) error {
 		// Without this file more copies count as edited, so losing it loses nothing else.
 		if r.written = nil; json.Unmarshal(data, &r.written) != nil || r.written == nil {
 			r.written = map[string]map[string]string{}
@@ -116,7 +116,7 @@ func (w *Workspace) prepareRecords(op *operation, known *records) (staged []disk
 		disk.Disk
 		recordFile
 		next []byte
-	}{{w.tree, r.manifestFile, manifestData}, {w.tree, r.lockFile, lockData}, {w.state, r.writtenFile, writtenData}} {
+	}{{w.tree, r.manifestSource, manifestData}, {w.tree, r.lockSource, lockData}, {w.state, r.writtenSource, writtenData}} {
 		if sameContent(file.data, file.next) {
 			continue
 		}
@@ -134,7 +134,7 @@ func (w *Workspace) prepareRecords(op *operation, known *records) (staged []disk
 
 // editRecords gives the next manifest and lockfile, and notes in op what undo needs.
 func (op *operation) editRecords(r *records, entries map[string]*manifest.Entry, locks map[string]*lockfile.Entry) (manifestData, lockData []byte, err error) {
-	manifestData, lockData = r.manifestFile.data, r.lockFile.data
+	manifestData, lockData = r.manifestSource.data, r.lockSource.data
 	untouched := sameContent(manifestData, op.Manifest.Before)
 	switch {
 	case op.Verbatim && (untouched || sameContent(manifestData, op.Manifest.After)):
@@ -152,7 +152,7 @@ func (op *operation) editRecords(r *records, entries map[string]*manifest.Entry,
 		op.Manifest.After = manifestData
 	}
 	if len(locks) > 0 || op.Creates && lockData == nil {
-		lockData, err = r.lock.Edit(locks)
+		lockData, err = r.lockfile.Edit(locks)
 	}
 	if op.DropsLockfile {
 		lockData = nil

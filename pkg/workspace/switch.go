@@ -56,7 +56,7 @@ func (w *Workspace) changeSelected(ctx context.Context, command string, which Se
 }
 
 func (v *view) enable(name string, which Selection) (in intent, err error) {
-	before := v.record(name).Entry
+	before := v.records.of(name).Entry
 	if before == nil {
 		in, err = v.adopt(name)
 	} else {
@@ -72,7 +72,7 @@ func (v *view) enable(name string, which Selection) (in intent, err error) {
 		}
 	}
 	// Adopting a folder must not take it from the agent that had it.
-	if ids, detected := v.audience(in.entry, v.manifest.Settings); in.absorb != nil && in.absorb != v.active && !detected && !v.serves(in.absorb, ids) {
+	if ids, detected := v.audience(in.entry, v.records.manifest.Settings); in.absorb != nil && in.absorb != v.active && !detected && !v.serves(in.absorb, ids) {
 		in.entry.Agents = union(ids, []string{in.absorb.representative()})
 	}
 	return in, nil
@@ -97,7 +97,7 @@ func (v *view) adopt(name string) (intent, error) {
 		}
 		if isBuiltin {
 			tree, err := v.scan(f, name)
-			if files, _ := found.Files(v.options.Limits); err != nil || tree.Digest() == files.Digest() {
+			if files, _ := found.Files(v.ws.options.Limits); err != nil || tree.Digest() == files.Digest() {
 				continue
 			}
 		}
@@ -119,7 +119,7 @@ func (v *view) holdsSkill(f *folder, name string) (holds bool) {
 }
 
 func (v *view) disable(name string, which Selection) (intent, error) {
-	if _, isBuiltin := v.builtins[name]; isBuiltin && v.record(name).Entry == nil {
+	if _, isBuiltin := v.builtins[name]; isBuiltin && v.records.of(name).Entry == nil {
 		return intent{}, errAlreadySo
 	}
 	in, err := v.tracked(name)
@@ -134,7 +134,7 @@ func (v *view) disable(name string, which Selection) (intent, error) {
 }
 
 func (v *view) remove(name string, which Selection) (intent, error) {
-	if r := v.record(name); r.Entry == nil && (r.Lock != nil || len(r.Written) > 0) {
+	if r := v.records.of(name); r.Entry == nil && (r.Lock != nil || len(r.Written) > 0) {
 		return intent{reset: which.Force}, nil
 	}
 	in, err := v.tracked(name)
@@ -150,7 +150,7 @@ func (v *view) remove(name string, which Selection) (intent, error) {
 
 // tracked is keep, with a reason for a skill that is there but is not ours to change.
 func (v *view) tracked(name string) (intent, error) {
-	if v.record(name).Entry != nil || !names.Safe(name) {
+	if v.records.of(name).Entry != nil || !names.Safe(name) {
 		return v.keep(name)
 	}
 	for _, f := range append(v.placements(), v.customized) {
@@ -160,7 +160,7 @@ func (v *view) tracked(name string) (intent, error) {
 		}
 	}
 	if _, isBuiltin := v.builtins[name]; isBuiltin {
-		return intent{}, fault.New(fault.NotFound, "the builtin %s is not installed in %s", name, v.paths.Root).
+		return intent{}, fault.New(fault.NotFound, "the builtin %s is not installed in %s", name, v.ws.paths.Root).
 			WithHint("Builtins stay in the list, disabled. `skillctl enable %s` switches it on.", name)
 	}
 	return v.keep(name)
@@ -171,7 +171,7 @@ func (v *view) withdraw(name string, in *intent, from []string) bool {
 	if from == nil || from[0] == agents.Every {
 		return false
 	}
-	all := v.seenBy(name, in.entry, v.manifest.Settings)
+	all := v.seenBy(name, in.entry, v.records.manifest.Settings)
 	rest := slices.DeleteFunc(slices.Clone(all), func(id string) bool { return slices.Contains(from, id) })
 	if len(rest) == 0 {
 		return false
@@ -192,5 +192,5 @@ func (v *view) withAgents(name string, entry *manifest.Entry, more []string) []s
 	if slices.Contains(more, agents.Every) || slices.Contains(entry.Agents, agents.Every) {
 		return []string{agents.Every}
 	}
-	return union(v.seenBy(name, entry, v.manifest.Settings), more)
+	return union(v.seenBy(name, entry, v.records.manifest.Settings), more)
 }

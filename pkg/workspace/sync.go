@@ -35,7 +35,7 @@ func (w *Workspace) Sync(ctx context.Context, options SyncOptions) (Report, erro
 		}
 		leftovers, selected := v.leftovers(), options.Names
 		if len(selected) == 0 {
-			selected = slices.Concat(slices.Sorted(maps.Keys(v.manifest.Skills)), slices.Sorted(maps.Keys(leftovers)))
+			selected = slices.Concat(slices.Sorted(maps.Keys(v.records.manifest.Skills)), slices.Sorted(maps.Keys(leftovers)))
 		}
 		return wish{frozen: options.Frozen, mostlyIdle: true, tasks: v.eachTracked(selected, func(name string) (in intent, err error) {
 			if !leftovers[name] {
@@ -50,8 +50,8 @@ func (w *Workspace) Sync(ctx context.Context, options SyncOptions) (Report, erro
 // checkManifestIsNotLost stands before a sync, and before making a new manifest,
 // after which the next sync would prune every skill.
 func (v *view) checkManifestIsNotLost() error {
-	if v.manifest.Blank() && len(v.lock.Skills) > 0 {
-		return fault.New(fault.Invalid, "%s is missing or empty, but the lockfile lists skills", v.paths.Manifest()).
+	if v.records.manifest.Blank() && len(v.records.lockfile.Skills) > 0 {
+		return fault.New(fault.Invalid, "%s is missing or empty, but the lockfile lists skills", v.ws.paths.Manifest()).
 			WithHint("Bring the manifest back. To drop every skill instead, write `version: 1` in it and run `skillctl sync`.")
 	}
 	return nil
@@ -60,8 +60,8 @@ func (v *view) checkManifestIsNotLost() error {
 // leftovers are the skills that left a trace of ours, but are not in the manifest.
 func (v *view) leftovers() map[string]bool {
 	found := map[string]bool{}
-	gone := func(name string) bool { return v.manifest.Skills[name] == nil && names.Safe(name) }
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(v.lock.Skills)), slices.Collect(maps.Keys(v.written))) {
+	gone := func(name string) bool { return v.records.manifest.Skills[name] == nil && names.Safe(name) }
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(v.records.lockfile.Skills)), slices.Collect(maps.Keys(v.records.written))) {
 		if gone(name) {
 			found[name] = true
 		}
@@ -80,14 +80,14 @@ func (v *view) leftovers() map[string]bool {
 func (r *records) staleNames() (stale []string) {
 	for name, entry := range r.manifest.Skills {
 		locked := ""
-		if lock := r.lock.Skills[name]; lock != nil && lock.Source != lockfile.Builtin {
+		if lock := r.lockfile.Skills[name]; lock != nil && lock.Source != lockfile.Builtin {
 			locked = lock.Source
 		}
 		if entry.Source != locked {
 			stale = append(stale, name)
 		}
 	}
-	for name := range r.lock.Skills {
+	for name := range r.lockfile.Skills {
 		if r.manifest.Skills[name] == nil {
 			stale = append(stale, name)
 		}
@@ -98,11 +98,11 @@ func (r *records) staleNames() (stale []string) {
 
 func (v *view) checkFrozen() error {
 	const hint = "Run `skillctl sync` without --frozen, and commit the lockfile."
-	if v.lockFile.data == nil {
-		return fault.New(fault.StaleLock, "%s is missing", v.paths.Lockfile()).WithHint(hint)
+	if v.records.lockSource.data == nil {
+		return fault.New(fault.StaleLock, "%s is missing", v.ws.paths.Lockfile()).WithHint(hint)
 	}
-	if stale := v.staleNames(); stale != nil {
-		return fault.New(fault.StaleLock, "%s is stale: it disagrees with the manifest on %s", v.paths.Lockfile(), strings.Join(abridged(stale, 8), ", ")).WithHint(hint)
+	if stale := v.records.staleNames(); stale != nil {
+		return fault.New(fault.StaleLock, "%s is stale: it disagrees with the manifest on %s", v.ws.paths.Lockfile(), strings.Join(abridged(stale, 8), ", ")).WithHint(hint)
 	}
 	return nil
 }

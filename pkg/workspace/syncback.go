@@ -70,17 +70,17 @@ type editedCopy struct {
 
 func (p *planner) editedCopies() (copies []editedCopy, err error) {
 	var audience []string
-	for _, f := range p.placements() {
+	for _, f := range p.view.placements() {
 		if !f.entries[p.name].IsDir() || f.at(p.name) == p.origin() {
 			continue
 		}
 		if audience == nil {
-			audience = p.seenBy(p.name, p.entry, p.settings)
+			audience = p.view.seenBy(p.name, p.intent.entry, p.settings)
 		}
-		if !p.ownsCopy(f, f == p.active || p.serves(f, audience)) {
+		if !p.ownsCopy(f, f == p.view.active || p.view.serves(f, audience)) {
 			continue
 		}
-		tree, err := p.scan(f, p.name)
+		tree, err := p.view.scan(f, p.name)
 		if err != nil {
 			return nil, err
 		}

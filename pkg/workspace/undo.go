@@ -45,8 +45,8 @@ func (w *Workspace) Undo(ctx context.Context) (command string, report Report, er
 func (v *view) reverse(last *operation) (wish, error) {
 	var wanted wish
 	if last.Settings != nil {
-		if !last.Settings.After.Equal(v.manifest.Settings) {
-			return wish{}, v.changedSince(last, v.paths.Manifest())
+		if !last.Settings.After.Equal(v.records.manifest.Settings) {
+			return wish{}, v.changedSince(last, v.ws.paths.Manifest())
 		}
 		wanted.settings = &last.Settings.Before
 	}
@@ -62,7 +62,7 @@ func (v *view) reverse(last *operation) (wish, error) {
 	}
 	wanted.amend = func(op *operation) {
 		op.Command, op.Undoes, op.DropsFolders = "undo "+last.Command, last.ID, last.Created
-		if last.Manifest.After != nil && sameContent(v.manifestFile.data, last.Manifest.After) {
+		if last.Manifest.After != nil && sameContent(v.records.manifestSource.data, last.Manifest.After) {
 			op.Verbatim, op.Manifest.After, op.DropsLockfile = true, last.Manifest.Before, last.Creates && !last.HadLockfile
 		}
 	}
@@ -71,7 +71,7 @@ func (v *view) reverse(last *operation) (wish, error) {
 
 func (v *view) reverseStep(last *operation, done *step) (*step, error) {
 	name := done.Change.Skill
-	now := v.record(name)
+	now := v.records.of(name)
 	if !now.sameWish(done.After) {
 		return nil, v.changedSince(last, "the entry of "+name+" in the manifest or the lockfile")
 	}
@@ -88,23 +88,23 @@ func (v *view) reverseStep(last *operation, done *step) (*step, error) {
 		}
 	}
 	for _, e := range slices.Backward(done.Exchanges) {
-		if current, err := fingerprint(v.tree, e.Path); err != nil {
+		if current, err := fingerprint(v.ws.tree, e.Path); err != nil {
 			return nil, err
 		} else if current != e.Result {
 			return nil, v.changedSince(last, e.Path)
 		}
 		back := exchange{Path: e.Path, Displaces: e.adds()}
 		if e.Displaces {
-			kept := swap.Displaced(v.displacedFrom(last, e.folder()), e.name())
+			kept := swap.Displaced(v.ws.displacedFrom(last, e.folder()), e.name())
 			var err error
-			if back.Result, err = fingerprint(v.state, kept); err != nil {
+			if back.Result, err = fingerprint(v.ws.state, kept); err != nil {
 				return nil, err
 			} else if back.Result == "" {
 				return nil, fault.New(fault.NotFound, "cannot undo `%s`: %s is gone from the history", last.Command, kept).
 					WithHint("Install the skill again instead.")
 			}
 			back.write = func(root *os.Root, staged string) error {
-				return v.state.In(kept, func(history *os.Root, name string) error { return v.tree.Copy(history, name, root, staged) })
+				return v.ws.state.In(kept, func(history *os.Root, name string) error { return v.ws.tree.Copy(history, name, root, staged) })
 			}
 		}
 		s.Exchanges = append(s.Exchanges, back)
@@ -114,7 +114,7 @@ func (v *view) reverseStep(last *operation, done *step) (*step, error) {
 
 func (v *view) changedSince(last *operation, what string) error {
 	return fault.New(fault.Edited, "cannot undo `%s`: %s has changed since", last.Command, what).
-		WithHint("Nothing was touched. What that operation displaced is in %s.", v.entryDir(last.ID))
+		WithHint("Nothing was touched. What that operation displaced is in %s.", v.ws.entryDir(last.ID))
 }
 
 // fingerprint identifies whatever is at path, without following it; "" is nothing.

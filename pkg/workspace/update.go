@@ -61,13 +61,13 @@ func (w *Workspace) Update(ctx context.Context, options UpdateOptions) (Report, 
 // newer asks a skill's source for its latest version, and reports whether the skill's
 // own files differ there. A commit that changed only other folders is nothing new.
 func (v *view) newer(name string) (bundle hub.Bundle, isNew bool, err error) {
-	r := v.record(name)
+	r := v.records.of(name)
 	if r.Entry.Source == "" {
 		found, ok := v.builtins[name]
 		if !ok || r.Lock == nil || v.isCustomized(name) {
 			return bundle, false, nil
 		}
-		bundle.Files, err = found.Files(v.options.Limits)
+		bundle.Files, err = found.Files(v.ws.options.Limits)
 		return bundle, err == nil && bundle.Files.Digest() != r.Lock.Digest, err
 	}
 	lock := r.Lock
@@ -99,7 +99,7 @@ func (w *Workspace) Outdated(ctx context.Context, names ...string) (Report, erro
 	report := newReport()
 	err := w.withView(ctx, false, func(v *view) error {
 		if len(names) == 0 {
-			names = slices.Sorted(maps.Keys(v.manifest.Skills))
+			names = slices.Sorted(maps.Keys(v.records.manifest.Skills))
 		}
 		changes, failures := make([]*Change, len(names)), make([]error, len(names))
 		inParallel(len(names), func(i int) { changes[i], failures[i] = v.upgrade(names[i]) })
@@ -124,7 +124,7 @@ func (w *Workspace) Outdated(ctx context.Context, names ...string) (Report, erro
 
 // upgrade is nil for a skill that is up to date.
 func (v *view) upgrade(name string) (*Change, error) {
-	r := v.record(name)
+	r := v.records.of(name)
 	if r.Entry == nil {
 		return nil, v.unknown(name)
 	}
@@ -154,7 +154,7 @@ func (v *view) isEdited(name string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if p.entry.Source != "" && p.inTier() && !p.tierIsClean() {
+	if p.intent.entry.Source != "" && p.inTier() && !p.tierIsClean() {
 		return true, nil
 	}
 	copies, err := p.editedCopies()

@@ -27,14 +27,14 @@ type Problem struct {
 // It downloads a locked version only to name the files of a skill that differs.
 func (w *Workspace) Verify(ctx context.Context, names ...string) (problems []Problem, err error) {
 	err = w.withView(ctx, false, func(v *view) error {
-		stale, selected := v.staleNames(), names
+		stale, selected := v.records.staleNames(), names
 		for _, name := range names {
-			if v.record(name).Entry == nil {
+			if v.records.of(name).Entry == nil {
 				return v.unknown(name)
 			}
 		}
 		if len(names) == 0 {
-			selected = slices.Concat(slices.Collect(maps.Keys(v.manifest.Skills)), slices.Collect(maps.Keys(v.leftovers())))
+			selected = slices.Concat(slices.Collect(maps.Keys(v.records.manifest.Skills)), slices.Collect(maps.Keys(v.leftovers())))
 			slices.Sort(selected)
 		}
 		found := make([][]Problem, len(selected))
@@ -55,8 +55,8 @@ const fixBySync = "Run `skillctl sync`."
 func (v *view) verify(name string, stale bool) []Problem {
 	switch {
 	case stale:
-		return []Problem{{name, "stale-lock", v.paths.Root, filepath.Base(v.paths.Lockfile()), "the lockfile disagrees with the manifest", fixBySync}}
-	case v.record(name).Entry == nil:
+		return []Problem{{name, "stale-lock", v.ws.paths.Root, filepath.Base(v.ws.paths.Lockfile()), "the lockfile disagrees with the manifest", fixBySync}}
+	case v.records.of(name).Entry == nil:
 		if !slices.ContainsFunc(v.placements(), func(f *folder) bool { return f.has(name) && v.placedByUs(f, name) }) {
 			return nil
 		}
@@ -70,7 +70,7 @@ func (v *view) verify(name string, stale bool) []Problem {
 	if err == nil {
 		problems = p.verifyTier()
 		// What a forced plan would exchange is what is out of place.
-		p.force, p.exact = true, true
+		p.intent.force, p.intent.exact = true, true
 		err = p.planPlacements()
 	}
 	if err != nil {
@@ -84,8 +84,8 @@ func (v *view) verify(name string, stale bool) []Problem {
 }
 
 func (p *planner) verifyTier() []Problem {
-	lock, dir := p.before.Lock, p.customized.at(p.name)
-	if p.entry.Source == "" {
+	lock, dir := p.before.Lock, p.view.customized.at(p.name)
+	if p.intent.entry.Source == "" {
 		return nil
 	}
 	fix := "Keep it with `skillctl verify --accept " + p.name + "`, or restore the locked files with `skillctl sync " + p.name + " --force`."
@@ -113,14 +113,14 @@ func (p *planner) verifyTier() []Problem {
 
 func (p *planner) verifyPlacement(e exchange) []Problem {
 	problem := Problem{Skill: p.name, Rule: "link", Dir: e.Path, Message: "it is not the link or copy that belongs here", Fix: fixBySync}
-	f := p.placements()[slices.IndexFunc(p.placements(), func(f *folder) bool { return f.path == e.folder() })]
+	f := p.view.placements()[slices.IndexFunc(p.view.placements(), func(f *folder) bool { return f.path == e.folder() })]
 	switch {
 	case !e.Displaces:
 		problem.Rule, problem.Message = "missing", "the skill is enabled, but is not here"
 	case !e.adds():
 		problem.Rule, problem.Message = "leftover", "the skill is here, but is not enabled for this folder"
 	case f.entries[p.name].IsDir():
-		tree, _ := p.scan(f, p.name) // the plan has just read it
+		tree, _ := p.view.scan(f, p.name) // the plan has just read it
 		fix := fixBySync
 		if !p.copyIsClean(tree.Digest(), p.wrote(f)) {
 			fix = "Keep the edits with `skillctl sync " + p.name + " --from active`, or drop them with `skillctl sync " + p.name + " --force`."
@@ -161,7 +161,7 @@ func (w *Workspace) Accept(ctx context.Context, names ...string) (Report, error)
 		return newReport(), fault.New(fault.Usage, "--accept needs the names of skills").WithHint("`skillctl verify` shows which are edited.")
 	}
 	return w.change(ctx, "verify --accept", func(v *view) (wish, error) {
-		stale := v.staleNames()
+		stale := v.records.staleNames()
 		return wish{tasks: v.eachTracked(names, func(name string) (intent, error) {
 			in, p, err := v.inspect(name)
 			switch {

@@ -21,8 +21,8 @@ import (
 
 // view is a workspace at one moment: its records, and the names in its folders.
 type view struct {
-	*Workspace
-	*records
+	ws                 *Workspace
+	records            *records
 	customized, active *folder
 	// agentFolders has one folder for each real path, however many agents share it.
 	agentFolders []*folder
@@ -58,7 +58,7 @@ func (w *Workspace) look() (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &view{Workspace: w, records: r, customized: w.openFolder(w.paths.Customized()), active: w.openFolder(w.paths.Active())}
+	v := &view{ws: w, records: r, customized: w.openFolder(w.paths.Customized()), active: w.openFolder(w.paths.Active())}
 	v.builtins, v.warnings = builtin.Find(w.options.BuiltinDirs)
 	v.warnings = append(v.warnings, r.manifest.Warnings...)
 	if err := cmp.Or(v.customized.err, v.active.err); err != nil {
@@ -71,7 +71,7 @@ func (w *Workspace) look() (*view, error) {
 // lookAtAgents adds the agents' folders to the view: the table's, those that the
 // manifest names, and any other that a skill was once placed in.
 func (v *view) lookAtAgents() {
-	v.agents, v.folderOf = agents.On(v.machine()), map[string]*folder{}
+	v.agents, v.folderOf = agents.On(v.ws.machine()), map[string]*folder{}
 	// An agent whose folder is a link to a tier reads that tier, and needs nothing more.
 	v.folderAt = map[string]*folder{v.customized.path: v.customized, v.active.path: v.active}
 	for _, agent := range v.agents {
@@ -79,16 +79,16 @@ func (v *view) lookAtAgents() {
 			v.addAgent(agent)
 		}
 	}
-	v.addDirAgents(v.manifest.Agents)
-	for _, entry := range v.manifest.Skills {
+	v.addDirAgents(v.records.manifest.Agents)
+	for _, entry := range v.records.manifest.Skills {
 		v.addDirAgents(entry.Agents)
 	}
 	seen := map[string]bool{}
-	for _, places := range v.written {
+	for _, places := range v.records.written {
 		for place := range places {
 			if dir := path.Dir(filepath.ToSlash(place)); !seen[dir] {
 				seen[dir] = true
-				v.addDir(v.pathOf(dir + "/")).wasWritten = true
+				v.addDir(v.ws.pathOf(dir + "/")).wasWritten = true
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func (v *view) lookAtAgents() {
 func (v *view) addAgent(agent agents.Agent) *folder {
 	f := v.folderAt[agent.Dir]
 	if f == nil {
-		f = v.openFolder(agent.Dir)
+		f = v.ws.openFolder(agent.Dir)
 		if same := v.folderAt[f.path]; same != nil {
 			f.close()
 			f = same
@@ -114,7 +114,7 @@ func (v *view) addAgent(agent agents.Agent) *folder {
 func (v *view) addDirAgents(ids []string) {
 	for _, id := range ids {
 		if place, isDir := strings.CutPrefix(id, agents.DirPrefix); isDir && v.folderOf[id] == nil {
-			v.addAgent(agents.Agent{ID: id, Dir: v.pathOf(place), Copies: true})
+			v.addAgent(agents.Agent{ID: id, Dir: v.ws.pathOf(place), Copies: true})
 		}
 	}
 }
@@ -124,7 +124,7 @@ func (v *view) addDir(dir string) *folder {
 	if f := v.folderAt[dir]; f != nil {
 		return f
 	}
-	return v.addAgent(agents.Agent{ID: agents.DirPrefix + v.place(dir), Dir: dir, Copies: true})
+	return v.addAgent(agents.Agent{ID: agents.DirPrefix + v.ws.place(dir), Dir: dir, Copies: true})
 }
 
 func (v *view) close() {
@@ -189,8 +189,8 @@ func (v *view) inSkill(f *folder, name string, use func(fs.FS) error) error {
 	var err error
 	if f.isLink(name) {
 		var resolved string
-		if resolved, err = v.tree.Resolve(f.at(name)); err == nil {
-			root, err = v.tree.Open(resolved)
+		if resolved, err = v.ws.tree.Resolve(f.at(name)); err == nil {
+			root, err = v.ws.tree.Open(resolved)
 		}
 	} else {
 		root, err = f.root.OpenRoot(name)
@@ -212,9 +212,9 @@ func (v *view) inSkill(f *folder, name string, use func(fs.FS) error) error {
 // glance is the view with a memo, which spares reading the files that have not changed.
 func (v *view) glance() (quick *view, done func()) {
 	copied := *v
-	copied.memo = memo.Open(v.memoFile)
+	copied.memo = memo.Open(v.ws.memoFile)
 	return &copied, func() {
-		if !v.options.DryRun {
+		if !v.ws.options.DryRun {
 			copied.memo.Save()
 		}
 		copied.memo.Close()
@@ -247,10 +247,10 @@ func dangles(link string) bool {
 
 // unknown is the error for a name that the workspace does not have.
 func (v *view) unknown(name string) error {
-	known := slices.Concat(slices.Sorted(maps.Keys(v.manifest.Skills)), slices.Sorted(maps.Keys(v.builtins)), v.customized.names())
+	known := slices.Concat(slices.Sorted(maps.Keys(v.records.manifest.Skills)), slices.Sorted(maps.Keys(v.builtins)), v.customized.names())
 	advice := "`skillctl list` shows the names."
-	if v.paths.IsProject {
+	if v.ws.paths.IsProject {
 		advice += " Add -g for a skill of your own workspace."
 	}
-	return fault.New(fault.NotFound, "there is no skill %q in %s", name, v.paths.Root).WithHint("%s", fault.DidYouMean(name, known, advice))
+	return fault.New(fault.NotFound, "there is no skill %q in %s", name, v.ws.paths.Root).WithHint("%s", fault.DidYouMean(name, known, advice))
 }
