@@ -29,7 +29,7 @@ func writePackage(ctx context.Context, tree, out string) (count int, warnings []
 		_ = os.RemoveAll(skills) // or the next run says that it exists
 		return 0, warnings, err
 	}
-	packaged, err := a.OpenLibrary(ctx, app.LibraryOptions{Dir: skills, IndexDir: index})
+	packaged, err := app.OpenLibrary(ctx, a, app.LibraryOptions{Dir: skills, IndexDir: index})
 	if err != nil {
 		return 0, warnings, err
 	}
@@ -46,21 +46,21 @@ func copySkills(ctx context.Context, a *app.App, tree, target string) (warnings 
 		return nil, fault.Disk("create a folder in", os.TempDir(), err)
 	}
 	defer os.RemoveAll(scratch)
-	library, err := a.OpenLibrary(ctx, app.LibraryOptions{Dir: tree, IndexDir: scratch})
+	lib, err := app.OpenLibrary(ctx, a, app.LibraryOptions{Dir: tree, IndexDir: scratch})
 	if err != nil {
 		return nil, err
 	}
-	defer library.Close()
-	warnings = library.Warnings()
-	entries, _, err := library.Enabled(ctx, 0, math.MaxInt)
+	defer lib.Close()
+	warnings = lib.Warnings()
+	entries, _, err := lib.Enabled(ctx, 0, math.MaxInt)
 	if err != nil {
 		return warnings, err
 	} else if len(entries) == 0 {
 		return warnings, fault.New(fault.NotFound, "%s holds no skill", tree).WithHint("Name a folder with a SKILL.md at any depth.")
 	}
 	for _, entry := range entries {
-		for _, file := range library.Files(entry) {
-			data, err := library.ReadFile(ctx, entry, file)
+		for _, file := range lib.Files(entry) {
+			data, err := lib.ReadFile(ctx, entry, file)
 			if err != nil {
 				return warnings, err
 			}
@@ -74,7 +74,7 @@ func copySkills(ctx context.Context, a *app.App, tree, target string) (warnings 
 		}
 	}
 	// One CATALOG.md stands for those of the tree, which gave the categories.
-	catalog, err := library.Markdown(ctx)
+	catalog, err := lib.Markdown(ctx)
 	if err != nil {
 		return warnings, err
 	}

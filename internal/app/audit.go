@@ -10,14 +10,14 @@ import (
 )
 
 // Audit scans skills by name, folder or address, or else those installed. It installs nothing.
-func (a *App) Audit(ctx context.Context, args []string) (Checked, error) {
-	return a.check(ctx, args, check{folder: a.auditFolder, bundle: auditBundle})
+func Audit(ctx context.Context, a *App, args []string) (Checked, error) {
+	return runCheck(ctx, a, args, check{folder: func(t Target) []finding.Finding { return auditFolder(a, t) }, bundle: auditBundle})
 }
 
-func (a *App) auditFolder(t target) []finding.Finding {
-	files, err := disk.Read(t.files, t.name, a.Limits)
+func auditFolder(a *App, t Target) []finding.Finding {
+	files, err := disk.Read(t.Files, t.Name, a.Limits)
 	if err != nil {
-		return []finding.Finding{unreadable(t.name, err)}
+		return []finding.Finding{unreadable(t.Name, err)}
 	}
 	return audit.Scan(files)
 }

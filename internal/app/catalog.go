@@ -18,6 +18,12 @@ import (
 
 const catalogsSection = "catalogs"
 
+// Catalogs are the user's catalogs: their settings, and their files in the cache.
+type Catalogs struct{ app *App }
+
+// NewCatalogs reads nothing yet.
+func NewCatalogs(a *App) Catalogs { return Catalogs{app: a} }
+
 // Catalog is a repository or folder whose skills can be found without being installed.
 type Catalog struct {
 	Name string `json:"name"`
@@ -41,9 +47,9 @@ func (c Catalog) pin(entry registry.Entry) hub.Pin {
 	return hub.Pin{Source: c.addressOf(entry.Path), Resolved: c.Resolved, Name: names.Folder(entry.Name)}
 }
 
-// Catalogs reads the settings afresh, since a server outlives changes to them.
-func (a *App) Catalogs() (catalogs []Catalog, err error) {
-	file, err := config.Read(a.Home.Config())
+// All reads the settings afresh, since a server outlives changes to them.
+func (cs Catalogs) All() (catalogs []Catalog, err error) {
+	file, err := config.Read(cs.app.Home.Config())
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +59,7 @@ func (a *App) Catalogs() (catalogs []Catalog, err error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if name == "" || settings[name].Source == "" {
-			return nil, fault.New(fault.Invalid, "%s: the catalog %q needs a name and a source", a.Home.Config(), name).WithHint("Correct or delete it there.")
+			return nil, fault.New(fault.Invalid, "%s: the catalog %q needs a name and a source", cs.app.Home.Config(), name).WithHint("Correct or delete it there.")
 		}
 		catalogs = append(catalogs, Catalog{name, settings[name]})
 	}
@@ -68,15 +74,15 @@ type CatalogStatus struct {
 	Skipped []string `json:"skipped"`
 }
 
-// ListCatalogs counts each catalog's skills, and restores what the cache lost.
-func (a *App) ListCatalogs(ctx context.Context) (list []CatalogStatus, warnings []string, err error) {
-	catalogs, err := a.Catalogs()
+// List counts each catalog's skills, and restores what the cache lost.
+func (cs Catalogs) List(ctx context.Context) (list []CatalogStatus, warnings []string, err error) {
+	catalogs, err := cs.All()
 	list, warnings = []CatalogStatus{}, []string{}
 	for _, c := range catalogs {
 		var summary registry.Summary
-		err := a.restoreCatalog(ctx, c, false)
+		err := cs.restore(ctx, c, false)
 		if err == nil {
-			summary, err = a.indexCatalog(ctx, c)
+			summary, err = cs.index(ctx, c)
 		}
 		if err != nil {
 			warnings = append(warnings, leftOut(c, err))
@@ -86,13 +92,13 @@ func (a *App) ListCatalogs(ctx context.Context) (list []CatalogStatus, warnings 
 	return list, warnings, cmp.Or(err, ctx.Err())
 }
 
-func (a *App) indexCatalog(ctx context.Context, c Catalog) (registry.Summary, error) {
-	index := a.newRegistry("")
+func (cs Catalogs) index(ctx context.Context, c Catalog) (registry.Summary, error) {
+	index := newRegistry(cs.app, "")
 	defer index.Close()
-	return a.summarize(ctx, index, c, a.catalogSource(c))
+	return cs.summarize(ctx, index, c, cs.source(c))
 }
 
-func (a *App) summarize(ctx context.Context, index *registry.Registry, c Catalog, source registry.Source) (registry.Summary, error) {
+func (cs Catalogs) summarize(ctx context.Context, index *registry.Registry, c Catalog, source registry.Source) (registry.Summary, error) {
 	summaries, err := index.Refresh(ctx, source)
 	if err != nil {
 		return registry.Summary{}, err
@@ -105,9 +111,9 @@ func (a *App) summarize(ctx context.Context, index *registry.Registry, c Catalog
 	return summaries[0], nil
 }
 
-// namedCatalogs finds catalogs by name or by source.
-func (a *App) namedCatalogs(wanted []string) (found []Catalog, err error) {
-	catalogs, err := a.Catalogs()
+// named finds catalogs by name or by source.
+func (cs Catalogs) named(wanted []string) (found []Catalog, err error) {
+	catalogs, err := cs.All()
 	if err != nil || len(wanted) == 0 {
 		return catalogs, err
 	}
@@ -119,11 +125,11 @@ func (a *App) namedCatalogs(wanted []string) (found []Catalog, err error) {
 		i := slices.Index(known, name)
 		if i < 0 {
 			i = slices.IndexFunc(catalogs, func(c Catalog) bool {
-				return c.Source == name || c.Source == "github.com/"+name || c.Source == a.Abs(name) || "https://"+c.Source == name
+				return c.Source == name || c.Source == "github.com/"+name || c.Source == cs.app.Abs(name) || "https://"+c.Source == name
 			})
 		}
 		if i < 0 {
-			return nil, fault.New(fault.NotFound, "there is no catalog %s", withoutSecrets(name)).
+			return nil, fault.New(fault.NotFound, "there is no catalog %s", WithoutSecrets(name)).
 				WithHint("%s", fault.DidYouMean(name, known, "`skillctl catalog list` shows yours."))
 		}
 		if !slices.Contains(found, catalogs[i]) {
@@ -147,21 +153,21 @@ func (c Catalog) defaultName() string {
 	return path.Join(path.Join(steps[max(0, len(steps)-2):]...), folder)
 }
 
-// catalogPins finds the skills of that name or slug in the user's catalogs.
-func (a *App) catalogPins(ctx context.Context, name string) (pins []hub.Pin, err error) {
-	catalogs, err := a.Catalogs()
+// Pins finds the skills of that name or slug in the user's catalogs.
+func (cs Catalogs) Pins(ctx context.Context, name string) (pins []hub.Pin, err error) {
+	catalogs, err := cs.All()
 	if err != nil || len(catalogs) == 0 {
 		return nil, err
 	}
 	var sources []registry.Source
 	for _, c := range catalogs {
 		// Going on without a catalog could install a stranger's skill of the same name.
-		if err := a.restoreCatalog(ctx, c, false); err != nil {
+		if err := cs.restore(ctx, c, false); err != nil {
 			return nil, fault.New(fault.From(err).Code, "cannot look for %s in the catalog %s: %w", name, c.Name, err).WithHint("%s", fault.From(err).Hint)
 		}
-		sources = append(sources, a.catalogSource(c))
+		sources = append(sources, cs.source(c))
 	}
-	index := a.newRegistry("")
+	index := newRegistry(cs.app, "")
 	defer index.Close()
 	if _, err := index.Refresh(ctx, sources...); err != nil {
 		return nil, err

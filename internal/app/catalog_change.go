@@ -40,18 +40,18 @@ func newCatalogReport() CatalogReport {
 	return CatalogReport{Changes: []CatalogChange{}, Warnings: []string{}}
 }
 
-// AddCatalog reads and indexes a repository or folder. name may be empty.
-func (a *App) AddCatalog(ctx context.Context, typed, name string) (CatalogReport, error) {
+// Add reads and indexes a repository or folder. name may be empty.
+func (cs Catalogs) Add(ctx context.Context, typed, name string) (CatalogReport, error) {
 	report := newCatalogReport()
 	if strings.ContainsFunc(name, func(r rune) bool { return r == ':' || r == ' ' || !unicode.IsPrint(r) }) {
 		return report, fault.New(fault.Usage, "%q cannot be a catalog's name", name).WithHint("Use no space or colon.")
 	}
-	catalogs, err := a.Catalogs()
+	catalogs, err := cs.All()
 	if err != nil {
 		return report, err
 	}
 	c := Catalog{catalogSetting: catalogSetting{Source: typed}}
-	dir := a.Abs(typed)
+	dir := cs.app.Abs(typed)
 	info, missing := os.Stat(dir)
 	folder := typed != "" && missing == nil && info.IsDir()
 	if folder {
@@ -59,7 +59,7 @@ func (a *App) AddCatalog(ctx context.Context, typed, name string) (CatalogReport
 	} else if missing == nil || address.IsBareName(typed) || isPath(typed) && !strings.Contains(typed, "#") {
 		return report, fault.New(fault.NotFound, "%s is not a folder", dir).WithHint("Name a folder, or a repository as in owner/repo.")
 	}
-	listing, err := a.readCatalog(ctx, &c, folder)
+	listing, err := cs.read(ctx, &c, folder)
 	if err != nil {
 		return report, err
 	}
@@ -79,13 +79,13 @@ func (a *App) AddCatalog(ctx context.Context, typed, name string) (CatalogReport
 			return report, err
 		}
 	}
-	change, err := a.storeCatalog(ctx, c, listing, &report)
+	change, err := cs.store(ctx, c, listing, &report)
 	if err == nil && change.Skills == 0 {
-		a.forgetCatalog(c)
+		cs.forget(c)
 		err = fault.New(fault.NotFound, "%s holds no skill that can be read", c.Source).WithHint("A catalog needs folders with a SKILL.md.")
 	}
 	if err == nil {
-		err = a.changeCatalogs(ctx, func(settings catalogSettings) error {
+		err = cs.save(ctx, func(settings catalogSettings) error {
 			other := Catalog{c.Name, settings[c.Name]}
 			settings[c.Name] = c.catalogSetting
 			return checkName(other)
@@ -102,13 +102,13 @@ func isPath(typed string) bool {
 	return filepath.IsAbs(typed) || strings.HasPrefix(typed, ".") || strings.HasPrefix(typed, "~")
 }
 
-// readCatalog moves c to the present: a folder's time, or a repository's newest commit.
-func (a *App) readCatalog(ctx context.Context, c *Catalog, folder bool) (hub.Listing, error) {
+// read moves c to the present: a folder's time, or a repository's newest commit.
+func (cs Catalogs) read(ctx context.Context, c *Catalog, folder bool) (hub.Listing, error) {
 	if folder {
 		c.Indexed = time.Now().UTC().Format(time.RFC3339Nano)
-		return hub.Listing{}, a.restoreCatalog(ctx, *c, true)
+		return hub.Listing{}, cs.restore(ctx, *c, true)
 	}
-	client := a.Hub()
+	client := cs.app.Hub()
 	defer client.Close()
 	listing, err := client.Index(ctx, c.Source, "")
 	if err == nil {
@@ -117,14 +117,14 @@ func (a *App) readCatalog(ctx context.Context, c *Catalog, folder bool) (hub.Lis
 	return listing, err
 }
 
-// storeCatalog caches and indexes what was read. A dry run does so in a folder that it deletes.
-func (a *App) storeCatalog(ctx context.Context, c Catalog, listing hub.Listing, report *CatalogReport) (CatalogChange, error) {
-	source, index := a.catalogSource(c), a.newRegistry("")
-	if a.DryRun {
-		index = registry.New(registry.Options{SkipDir: a.Home.Cache(), Limits: a.Limits})
+// store caches and indexes what was read. A dry run does so in a folder that it deletes.
+func (cs Catalogs) store(ctx context.Context, c Catalog, listing hub.Listing, report *CatalogReport) (CatalogChange, error) {
+	source, index := cs.source(c), newRegistry(cs.app, "")
+	if cs.app.DryRun {
+		index = registry.New(registry.Options{SkipDir: cs.app.Home.Cache(), Limits: cs.app.Limits})
 	}
 	defer index.Close()
-	if a.DryRun && c.isGit() {
+	if cs.app.DryRun && c.isGit() {
 		scratch, err := os.MkdirTemp("", "skillctl-")
 		if err != nil {
 			return CatalogChange{}, fault.Disk("write", os.TempDir(), err)
@@ -137,7 +137,7 @@ func (a *App) storeCatalog(ctx context.Context, c Catalog, listing hub.Listing, 
 			return CatalogChange{}, err
 		}
 	}
-	summary, err := a.summarize(ctx, index, c, source)
+	summary, err := cs.summarize(ctx, index, c, source)
 	report.Warnings = slices.Concat(report.Warnings, listing.Warnings, summary.Warnings)
 	if report.Warnings == nil {
 		report.Warnings = []string{}
@@ -145,11 +145,11 @@ func (a *App) storeCatalog(ctx context.Context, c Catalog, listing hub.Listing, 
 	return CatalogChange{Catalog: c.Name, Source: c.Source, Resolved: c.Resolved, Skills: summary.Skills, Indexed: summary.Indexed}, err
 }
 
-func (a *App) changeCatalogs(ctx context.Context, change func(catalogSettings) error) error {
-	if a.DryRun {
+func (cs Catalogs) save(ctx context.Context, change func(catalogSettings) error) error {
+	if cs.app.DryRun {
 		return nil
 	}
-	return config.Update(ctx, a.Home.Config(), catalogsSection, func(settings *catalogSettings) error {
+	return config.Update(ctx, cs.app.Home.Config(), catalogsSection, func(settings *catalogSettings) error {
 		if *settings == nil {
 			*settings = catalogSettings{}
 		}
@@ -157,13 +157,13 @@ func (a *App) changeCatalogs(ctx context.Context, change func(catalogSettings) e
 	})
 }
 
-// UpdateCatalogs updates those named, or all. One that fails stays as it was,
+// Update updates those named, or all. One that fails stays as it was,
 // and does not stop the rest; the error is the first failure.
-func (a *App) UpdateCatalogs(ctx context.Context, wanted []string) (CatalogReport, error) {
+func (cs Catalogs) Update(ctx context.Context, wanted []string) (CatalogReport, error) {
 	report := newCatalogReport()
-	catalogs, first := a.namedCatalogs(wanted)
+	catalogs, first := cs.named(wanted)
 	for _, c := range catalogs {
-		switch err := a.updateCatalog(ctx, c, &report); {
+		switch err := cs.updateOne(ctx, c, &report); {
 		case err == nil:
 		case first == nil:
 			first = fault.New(fault.From(err).Code, "cannot update the catalog %s: %w", c.Name, err).WithHint("%s", fault.From(err).Hint)
@@ -174,19 +174,19 @@ func (a *App) UpdateCatalogs(ctx context.Context, wanted []string) (CatalogRepor
 	return report, first
 }
 
-func (a *App) updateCatalog(ctx context.Context, old Catalog, report *CatalogReport) error {
+func (cs Catalogs) updateOne(ctx context.Context, old Catalog, report *CatalogReport) error {
 	c := old
-	listing, err := a.readCatalog(ctx, &c, !c.isGit())
+	listing, err := cs.read(ctx, &c, !c.isGit())
 	if err != nil {
 		return err
 	}
 	var before registry.Summary
-	if !c.isGit() && !a.DryRun {
-		if before, err = a.indexCatalog(ctx, old); err != nil {
+	if !c.isGit() && !cs.app.DryRun {
+		if before, err = cs.index(ctx, old); err != nil {
 			return err
 		}
 	}
-	change, err := a.storeCatalog(ctx, c, listing, report)
+	change, err := cs.store(ctx, c, listing, report)
 	if err != nil {
 		return err
 	}
@@ -194,7 +194,7 @@ func (a *App) updateCatalog(ctx context.Context, old Catalog, report *CatalogRep
 	if c == old || !c.isGit() && change.Indexed == 0 && change.Skills == before.Skills {
 		change.Action = "skip"
 	}
-	err = a.changeCatalogs(ctx, func(settings catalogSettings) error {
+	err = cs.save(ctx, func(settings catalogSettings) error {
 		if settings[c.Name].Source == old.Source { // unless it was removed meanwhile
 			settings[c.Name] = c.catalogSetting
 		}
@@ -203,21 +203,21 @@ func (a *App) updateCatalog(ctx context.Context, old Catalog, report *CatalogRep
 	if err != nil {
 		return err
 	}
-	if c.isGit() && !a.DryRun {
-		a.dropOtherCommits(c)
+	if c.isGit() && !cs.app.DryRun {
+		cs.dropOtherCommits(c)
 	}
 	report.Changes = append(report.Changes, change)
 	return nil
 }
 
-// RemoveCatalogs forgets catalogs. Skills installed from them stay, and so does a catalog's own folder.
-func (a *App) RemoveCatalogs(ctx context.Context, wanted []string) (CatalogReport, error) {
+// Remove forgets catalogs. Skills installed from them stay, and so does a catalog's own folder.
+func (cs Catalogs) Remove(ctx context.Context, wanted []string) (CatalogReport, error) {
 	report := newCatalogReport()
-	catalogs, err := a.namedCatalogs(wanted)
+	catalogs, err := cs.named(wanted)
 	if err != nil {
 		return report, err
 	}
-	err = a.changeCatalogs(ctx, func(settings catalogSettings) error {
+	err = cs.save(ctx, func(settings catalogSettings) error {
 		for _, c := range catalogs {
 			delete(settings, c.Name)
 		}
@@ -227,16 +227,16 @@ func (a *App) RemoveCatalogs(ctx context.Context, wanted []string) (CatalogRepor
 		return report, err
 	}
 	for _, c := range catalogs {
-		a.forgetCatalog(c)
+		cs.forget(c)
 		report.Changes = append(report.Changes, CatalogChange{Catalog: c.Name, Action: "remove", Source: c.Source, Resolved: c.Resolved})
 	}
 	return report, nil
 }
 
-// forgetCatalog frees the cache. What stays behind does no harm.
-func (a *App) forgetCatalog(c Catalog) {
-	if !a.DryRun {
-		_ = a.newRegistry("").Forget(a.catalogSource(c))
-		_ = os.RemoveAll(a.catalogCache(c))
+// forget frees the cache. What stays behind does no harm.
+func (cs Catalogs) forget(c Catalog) {
+	if !cs.app.DryRun {
+		_ = newRegistry(cs.app, "").Forget(cs.source(c))
+		_ = os.RemoveAll(cs.cacheDir(c))
 	}
 }

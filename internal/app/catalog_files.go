@@ -18,29 +18,29 @@ import (
 
 // A git catalog has one folder in the cache. In it, each commit has a folder
 // with the SKILL.md and CATALOG.md files, and one for each skill fetched whole.
-func (a *App) catalogCache(c Catalog) string {
-	return filepath.Join(a.Home.Catalogs(), folderFor(c.Source))
+func (cs Catalogs) cacheDir(c Catalog) string {
+	return filepath.Join(cs.app.Home.Catalogs(), folderFor(c.Source))
 }
 
-func (a *App) catalogCommit(c Catalog) string {
-	return filepath.Join(a.catalogCache(c), folderFor(c.Resolved))
+func (cs Catalogs) commitDir(c Catalog) string {
+	return filepath.Join(cs.cacheDir(c), folderFor(c.Resolved))
 }
 
-func (a *App) catalogTree(c Catalog) string {
+func (cs Catalogs) treeDir(c Catalog) string {
 	if !c.isGit() {
 		return c.Source
 	}
-	return filepath.Join(a.catalogCommit(c), "tree")
+	return filepath.Join(cs.commitDir(c), "tree")
 }
 
-func (a *App) wholeSkill(c Catalog, path string) string {
-	return filepath.Join(a.catalogCommit(c), folderFor(path))
+func (cs Catalogs) skillDir(c Catalog, path string) string {
+	return filepath.Join(cs.commitDir(c), folderFor(path))
 }
 
 func folderFor(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
-func (a *App) catalogSource(c Catalog) registry.Source {
-	return registry.Source{Name: c.Name, CacheKey: "catalog:" + c.Source, Dir: a.catalogTree(c), Version: c.Resolved + "@" + c.Indexed}
+func (cs Catalogs) source(c Catalog) registry.Source {
+	return registry.Source{Name: c.Name, CacheKey: "catalog:" + c.Source, Dir: cs.treeDir(c), Version: c.Resolved + "@" + c.Indexed}
 }
 
 // addressOf is what `install` takes for the skill at a path in the catalog.
@@ -65,23 +65,23 @@ func originOf(source string, catalogs []Catalog) registry.Place {
 	return registry.Place{}
 }
 
-// restoreCatalog brings a catalog's files back at its pinned commit if the cache lost them.
-func (a *App) restoreCatalog(ctx context.Context, c Catalog, local bool) error {
+// restore brings a catalog's files back at its pinned commit if the cache lost them.
+func (cs Catalogs) restore(ctx context.Context, c Catalog, local bool) error {
 	switch {
-	case isFolder(a.catalogTree(c)):
+	case IsFolder(cs.treeDir(c)):
 		return nil
 	case !c.isGit():
 		return fault.New(fault.NotFound, "%s is not a folder", c.Source).WithHint("Bring it back, or run `skillctl catalog remove %s`.", c.Name)
 	case local:
 		return fault.New(fault.Network, "it is not in the cache").WithHint("`skillctl catalog list` downloads it again.")
 	}
-	client := a.Hub()
+	client := cs.app.Hub()
 	defer client.Close()
 	listing, err := client.Index(ctx, c.Source, c.Resolved)
 	if err != nil {
 		return err
 	}
-	return publishFolder(a.catalogTree(c), listing.Files)
+	return publishFolder(cs.treeDir(c), listing.Files)
 }
 
 func leftOut(c Catalog, err error) string {
@@ -89,12 +89,12 @@ func leftOut(c Catalog, err error) string {
 }
 
 // fetchWhole downloads the other files of a git catalog's skill, once.
-func (a *App) fetchWhole(ctx context.Context, c Catalog, entry registry.Entry) error {
-	dir := a.wholeSkill(c, entry.Path)
-	if isFolder(dir) {
+func (cs Catalogs) fetchWhole(ctx context.Context, c Catalog, entry registry.Entry) error {
+	dir := cs.skillDir(c, entry.Path)
+	if IsFolder(dir) {
 		return nil
 	}
-	client := a.Hub()
+	client := cs.app.Hub()
 	defer client.Close()
 	bundle := client.Restore(ctx, []hub.Pin{c.pin(entry)})[0]
 	if bundle.Err != nil {
@@ -106,7 +106,7 @@ func (a *App) fetchWhole(ctx context.Context, c Catalog, entry registry.Entry) e
 // publishFolder makes dir appear whole. Its name fixes its content, so it does
 // not matter which of several processes comes first.
 func publishFolder(dir string, files skill.Files) error {
-	if isFolder(dir) {
+	if IsFolder(dir) {
 		return nil
 	}
 	parent := filepath.Dir(dir)
@@ -126,17 +126,17 @@ func publishFolder(dir string, files skill.Files) error {
 	if err := (disk.Disk{}).WriteFiles(root, "files", files); err != nil {
 		return err
 	}
-	if err := os.Rename(filepath.Join(staging, "files"), dir); err != nil && !isFolder(dir) {
+	if err := os.Rename(filepath.Join(staging, "files"), dir); err != nil && !IsFolder(dir) {
 		return fault.Disk("write", dir, err)
 	}
 	return nil
 }
 
 // dropOtherCommits frees what an update left behind. It is only cache, so a failure is none.
-func (a *App) dropOtherCommits(c Catalog) {
-	entries, _ := os.ReadDir(a.catalogCache(c))
+func (cs Catalogs) dropOtherCommits(c Catalog) {
+	entries, _ := os.ReadDir(cs.cacheDir(c))
 	for _, entry := range entries {
-		if dir := filepath.Join(a.catalogCache(c), entry.Name()); dir != a.catalogCommit(c) {
+		if dir := filepath.Join(cs.cacheDir(c), entry.Name()); dir != cs.commitDir(c) {
 			_ = os.RemoveAll(dir)
 		}
 	}

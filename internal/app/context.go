@@ -49,13 +49,13 @@ type ContextCost struct {
 
 // Context estimates what the enabled skills cost. An agent whose listing is above
 // budget is an error; a negative budget is none.
-func (a *App) Context(ctx context.Context, budget int) (ContextCost, error) {
+func Context(ctx context.Context, a *App, budget int) (ContextCost, error) {
 	all, warnings, err := a.Skills(ctx)
 	if err != nil {
 		return ContextCost{}, err
 	}
 	report := ContextCost{[]AgentCost{}, []SkillCost{}, []finding.Finding{}, append([]string{}, warnings...)}
-	active := a.activeSkills(all)
+	active := activeSkills(a, all)
 	var descriptions, bodies []string
 	var dirs []string
 	for i, s := range active {

@@ -10,7 +10,7 @@ import (
 )
 
 // agentsIn is the agent table for the user's skills, or for the current project's.
-func (a *App) agentsIn(scope workspace.Scope) []agents.Agent {
+func agentsIn(a *App, scope workspace.Scope) []agents.Agent {
 	if scope == workspace.ScopeProject {
 		return a.Agents()
 	}
@@ -19,14 +19,14 @@ func (a *App) agentsIn(scope workspace.Scope) []agents.Agent {
 
 // activeSkills are those that agents see. Each lists every agent on this machine
 // that reads a folder it is in, whether or not it was put there for that agent.
-func (a *App) activeSkills(all []Skill) (active []Skill) {
+func activeSkills(a *App, all []Skill) (active []Skill) {
 	tables := map[workspace.Scope][]agents.Agent{}
 	for _, s := range all {
 		if !s.Enabled || s.FS == nil {
 			continue
 		}
 		if tables[s.Scope] == nil {
-			tables[s.Scope] = a.agentsIn(s.Scope)
+			tables[s.Scope] = agentsIn(a, s.Scope)
 		}
 		var folders, readers []string
 		for _, agent := range tables[s.Scope] {

@@ -31,7 +31,7 @@ type Draft struct {
 }
 
 // Create puts a new skill in the customized tier.
-func (a *App) Create(ctx context.Context, ws *workspace.Workspace, draft Draft, how workspace.Installation) (workspace.Report, error) {
+func Create(ctx context.Context, a *App, ws *workspace.Workspace, draft Draft, how workspace.Installation) (workspace.Report, error) {
 	files, err := draft.files(a.Limits)
 	if err != nil {
 		return workspace.Report{}, err
@@ -42,14 +42,14 @@ func (a *App) Create(ctx context.Context, ws *workspace.Workspace, draft Draft, 
 		return report, err
 	}
 	hint := "Choose another name, or open that skill with `skillctl edit %s`."
-	if isImportable(ctx, ws, draft.Name) {
+	if IsImportable(ctx, ws, draft.Name) {
 		hint = "Choose another name, or take that skill over with `skillctl import %s`."
 	}
 	return workspace.Report{}, fault.From(err).WithHint(hint, draft.Name)
 }
 
 // CreateIn writes a new skill into a folder of its own below dir, and installs nothing.
-func (a *App) CreateIn(dir string, draft Draft) (path string, err error) {
+func CreateIn(a *App, dir string, draft Draft) (path string, err error) {
 	files, err := draft.files(a.Limits)
 	if err != nil {
 		return "", err

@@ -19,7 +19,7 @@ import (
 
 // Doctor checks the workspaces in sight, the enabled skills and the MCP servers.
 // It changes nothing, starts nothing and stays off the network.
-func (a *App) Doctor(ctx context.Context) ([]finding.Finding, error) {
+func Doctor(ctx context.Context, a *App) ([]finding.Finding, error) {
 	looking := *a
 	looking.DryRun, looking.Offline = true, true
 	all, err := looking.Workspaces()
@@ -27,10 +27,10 @@ func (a *App) Doctor(ctx context.Context) ([]finding.Finding, error) {
 		return nil, err
 	}
 	looking.Note = func(string) {} // what finding the project had to say is said
-	servers, findings := looking.checkMCP()
+	serverKeys, findings := checkMCP(&looking)
 	readable := true
 	for i, ws := range all {
-		found, err := looking.checkWorkspace(ctx, ws, i > 0)
+		found, err := checkWorkspace(ctx, &looking, ws, i > 0)
 		if err != nil {
 			found, readable = []finding.Finding{unreadable("", err)}, false
 		}
@@ -43,9 +43,9 @@ func (a *App) Doctor(ctx context.Context) ([]finding.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	active := looking.activeSkills(skills)
+	active := activeSkills(&looking, skills)
 	for i, s := range active {
-		found := looking.checkSkill(s, servers)
+		found := checkSkill(&looking, s, serverKeys)
 		if other := twin(active, i); other != nil && s.Scope == workspace.ScopeProject {
 			found = append(found, shadowed(s, *other)...)
 		}
@@ -65,7 +65,7 @@ func (a *App) Doctor(ctx context.Context) ([]finding.Finding, error) {
 
 // Repair does what is safe in the current workspace: it settles an interrupted
 // operation and syncs without force. What it cannot repair, Doctor still finds.
-func (a *App) Repair(ctx context.Context) (workspace.Report, error) {
+func Repair(ctx context.Context, a *App) (workspace.Report, error) {
 	ws, err := a.Workspace(ctx)
 	if err != nil {
 		return workspace.Report{}, err
@@ -93,7 +93,7 @@ func shellWord(name string) string {
 	return name
 }
 
-func (a *App) checkWorkspace(ctx context.Context, ws *workspace.Workspace, away bool) ([]finding.Finding, error) {
+func checkWorkspace(ctx context.Context, a *App, ws *workspace.Workspace, away bool) ([]finding.Finding, error) {
 	repair := "Run `" + command(away) + "doctor --fix`."
 	if ws.Interrupted() {
 		return []finding.Finding{{
@@ -129,7 +129,7 @@ func (a *App) checkWorkspace(ctx context.Context, ws *workspace.Workspace, away 
 		}
 		findings, reported[p.Skill] = append(findings, f), true
 	}
-	return append(findings, a.danglingLinks(ws.Scope(), reported)...), nil
+	return append(findings, danglingLinks(a, ws.Scope(), reported)...), nil
 }
 
 func isDangling(path string) bool {
@@ -139,7 +139,7 @@ func isDangling(path string) bool {
 }
 
 // danglingLinks are those in agents' folders that Verify passes over, since they are not ours.
-func (a *App) danglingLinks(scope workspace.Scope, reported map[string]bool) (findings []finding.Finding) {
+func danglingLinks(a *App, scope workspace.Scope, reported map[string]bool) (findings []finding.Finding) {
 	seen := map[string]bool{"": true}
 	report := func(name, path string) {
 		if target, err := os.Readlink(path); err == nil && !reported[name] && isDangling(path) {
@@ -150,7 +150,7 @@ func (a *App) danglingLinks(scope workspace.Scope, reported map[string]bool) (fi
 			})
 		}
 	}
-	for _, agent := range a.agentsIn(scope) {
+	for _, agent := range agentsIn(a, scope) {
 		dir, err := filepath.EvalSymlinks(agent.Dir)
 		if err != nil {
 			dir = agent.Dir
@@ -170,7 +170,7 @@ func (a *App) danglingLinks(scope workspace.Scope, reported map[string]bool) (fi
 	return findings
 }
 
-func (a *App) checkSkill(s Skill, servers []string) []finding.Finding {
+func checkSkill(a *App, s Skill, serverKeys []string) []finding.Finding {
 	parsed, err := s.Load(a.Limits)
 	invalid := finding.Finding{Rule: "invalid-skill", Severity: finding.Error, File: skill.FileName, Line: 1, Fix: "See `skillctl validate " + shellWord(s.Name) + "`."}
 	if mistake, ok := errors.AsType[*skill.ParseError](err); ok {
@@ -179,7 +179,7 @@ func (a *App) checkSkill(s Skill, servers []string) []finding.Finding {
 	} else if err != nil {
 		return []finding.Finding{unreadable(s.Name, err)}
 	}
-	findings := slices.Concat(a.machine().Unmet(parsed), doctor.UnknownServers(parsed, servers))
+	findings := slices.Concat(machine(a).Unmet(parsed), doctor.UnknownServers(parsed, serverKeys))
 	for _, warning := range parsed.Warnings {
 		if warning.Rule == "file-name" {
 			invalid.Message = warning.Message

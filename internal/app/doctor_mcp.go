@@ -14,24 +14,24 @@ import (
 )
 
 // checkMCP reads skillctl's list and the agents' own files. It returns every server's key.
-func (a *App) checkMCP() (keys []string, findings []finding.Finding) {
+func checkMCP(a *App) (keys []string, findings []finding.Finding) {
 	// An agent knows the servers behind the gateway by our own name.
 	keys = []string{"skillctl"}
-	list, err := a.MCPFile().Read()
+	list, err := NewMCPList(a).File().Read()
 	if err != nil {
 		findings = append(findings, unreadable("", err))
 	}
 	for _, key := range list.Keys() {
 		keys = append(keys, key)
 		if err := list[key].Validate(); err != nil {
-			problem := unreadable("", aboutMCP(key, err))
+			problem := unreadable("", AboutServer(key, err))
 			problem.Rule, problem.File = "mcp-invalid", a.Home.Config()
 			findings = append(findings, problem)
 		} else if list[key].Active() {
-			findings = append(findings, a.checkCommand(key, list[key], a.Home.Config())...)
+			findings = append(findings, checkCommand(a, key, list[key], a.Home.Config())...)
 		}
 	}
-	root := cmp.Or(a.project(), a.WorkDir)
+	root := cmp.Or(a.ProjectRoot(), a.WorkDir)
 	seen := map[string]bool{"": true}
 	for _, agent := range mcpfile.All() {
 		userFile := agent.UserFile(mcpfile.Machine{Home: a.UserHome, Getenv: a.Getenv})
@@ -51,7 +51,7 @@ func (a *App) checkMCP() (keys []string, findings []finding.Finding) {
 			for _, key := range document.Keys() {
 				keys = append(keys, key)
 				if config, _ := document.Server(key, root); config.Enabled {
-					findings = append(findings, a.checkCommand(key, config, path)...)
+					findings = append(findings, checkCommand(a, key, config, path)...)
 				}
 			}
 		}
@@ -60,7 +60,7 @@ func (a *App) checkMCP() (keys []string, findings []finding.Finding) {
 }
 
 // checkCommand looks for a server's program, and does not start it.
-func (a *App) checkCommand(key string, written mcpclient.Config, file string) []finding.Finding {
+func checkCommand(a *App, key string, written mcpclient.Config, file string) []finding.Finding {
 	if written.Command == "" || written.URL != "" {
 		return nil
 	}

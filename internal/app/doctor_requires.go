@@ -7,14 +7,14 @@ import (
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-func (a *App) machine() doctor.Machine {
+func machine(a *App) doctor.Machine {
 	return doctor.Machine{OS: runtime.GOOS, Getenv: a.Getenv, HasProgram: doctor.OnPath}
 }
 
-// unmetRequirements says what a skill needs and this machine lacks, in words that follow its name.
-func (a *App) unmetRequirements(s *skill.Skill) []string {
+// UnmetRequirements says what a skill needs and this machine lacks, in words that follow its name.
+func UnmetRequirements(a *App, s *skill.Skill) []string {
 	var sentences []string
-	for _, unmet := range a.machine().Unmet(s) {
+	for _, unmet := range machine(a).Unmet(s) {
 		sentences = append(sentences, unmet.Message+". "+unmet.Fix)
 	}
 	return sentences

@@ -17,7 +17,7 @@ import (
 
 // Edit hands a skill's SKILL.md to an editor, validates it, and passes the change on to
 // its copies unless it has errors. An edited builtin becomes an override.
-func (a *App) Edit(ctx context.Context, ws *workspace.Workspace, name string, editor func(path string) error) (workspace.Report, []finding.Finding, error) {
+func Edit(ctx context.Context, a *App, ws *workspace.Workspace, name string, editor func(path string) error) (workspace.Report, []finding.Finding, error) {
 	all, err := ws.Locate(ctx)
 	if err != nil {
 		return workspace.Report{}, nil, err
@@ -27,14 +27,14 @@ func (a *App) Edit(ctx context.Context, ws *workspace.Workspace, name string, ed
 		known = append(known, l.Name)
 	}
 	i := slices.Index(known, name)
-	if i < 0 && isImportable(ctx, ws, name) {
+	if i < 0 && IsImportable(ctx, ws, name) {
 		return workspace.Report{}, nil, fault.New(fault.NotFound, "skillctl does not manage %s yet", name).WithHint("Take it over with `skillctl import %s`.", name)
 	} else if i < 0 {
 		return workspace.Report{}, nil, fault.New(fault.NotFound, "there is no skill %q in %s", name, ws.Root()).
 			WithHint("%s", fault.DidYouMean(name, known, "Start a new one with `skillctl create`."))
 	}
 	if all[i].Tier == workspace.TierBuiltin {
-		return a.override(ctx, ws, all[i], editor)
+		return override(ctx, a, ws, all[i], editor)
 	}
 	main := disk.MainFile(all[i].FS)
 	if main == "" {
@@ -52,7 +52,7 @@ func (a *App) Edit(ctx context.Context, ws *workspace.Workspace, name string, ed
 }
 
 // override edits a scratch copy of a builtin, which stays if it cannot be installed.
-func (a *App) override(ctx context.Context, ws *workspace.Workspace, builtin workspace.Location, editor func(string) error) (workspace.Report, []finding.Finding, error) {
+func override(ctx context.Context, a *App, ws *workspace.Workspace, builtin workspace.Location, editor func(string) error) (workspace.Report, []finding.Finding, error) {
 	original, err := disk.Read(builtin.FS, builtin.Name, a.Limits)
 	if err != nil {
 		return workspace.Report{}, nil, err

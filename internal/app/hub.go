@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/skillctl/skillctl/hub"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // Hub makes a client for one job. The caller closes it.
@@ -59,4 +61,10 @@ func (a *App) clawHubConfig() string {
 		return ""
 	}
 	return filepath.Join(dir, "clawhub", "config.json")
+}
+
+// WithoutSecrets is an address as it can be shown.
+func WithoutSecrets(typed string) string {
+	shown, _, _ := strings.Cut(address.Redact(typed), "?")
+	return shown
 }

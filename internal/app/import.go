@@ -60,7 +60,8 @@ func (a *App) ImportablesAtHome(ctx context.Context) int {
 	return len(found)
 }
 
-func isImportable(ctx context.Context, ws *workspace.Workspace, name string) bool {
+// IsImportable reports whether `import` would take over a skill of that name.
+func IsImportable(ctx context.Context, ws *workspace.Workspace, name string) bool {
 	found, _ := ws.Importables(ctx) // it only chooses a hint
 	return slices.ContainsFunc(found, func(skill workspace.Importable) bool { return skill.Name == name })
 }

@@ -30,12 +30,12 @@ type InstallRequest struct {
 const parallelAddresses = 8
 
 // Install downloads the addresses at the same time, then installs them as one operation.
-func (a *App) Install(ctx context.Context, ws *workspace.Workspace, request InstallRequest) (workspace.Report, error) {
+func Install(ctx context.Context, a *App, ws *workspace.Workspace, request InstallRequest) (workspace.Report, error) {
 	here, err := ws.Locate(ctx)
 	if err != nil {
 		return workspace.Report{}, err
 	}
-	f := &fetcher{App: a, client: a.Hub(), request: request, here: here}
+	f := &fetcher{app: a, catalogs: NewCatalogs(a), client: a.Hub(), request: request, here: here}
 	defer f.client.Close()
 
 	how, fetched := request.How, make([][]hub.Bundle, len(request.Addresses))
@@ -48,7 +48,7 @@ func (a *App) Install(ctx context.Context, ws *workspace.Workspace, request Inst
 		}
 		group.Go(func() (err error) {
 			if fetched[i], err = f.fetch(ctx, typed); err != nil && len(request.Addresses) > 1 {
-				fetched[i], err = []hub.Bundle{{Name: withoutSecrets(typed), Err: err}}, nil
+				fetched[i], err = []hub.Bundle{{Name: WithoutSecrets(typed), Err: err}}, nil
 			}
 			return err
 		})
@@ -60,11 +60,11 @@ func (a *App) Install(ctx context.Context, ws *workspace.Workspace, request Inst
 	}
 	how.Bundles = slices.Concat(fetched...)
 	report, err := ws.Install(ctx, how)
-	report.Warnings = append(report.Warnings, a.requirementWarnings(report, how)...)
+	report.Warnings = append(report.Warnings, requirementWarnings(a, report, how)...)
 	return report, err
 }
 
-func (a *App) requirementWarnings(report workspace.Report, how workspace.Installation) (warnings []string) {
+func requirementWarnings(a *App, report workspace.Report, how workspace.Installation) (warnings []string) {
 	installed := map[string]bool{}
 	for _, change := range report.Changes {
 		installed[change.Skill] = change.Action != workspace.ActionSkip
@@ -75,7 +75,7 @@ func (a *App) requirementWarnings(report workspace.Report, how workspace.Install
 			name = how.As
 		}
 		if bundle.Skill != nil && installed[name] {
-			for _, unmet := range a.unmetRequirements(bundle.Skill) {
+			for _, unmet := range UnmetRequirements(a, bundle.Skill) {
 				warnings = append(warnings, name+": "+unmet)
 			}
 		}
@@ -85,10 +85,11 @@ func (a *App) requirementWarnings(report workspace.Report, how workspace.Install
 
 // fetcher turns the addresses of one request into bundles.
 type fetcher struct {
-	*App
-	client  *hub.Client
-	request InstallRequest
-	here    []workspace.Location
+	app      *App
+	catalogs Catalogs
+	client   *hub.Client
+	request  InstallRequest
+	here     []workspace.Location
 	// asking keeps the questions about several addresses apart.
 	asking sync.Mutex
 }
@@ -114,7 +115,7 @@ func (f *fetcher) fetch(ctx context.Context, typed string) ([]hub.Bundle, error)
 	if !address.IsBareName(typed) {
 		return f.client.Fetch(ctx, pick)
 	}
-	pins, err := f.catalogPins(ctx, typed)
+	pins, err := f.catalogs.Pins(ctx, typed)
 	switch {
 	case err != nil:
 		return nil, err
@@ -163,25 +164,19 @@ func (f *fetcher) confirmClawHub(ctx context.Context, pick hub.Request) (typed s
 }
 
 func (f *fetcher) nameHint(ctx context.Context, name string) string {
-	if info, err := os.Stat(f.Abs(name)); err == nil && info.IsDir() && names.Safe(name) {
+	if info, err := os.Stat(f.app.Abs(name)); err == nil && info.IsDir() && names.Safe(name) {
 		return "For the folder of that name, write ./" + name + "."
 	}
 	var known []string
 	for _, location := range f.here {
 		known = append(known, location.Name)
 	}
-	if catalogs, _ := f.Catalogs(); len(catalogs) > 0 {
-		if library, err := f.OpenLibrary(ctx, LibraryOptions{Local: true}); err == nil {
-			defer library.Close()
-			near, _ := library.Suggest(ctx, name) // the hint is only poorer without them
+	if catalogs, _ := f.catalogs.All(); len(catalogs) > 0 {
+		if lib, err := OpenLibrary(ctx, f.app, LibraryOptions{Local: true}); err == nil {
+			defer lib.Close()
+			near, _ := lib.Suggest(ctx, name) // the hint is only poorer without them
 			known = append(known, near...)
 		}
 	}
 	return fault.DidYouMean(name, known, "Look for it with `skillctl search "+name+"`.")
-}
-
-// withoutSecrets is an address as it can be shown.
-func withoutSecrets(typed string) string {
-	shown, _, _ := strings.Cut(address.Redact(typed), "?")
-	return shown
 }

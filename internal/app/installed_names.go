@@ -10,7 +10,7 @@ import (
 
 // InstalledNames replaces each @owner/slug, which is how ClawHub's client names an
 // installed skill, with the name of the skill that came from there.
-func (a *App) InstalledNames(ctx context.Context, ws *workspace.Workspace, words []string) ([]string, error) {
+func InstalledNames(ctx context.Context, a *App, ws *workspace.Workspace, words []string) ([]string, error) {
 	if !slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "@") }) {
 		return words, nil
 	}

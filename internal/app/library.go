@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"fmt"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -36,6 +35,7 @@ type LibraryOptions struct {
 type Library struct {
 	*registry.Registry
 	app        *App
+	catalogs   Catalogs
 	options    LibraryOptions
 	refreshing sync.Mutex
 	state      atomic.Pointer[libraryState]
@@ -51,15 +51,15 @@ type libraryState struct {
 }
 
 // OpenLibrary brings the index up to date. The caller closes the library.
-func (a *App) OpenLibrary(ctx context.Context, options LibraryOptions) (*Library, error) {
-	l := &Library{Registry: a.newRegistry(options.IndexDir), app: a, options: options}
+func OpenLibrary(ctx context.Context, a *App, options LibraryOptions) (*Library, error) {
+	l := &Library{Registry: newRegistry(a, options.IndexDir), app: a, catalogs: NewCatalogs(a), options: options}
 	if err := l.Refresh(ctx); err != nil {
 		return nil, err
 	}
 	return l, nil
 }
 
-func (a *App) newRegistry(indexDir string) *registry.Registry {
+func newRegistry(a *App, indexDir string) *registry.Registry {
 	if indexDir == "" {
 		indexDir = a.Home.Indexes()
 	}
@@ -106,7 +106,7 @@ func (l *Library) Refresh(ctx context.Context) error {
 
 func (l *Library) treeSource() ([]registry.Source, error) {
 	source := registry.Source{Dir: l.app.Abs(l.options.Dir)}
-	if !isFolder(source.Dir) {
+	if !IsFolder(source.Dir) {
 		return nil, fault.New(fault.NotFound, "%s is not a folder", source.Dir).WithHint("Name a folder that holds skills.")
 	}
 	if l.options.IndexDir != "" {
@@ -115,14 +115,9 @@ func (l *Library) treeSource() ([]registry.Source, error) {
 	return []registry.Source{source}, nil
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // ownSources are the project's skills, the user's, then the catalogs.
 func (l *Library) ownSources(ctx context.Context, state *libraryState, locations []workspace.Location) (sources []registry.Source, err error) {
-	if state.catalogs, err = l.app.Catalogs(); err != nil {
+	if state.catalogs, err = l.catalogs.All(); err != nil {
 		return nil, err
 	}
 	for _, scope := range []workspace.Scope{workspace.ScopeProject, workspace.ScopeUser} {
@@ -137,18 +132,18 @@ func (l *Library) ownSources(ctx context.Context, state *libraryState, locations
 			}
 		}
 		if scope == workspace.ScopeProject && len(source.Folders) > 0 {
-			source.CacheKey = source.Name + ":" + l.app.project()
+			source.CacheKey = source.Name + ":" + l.app.ProjectRoot()
 		}
 		sources = append(sources, source)
 	}
 	for _, catalog := range state.catalogs {
-		if err := l.app.restoreCatalog(ctx, catalog, l.options.Local); ctx.Err() != nil {
+		if err := l.catalogs.restore(ctx, catalog, l.options.Local); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
 			state.warnings = append(state.warnings, leftOut(catalog, err))
 			continue
 		}
-		sources = append(sources, l.app.catalogSource(catalog))
+		sources = append(sources, l.catalogs.source(catalog))
 	}
 	return sources, nil
 }

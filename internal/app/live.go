@@ -47,14 +47,14 @@ type refresh struct {
 type recordStamp struct{ size, modified int64 }
 
 // OpenLiveLibrary opens the enabled skills and the catalogs, or options.Dir. The caller closes it.
-func (a *App) OpenLiveLibrary(ctx context.Context, options LibraryOptions, refreshed func(changed bool, err error)) (_ *LiveLibrary, err error) {
+func OpenLiveLibrary(ctx context.Context, a *App, options LibraryOptions, refreshed func(changed bool, err error)) (_ *LiveLibrary, err error) {
 	options.EnabledOnly, options.Local = true, true
 	l := &LiveLibrary{refreshed: refreshed}
 	if options.Dir == "" {
-		l.records = a.recordFiles()
+		l.records = recordFiles(a)
 	}
 	l.latest = &refresh{records: stampRecords(l.records), done: make(chan struct{})}
-	if l.Library, err = a.OpenLibrary(ctx, options); err != nil {
+	if l.Library, err = OpenLibrary(ctx, a, options); err != nil {
 		return nil, err
 	}
 	close(l.latest.done)
@@ -66,10 +66,10 @@ func (a *App) OpenLiveLibrary(ctx context.Context, options LibraryOptions, refre
 }
 
 // recordFiles are the few files of which every command that changes something writes one.
-func (a *App) recordFiles() []string {
+func recordFiles(a *App) []string {
 	user := a.Home.User()
 	files := []string{a.Home.Config(), user.Manifest(), user.Lockfile()}
-	if root := a.project(); root != "" {
+	if root := a.ProjectRoot(); root != "" {
 		files = append(files, a.Home.Project(root).Manifest(), a.Home.Project(root).Lockfile())
 	}
 	return files
@@ -148,7 +148,7 @@ func (l *LiveLibrary) begin(maxAge time.Duration) *refresh {
 			l.refreshed(commanded || l.Count() != before, run.err)
 		}
 		if l.options.Dir == "" {
-			files := l.app.recordFiles() // a project may have been made since
+			files := recordFiles(l.app) // a project may have been made since
 			l.mu.Lock()
 			l.records = files
 			l.mu.Unlock()
@@ -163,9 +163,9 @@ func (l *LiveLibrary) begin(maxAge time.Duration) *refresh {
 func (l *LiveLibrary) restoreCatalogs() {
 	ctx, cancel := context.WithTimeout(l.ctx, restoreWithin)
 	defer cancel()
-	catalogs, _ := l.app.Catalogs() // the refresh reports unreadable settings
+	catalogs, _ := l.catalogs.All() // the refresh reports unreadable settings
 	for _, catalog := range catalogs {
-		if !isFolder(l.app.catalogTree(catalog)) && l.app.restoreCatalog(ctx, catalog, false) == nil {
+		if !IsFolder(l.catalogs.treeDir(catalog)) && l.catalogs.restore(ctx, catalog, false) == nil {
 			_ = l.Reindex(ctx) // refreshed is told
 		}
 	}

@@ -15,6 +15,12 @@ import (
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 
+// MCPList is the user's MCP servers, as config.json has them.
+type MCPList struct{ app *App }
+
+// NewMCPList reads nothing yet.
+func NewMCPList(a *App) MCPList { return MCPList{app: a} }
+
 // MCPClient is an entry of the list as people and scripts see it: with its secrets masked.
 type MCPClient struct {
 	Key string `json:"key"`
@@ -43,14 +49,14 @@ type MCPChanges struct {
 
 func noMCPChanges() MCPChanges { return MCPChanges{Changes: []MCPChange{}, Warnings: []string{}} }
 
-// MCPFile is the list in config.json. What it reads is not masked.
-func (a *App) MCPFile() mcpclient.File {
-	return mcpclient.File{Path: a.Home.Config(), Getenv: a.Getenv}
+// File is the list in config.json. What it reads is not masked.
+func (l MCPList) File() mcpclient.File {
+	return mcpclient.File{Path: l.app.Home.Config(), Getenv: l.app.Getenv}
 }
 
-// MCPClients describes the list as it is now, in order of key.
-func (a *App) MCPClients() ([]MCPClient, error) {
-	list, err := a.MCPFile().Read()
+// Entries describes the list as it is now, in order of key.
+func (l MCPList) Entries() ([]MCPClient, error) {
+	list, err := l.File().Read()
 	if err != nil {
 		return nil, err
 	}
@@ -61,11 +67,11 @@ func (a *App) MCPClients() ([]MCPClient, error) {
 	return clients, nil
 }
 
-// MisplacedMCP names the keys of config.json that hold servers as an agent's file would, and are not read.
-func (a *App) MisplacedMCP() (keys []string) {
-	inSection, _ := config.Section[map[string]json.RawMessage](a.Config, "mcp") // reading the list reports it
+// Misplaced names the keys of config.json that hold servers as an agent's file would, and are not read.
+func (l MCPList) Misplaced() (keys []string) {
+	inSection, _ := config.Section[map[string]json.RawMessage](l.app.Config, "mcp") // reading the list reports it
 	for _, key := range []string{"mcpServers", "servers"} {
-		if atTop, _ := config.Section[json.RawMessage](a.Config, key); atTop != nil {
+		if atTop, _ := config.Section[json.RawMessage](l.app.Config, key); atTop != nil {
 			keys = append(keys, key)
 		}
 		if inSection[key] != nil {
@@ -75,9 +81,9 @@ func (a *App) MisplacedMCP() (keys []string) {
 	return keys
 }
 
-// MCPClient describes one entry.
-func (a *App) MCPClient(key string) (MCPClient, error) {
-	config, err := a.mcpConfig(key)
+// Entry describes one entry.
+func (l MCPList) Entry(key string) (MCPClient, error) {
+	config, err := l.config(key)
 	return describeMCP(key, config), err
 }
 
@@ -90,8 +96,8 @@ func describeMCP(key string, config mcpclient.Config) MCPClient {
 	return client
 }
 
-func (a *App) mcpConfig(key string) (mcpclient.Config, error) {
-	list, err := a.MCPFile().Read()
+func (l MCPList) config(key string) (mcpclient.Config, error) {
+	list, err := l.File().Read()
 	if err != nil {
 		return mcpclient.Config{}, err
 	}
@@ -109,9 +115,9 @@ func findMCP(list mcpclient.List, key string) (mcpclient.Config, error) {
 
 var mcpKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$`) })
 
-// AddMCP puts a new entry in the list. Only with replace may it take the place of another.
-func (a *App) AddMCP(ctx context.Context, key string, config mcpclient.Config, replace bool) (MCPChanges, error) {
-	return a.editMCP(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
+// Add puts a new entry in the list. Only with replace may it take the place of another.
+func (l MCPList) Add(ctx context.Context, key string, config mcpclient.Config, replace bool) (MCPChanges, error) {
+	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
 		return addMCP(list, key, config, replace)
 	})
 }
@@ -123,7 +129,7 @@ func addMCP(list mcpclient.List, key string, config mcpclient.Config, replace bo
 			WithHint("Use up to 64 letters, digits, dots, dashes and underscores.")
 	}
 	if err := config.Validate(); err != nil {
-		return "", aboutMCP(key, err)
+		return "", AboutServer(key, err)
 	}
 	if strayMask(config, old) {
 		return "", fault.New(fault.Invalid, "MCP server %s: a masked value stands where no such secret is stored", key).
@@ -151,9 +157,9 @@ func sameMCP(a, b mcpclient.Config) bool {
 	return a.SameServer(b) && a.Name == b.Name && a.Description == b.Description && a.Enabled == b.Enabled
 }
 
-// UpdateMCP lets change edit an entry as MCPClient shows it. A masked value that comes back keeps its secret.
-func (a *App) UpdateMCP(ctx context.Context, key string, change func(shown mcpclient.Config) mcpclient.Config) (MCPChanges, error) {
-	return a.editMCP(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
+// Update lets change edit an entry as MCPClient shows it. A masked value that comes back keeps its secret.
+func (l MCPList) Update(ctx context.Context, key string, change func(shown mcpclient.Config) mcpclient.Config) (MCPChanges, error) {
+	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
 		stored, err := findMCP(list, key)
 		if err != nil {
 			return "", err
@@ -181,9 +187,9 @@ func strayMask(config, stored mcpclient.Config) bool {
 	})
 }
 
-// EnableMCP switches entries on or off.
-func (a *App) EnableMCP(ctx context.Context, on bool, keys ...string) (MCPChanges, error) {
-	return a.editMCP(ctx, keys, func(list mcpclient.List, key string) (string, error) {
+// Enable switches entries on or off.
+func (l MCPList) Enable(ctx context.Context, on bool, keys ...string) (MCPChanges, error) {
+	return l.edit(ctx, keys, func(list mcpclient.List, key string) (string, error) {
 		config, err := findMCP(list, key)
 		if err != nil || config.Enabled == on {
 			return "skip", err
@@ -192,9 +198,9 @@ func (a *App) EnableMCP(ctx context.Context, on bool, keys ...string) (MCPChange
 	})
 }
 
-// ToggleMCP switches an entry off if it is shown as enabled, and on if not.
-func (a *App) ToggleMCP(ctx context.Context, key string) (MCPChanges, error) {
-	return a.editMCP(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
+// Toggle switches an entry off if it is shown as enabled, and on if not.
+func (l MCPList) Toggle(ctx context.Context, key string) (MCPChanges, error) {
+	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
 		config, err := findMCP(list, key)
 		if err != nil {
 			return "", err
@@ -212,9 +218,9 @@ func switchMCP(list mcpclient.List, key string, on bool) (action string) {
 	return "disable"
 }
 
-// RemoveMCP takes entries out of the list.
-func (a *App) RemoveMCP(ctx context.Context, keys ...string) (MCPChanges, error) {
-	return a.editMCP(ctx, keys, func(list mcpclient.List, key string) (string, error) {
+// Remove takes entries out of the list.
+func (l MCPList) Remove(ctx context.Context, keys ...string) (MCPChanges, error) {
+	return l.edit(ctx, keys, func(list mcpclient.List, key string) (string, error) {
 		_, err := findMCP(list, key)
 		delete(list, key)
 		return "remove", err
@@ -223,8 +229,8 @@ func (a *App) RemoveMCP(ctx context.Context, keys ...string) (MCPChanges, error)
 
 var errNothingToWrite = errors.New("nothing to write")
 
-// editMCP edits each key in turn. If some fail, the rest go through, and the error is the first.
-func (a *App) editMCP(ctx context.Context, keys []string, edit func(list mcpclient.List, key string) (action string, err error)) (MCPChanges, error) {
+// edit edits each key in turn. If some fail, the rest go through, and the error is the first.
+func (l MCPList) edit(ctx context.Context, keys []string, edit func(list mcpclient.List, key string) (action string, err error)) (MCPChanges, error) {
 	var result MCPChanges
 	var failure error
 	editAll := func(list mcpclient.List) error {
@@ -249,10 +255,10 @@ func (a *App) editMCP(ctx context.Context, keys []string, edit func(list mcpclie
 		return outcome
 	}
 	// A rehearsal without the lock keeps a refusal or a dry run from creating any file.
-	list, err := a.MCPFile().Read()
+	list, err := l.File().Read()
 	if err == nil {
-		if err = editAll(list); err == nil && !a.DryRun {
-			err = a.MCPFile().Update(ctx, editAll)
+		if err = editAll(list); err == nil && !l.app.DryRun {
+			err = l.File().Update(ctx, editAll)
 		}
 	}
 	if err != nil && !errors.Is(err, errNothingToWrite) {
@@ -270,7 +276,8 @@ func (c *MCPChanges) keepFirst(first, next error) error {
 	return first
 }
 
-func aboutMCP(key string, err error) error {
+// AboutServer puts a server's key in front of a failure.
+func AboutServer(key string, err error) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}

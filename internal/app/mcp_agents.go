@@ -23,17 +23,17 @@ type agentMCPFile struct {
 	err      error
 }
 
-// agentMCPFiles reads the agents' files that are in sight and not empty, a project's first.
-func (a *App) agentMCPFiles(agents []mcpfile.Agent, project string) (files []agentMCPFile) {
+// agentFiles reads the agents' files that are in sight and not empty, a project's first.
+func (l MCPList) agentFiles(agents []mcpfile.Agent, project string) (files []agentMCPFile) {
 	for _, root := range slices.Compact([]string{project, ""}) {
 		for _, agent := range agents {
-			file := agentMCPFile{agent: agent.ID, project: root, folder: root, path: a.agentMCPPath(agent, root)}
+			file := agentMCPFile{agent: agent.ID, project: root, folder: root, path: l.agentPath(agent, root)}
 			if file.path == "" {
 				continue
 			}
-			if file.document, file.err = agent.Read(file.path); file.err == nil && root == "" && !a.Global {
+			if file.document, file.err = agent.Read(file.path); file.err == nil && root == "" && !l.app.Global {
 				local := file
-				local.folder = cmp.Or(project, a.WorkDir)
+				local.folder = cmp.Or(project, l.app.WorkDir)
 				local.document = file.document.ForFolder(local.folder)
 				files = append(files, local)
 			}
@@ -43,11 +43,11 @@ func (a *App) agentMCPFiles(agents []mcpfile.Agent, project string) (files []age
 	return slices.DeleteFunc(files, func(f agentMCPFile) bool { return f.err == nil && len(f.document.Keys()) == 0 })
 }
 
-func (a *App) agentMCPPath(agent mcpfile.Agent, project string) string {
+func (l MCPList) agentPath(agent mcpfile.Agent, project string) string {
 	if project != "" {
 		return agent.ProjectFile(project)
 	}
-	return agent.UserFile(mcpfile.Machine{Home: a.UserHome, Getenv: a.Getenv})
+	return agent.UserFile(mcpfile.Machine{Home: l.app.UserHome, Getenv: l.app.Getenv})
 }
 
 // MCPTransfer says which servers go between the list and which agents' files.
@@ -72,18 +72,18 @@ func (t MCPTransfer) agents() (found []mcpfile.Agent, err error) {
 	return found, nil
 }
 
-// ImportMCP adds the servers of agents' files to the list. Those of a project's
+// Import adds the servers of agents' files to the list. Those of a project's
 // file arrive disabled, since a cloned repository must not start a command.
-func (a *App) ImportMCP(ctx context.Context, transfer MCPTransfer, replace bool) (MCPChanges, error) {
+func (l MCPList) Import(ctx context.Context, transfer MCPTransfer, replace bool) (MCPChanges, error) {
 	agents, err := transfer.agents()
 	if err != nil {
 		return noMCPChanges(), err
 	}
-	project := a.project()
+	project := l.app.ProjectRoot()
 	if project == "" && transfer.Project {
-		project = a.WorkDir
+		project = l.app.WorkDir
 	}
-	files := a.agentMCPFiles(agents, project)
+	files := l.agentFiles(agents, project)
 	if len(files) == 0 {
 		return noMCPChanges(), fault.New(fault.NotFound, "found no MCP servers in the files of %s", strings.Join(transfer.Agents, ", ")).
 			WithHint("For the file in the working folder, add --project.")
@@ -98,7 +98,7 @@ func (a *App) ImportMCP(ctx context.Context, transfer MCPTransfer, replace bool)
 		}
 		keys := slices.DeleteFunc(file.document.Keys(), func(key string) bool { return len(transfer.Keys) > 0 && !slices.Contains(transfer.Keys, key) })
 		unseen = slices.DeleteFunc(unseen, func(key string) bool { return slices.Contains(keys, key) })
-		if err := a.importFile(ctx, file, keys, replace, &result); err != nil {
+		if err := l.importFile(ctx, file, keys, replace, &result); err != nil {
 			failure = result.keepFirst(failure, err)
 		}
 	}
@@ -109,14 +109,14 @@ func (a *App) ImportMCP(ctx context.Context, transfer MCPTransfer, replace bool)
 	return result, failure
 }
 
-func (a *App) importFile(ctx context.Context, file agentMCPFile, keys []string, replace bool, result *MCPChanges) error {
-	servers, notes := mcpclient.List{}, map[string][]string{}
+func (l MCPList) importFile(ctx context.Context, file agentMCPFile, keys []string, replace bool, result *MCPChanges) error {
+	found, notes := mcpclient.List{}, map[string][]string{}
 	for _, written := range keys {
 		key := strings.Join(strings.FieldsFunc(written, func(r rune) bool { return !mcpKey().MatchString("a" + string(r)) }), "-")
-		if _, collides := servers[key]; key == "" || collides {
+		if _, collides := found[key]; key == "" || collides {
 			key = written // refused below, under the name that the user knows
 		}
-		config, warnings := file.document.Server(written, cmp.Or(file.folder, a.WorkDir))
+		config, warnings := file.document.Server(written, cmp.Or(file.folder, l.app.WorkDir))
 		skip := MCPChange{Key: key, Action: "skip", Agent: file.agent, File: file.path}
 		if isOwnServer(config) {
 			skip.Reason = "is skillctl itself"
@@ -127,10 +127,10 @@ func (a *App) importFile(ctx context.Context, file agentMCPFile, keys []string, 
 			result.Changes = append(result.Changes, skip)
 			continue
 		}
-		servers[key], notes[key] = config, warnings
+		found[key], notes[key] = config, warnings
 	}
-	changes, err := a.editMCP(ctx, servers.Keys(), func(list mcpclient.List, key string) (string, error) {
-		config := servers[key]
+	changes, err := l.edit(ctx, found.Keys(), func(list mcpclient.List, key string) (string, error) {
+		config := found[key]
 		old, known := list[key]
 		same := known && old.SameServer(config)
 		if file.folder != "" && config.Transport == mcpclient.Stdio && !filepath.IsAbs(config.Cwd) && !strings.HasPrefix(config.Cwd, "$") {

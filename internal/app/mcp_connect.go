@@ -21,22 +21,22 @@ import (
 // are running, so that a skillctl among the children does not run them again.
 const mcpParentsVariable = "SKILLCTL_MCP_PARENTS"
 
-// MCPOptions is how this process connects to MCP servers; log may be nil.
-func (a *App) MCPOptions(log *slog.Logger) mcpclient.Options {
-	parents := append(strings.Fields(a.Getenv(mcpParentsVariable)), a.mcpListID())
+// ConnectOptions is how this process connects to MCP servers; log may be nil.
+func (l MCPList) ConnectOptions(log *slog.Logger) mcpclient.Options {
+	parents := append(strings.Fields(l.app.Getenv(mcpParentsVariable)), l.id())
 	return mcpclient.Options{
-		Getenv: a.Getenv, Dir: a.WorkDir, Offline: a.Offline, Version: a.Version, Log: log,
+		Getenv: l.app.Getenv, Dir: l.app.WorkDir, Offline: l.app.Offline, Version: l.app.Version, Log: log,
 		ChildEnv: []string{mcpParentsVariable + "=" + strings.Join(parents, " ")},
 	}
 }
 
-// IsOwnMCPClient reports whether this process was started from its own list.
-func (a *App) IsOwnMCPClient() bool {
-	return slices.Contains(strings.Fields(a.Getenv(mcpParentsVariable)), a.mcpListID())
+// StartedThisProcess reports whether this process was started from its own list.
+func (l MCPList) StartedThisProcess() bool {
+	return slices.Contains(strings.Fields(l.app.Getenv(mcpParentsVariable)), l.id())
 }
 
-func (a *App) mcpListID() string {
-	path := a.Home.Config()
+func (l MCPList) id() string {
+	path := l.app.Home.Config()
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
@@ -44,23 +44,23 @@ func (a *App) mcpListID() string {
 	return hex.EncodeToString(sum[:6])
 }
 
-// connectMCP also connects a disabled entry, so that it can be tried before it is enabled.
-func (a *App) connectMCP(ctx context.Context, key string) (*mcpclient.Client, error) {
-	config, err := a.mcpConfig(key)
+// connect also connects a disabled entry, so that it can be tried before it is enabled.
+func (l MCPList) connect(ctx context.Context, key string) (*mcpclient.Client, error) {
+	config, err := l.config(key)
 	if err != nil {
 		return nil, err
 	}
-	a.Status("Connecting to " + key + "…")
-	client, err := mcpclient.Connect(ctx, config, a.MCPOptions(nil))
+	l.app.Status("Connecting to " + key + "…")
+	client, err := mcpclient.Connect(ctx, config, l.ConnectOptions(nil))
 	if err != nil {
-		return nil, aboutMCP(key, err)
+		return nil, AboutServer(key, err)
 	}
 	return client, nil
 }
 
-// MCPTools connects to a server, and lists what it offers.
-func (a *App) MCPTools(ctx context.Context, key string) ([]*mcp.Tool, error) {
-	client, err := a.connectMCP(ctx, key)
+// Tools connects to a server, and lists what it offers.
+func (l MCPList) Tools(ctx context.Context, key string) ([]*mcp.Tool, error) {
+	client, err := l.connect(ctx, key)
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +68,9 @@ func (a *App) MCPTools(ctx context.Context, key string) ([]*mcp.Tool, error) {
 	return client.Tools(), nil
 }
 
-// CallMCP connects to a server, and calls one of its tools.
-func (a *App) CallMCP(ctx context.Context, key string, call mcpclient.Call) (*mcpclient.Result, error) {
-	client, err := a.connectMCP(ctx, key)
+// Call connects to a server, and calls one of its tools.
+func (l MCPList) Call(ctx context.Context, key string, call mcpclient.Call) (*mcpclient.Result, error) {
+	client, err := l.connect(ctx, key)
 	if err != nil {
 		return nil, err
 	}
@@ -83,13 +83,13 @@ func (a *App) CallMCP(ctx context.Context, key string, call mcpclient.Call) (*mc
 		return nil, fault.New(fault.NotFound, "MCP server %s has no tool %s", key, call.Tool).
 			WithHint("%s", fault.DidYouMean(call.Tool, offered, "See `skillctl mcp tools "+key+"`."))
 	}
-	a.Status("Calling " + call.Tool + "…")
+	l.app.Status("Calling " + call.Tool + "…")
 	result, err := client.Call(ctx, call)
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		return nil, fault.New(fault.Invalid, "MCP server %s refused the call: %s (code %d)", key, refusal.Message, refusal.Code).
 			WithHint("See the tool's arguments with `skillctl mcp tools %s -v`.", key)
 	} else if err != nil {
-		return nil, aboutMCP(key, err)
+		return nil, AboutServer(key, err)
 	}
 	return result, nil
 }

@@ -21,8 +21,9 @@ const ownKey = "skillctl"
 
 // mcpExport is one run of ExportMCP.
 type mcpExport struct {
-	*App
-	ws *workspace.Workspace
+	app  *App
+	file mcpclient.File
+	ws   *workspace.Workspace
 	// project is the workspace's root, or "" for the user's.
 	project string
 	// newProject is set until the manifest exists, without which undo would not find the project.
@@ -35,10 +36,10 @@ type mcpExport struct {
 	failure error
 }
 
-// ExportMCP writes servers into the agents' files of the current workspace: the
+// Export writes servers into the agents' files of the current workspace: the
 // named ones, or with neither names nor self, all that are enabled.
-func (a *App) ExportMCP(ctx context.Context, transfer MCPTransfer, self bool) (MCPChanges, error) {
-	e := &mcpExport{App: a, keys: transfer.Keys, self: self, result: noMCPChanges()}
+func (l MCPList) Export(ctx context.Context, transfer MCPTransfer, self bool) (MCPChanges, error) {
+	e := &mcpExport{app: l.app, file: l.File(), keys: transfer.Keys, self: self, result: noMCPChanges()}
 	agents, err := transfer.agents()
 	if err == nil {
 		err = e.prepare(ctx, transfer.Project)
@@ -47,19 +48,19 @@ func (a *App) ExportMCP(ctx context.Context, transfer MCPTransfer, self bool) (M
 		return e.result, err
 	}
 	for _, agent := range agents {
-		if path := a.agentMCPPath(agent, e.project); path != "" {
+		if path := l.agentPath(agent, e.project); path != "" {
 			e.write(ctx, agent, path)
 		} else if !slices.Contains(transfer.Agents, "*") {
-			e.fail(fault.New(fault.Invalid, "%s has no MCP file in %s", agent.ID, a.Short(e.ws.Root())).WithHint("Export to your own file with -g."))
+			e.fail(fault.New(fault.Invalid, "%s has no MCP file in %s", agent.ID, l.app.Short(e.ws.Root())).WithHint("Export to your own file with -g."))
 		}
 	}
 	return e.result, e.failure
 }
 
 func (e *mcpExport) prepare(ctx context.Context, project bool) (err error) {
-	e.ws, err = e.Workspace(ctx)
+	e.ws, err = e.app.Workspace(ctx)
 	if e.newProject = err == nil && project && e.ws.Scope() != workspace.ScopeProject; e.newProject {
-		e.ws, err = e.NewProject()
+		e.ws, err = e.app.NewProject()
 	}
 	if err != nil {
 		return err
@@ -67,7 +68,7 @@ func (e *mcpExport) prepare(ctx context.Context, project bool) (err error) {
 	if e.ws.Scope() == workspace.ScopeProject {
 		e.project = e.ws.Root()
 	}
-	if e.list, err = e.MCPFile().Read(); err != nil || e.self || len(e.keys) > 0 {
+	if e.list, err = e.file.Read(); err != nil || e.self || len(e.keys) > 0 {
 		return err
 	}
 	if e.keys = slices.DeleteFunc(e.list.Keys(), func(key string) bool { return !e.list[key].Active() }); len(e.keys) == 0 {
@@ -151,7 +152,7 @@ func (e *mcpExport) entry(agent mcpfile.Agent, key string) (entry mcpfile.Entry,
 		entry, err = agent.Export(config)
 	}
 	if err != nil {
-		return entry, aboutMCP(key, err)
+		return entry, AboutServer(key, err)
 	}
 	for _, name := range variables {
 		entry.Warnings = append(entry.Warnings, "a project's file gets a reference, not the value; set "+name+" where the agent runs")
@@ -169,8 +170,8 @@ func (e *mcpExport) ownEntry(agent mcpfile.Agent) (mcpfile.Entry, error) {
 	if e.project != "" {
 		config.Args = []string{"serve", "--gateway", "-C", e.project}
 	}
-	if e.Getenv("SKILLCTL_HOME") != "" {
-		config.Env["SKILLCTL_HOME"] = string(e.Home)
+	if e.app.Getenv("SKILLCTL_HOME") != "" {
+		config.Env["SKILLCTL_HOME"] = string(e.app.Home)
 	}
 	// Most agents start a server with next to no environment, so what the list refers to is passed on.
 	var warnings []string
@@ -178,7 +179,7 @@ func (e *mcpExport) ownEntry(agent mcpfile.Agent) (mcpfile.Entry, error) {
 		e.list[key].Map(func(value string) string {
 			for _, ref := range secret.FindRefs(value) {
 				switch {
-				case !e.list[key].Active() || ref.HasDefault && e.Getenv(ref.Name) == "" || ref.Name == "HOME" || ref.Name == "PATH" || ref.Name == "SKILLCTL_HOME":
+				case !e.list[key].Active() || ref.HasDefault && e.app.Getenv(ref.Name) == "" || ref.Name == "HOME" || ref.Name == "PATH" || ref.Name == "SKILLCTL_HOME":
 				case agent.TakesReferences():
 					config.Env[ref.Name] = secret.Ref{Name: ref.Name}.String()
 				default:

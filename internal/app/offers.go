@@ -10,12 +10,12 @@ import (
 )
 
 // Offers lists the skills at each address, and installs nothing.
-func (a *App) Offers(ctx context.Context, addresses []string, pick hub.Request) ([]hub.Candidate, error) {
+func Offers(ctx context.Context, a *App, addresses []string, pick hub.Request) ([]hub.Candidate, error) {
 	client := a.Hub()
 	defer client.Close()
 	offers := []hub.Candidate{}
 	for _, pick.Address = range addresses {
-		candidates, err := a.offersAtHand(ctx, client, pick.Address)
+		candidates, err := offersAtHand(ctx, a, client, pick.Address)
 		if err == nil && candidates == nil {
 			candidates, err = client.List(ctx, pick)
 		}
@@ -28,7 +28,7 @@ func (a *App) Offers(ctx context.Context, addresses []string, pick hub.Request) 
 }
 
 // offersAtHand are the builtin, or else the catalogs' skills, that install takes a bare name for.
-func (a *App) offersAtHand(ctx context.Context, client *hub.Client, name string) (offers []hub.Candidate, err error) {
+func offersAtHand(ctx context.Context, a *App, client *hub.Client, name string) (offers []hub.Candidate, err error) {
 	if !address.IsBareName(name) {
 		return nil, nil
 	}
@@ -43,7 +43,7 @@ func (a *App) offersAtHand(ctx context.Context, client *hub.Client, name string)
 		}
 		return []hub.Candidate{{Name: name, Description: builtin.Description, Source: name}}, nil
 	}
-	pins, err := a.catalogPins(ctx, name)
+	pins, err := NewCatalogs(a).Pins(ctx, name)
 	if err != nil {
 		return nil, err
 	}

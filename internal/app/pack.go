@@ -38,11 +38,11 @@ type Archive struct {
 }
 
 // Pack writes one skill as a zip file; output is NAME.zip by default.
-func (a *App) Pack(ctx context.Context, args []string, output string) (Packed, error) {
+func Pack(ctx context.Context, a *App, args []string, output string) (Packed, error) {
 	if lower := strings.ToLower(output); output == "-" || strings.HasSuffix(lower, ".tar.gz") || strings.HasSuffix(lower, ".tgz") {
 		return Packed{}, fault.New(fault.Usage, "pack writes a zip file, which %q does not name", output).WithHint("End the name in .zip or .skill.")
 	}
-	bundles, packed, err := a.packable(ctx, args)
+	bundles, packed, err := packable(ctx, a, args)
 	if err != nil {
 		return packed, err
 	}
@@ -63,8 +63,8 @@ func (a *App) Pack(ctx context.Context, args []string, output string) (Packed, e
 }
 
 // PackSite adds skills to a folder that any static host can serve as a hub.
-func (a *App) PackSite(ctx context.Context, args []string, dir string) (Packed, error) {
-	bundles, packed, err := a.packable(ctx, args)
+func PackSite(ctx context.Context, a *App, args []string, dir string) (Packed, error) {
+	bundles, packed, err := packable(ctx, a, args)
 	if err != nil {
 		return packed, err
 	}
@@ -104,24 +104,24 @@ func (p *Packed) add(bundle hub.Bundle, path string, archive []byte) {
 }
 
 // packable reads skills exactly as installing their folders would.
-func (a *App) packable(ctx context.Context, args []string) (bundles []hub.Bundle, packed Packed, err error) {
+func packable(ctx context.Context, a *App, args []string) (bundles []hub.Bundle, packed Packed, err error) {
 	packed.Warnings = []string{}
-	targets, others, err := a.targets(ctx, args, false)
+	targets, others, err := Targets(ctx, a, args, false)
 	if err != nil {
 		return nil, packed, err
 	} else if others != nil || targets == nil {
-		return nil, packed, fault.New(fault.NotFound, "there is no skill to pack at %s", withoutSecrets(append(others, a.WorkDir)[0])).
+		return nil, packed, fault.New(fault.NotFound, "there is no skill to pack at %s", WithoutSecrets(append(others, a.WorkDir)[0])).
 			WithHint("Name a skill's folder, or an installed skill.")
 	}
 	client := a.Hub()
 	defer client.Close()
 	for _, t := range targets {
-		bundle, err := a.readTarget(ctx, client, t)
+		bundle, err := readTarget(ctx, a, client, t)
 		if err != nil {
 			return nil, packed, err
 		}
 		bundles = append(bundles, bundle)
-		objections := slices.Concat(validate.Check(t.files, bundle.Name, validate.Options{Limits: a.Limits}), audit.Scan(bundle.Files))
+		objections := slices.Concat(validate.Check(t.Files, bundle.Name, validate.Options{Limits: a.Limits}), audit.Scan(bundle.Files))
 		for _, objection := range objections {
 			if objection.Severity != finding.Note {
 				packed.Warnings = append(packed.Warnings, bundle.Name+": "+objection.String())
@@ -132,19 +132,19 @@ func (a *App) packable(ctx context.Context, args []string) (bundles []hub.Bundle
 	return bundles, packed, nil
 }
 
-func (a *App) readTarget(ctx context.Context, client *hub.Client, t target) (bundle hub.Bundle, err error) {
-	if t.dir != "" {
-		bundles, err := client.Fetch(ctx, hub.Request{Address: t.dir})
+func readTarget(ctx context.Context, a *App, client *hub.Client, t Target) (bundle hub.Bundle, err error) {
+	if t.Dir != "" {
+		bundles, err := client.Fetch(ctx, hub.Request{Address: t.Dir})
 		if err != nil {
 			return bundle, err
 		}
 		return bundles[0], bundles[0].Err
 	}
-	if bundle.Files, err = disk.Read(t.files, t.name, a.Limits); err != nil {
+	if bundle.Files, err = disk.Read(t.Files, t.Name, a.Limits); err != nil {
 		return bundle, err
 	}
 	main, _ := bundle.Files.Find(skill.FileName)
-	bundle.Name = t.name
-	bundle.Skill, err = skill.Parse(t.name, main.Data, a.Limits)
+	bundle.Name = t.Name
+	bundle.Skill, err = skill.Parse(t.Name, main.Data, a.Limits)
 	return bundle, err
 }

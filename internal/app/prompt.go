@@ -39,7 +39,7 @@ func promptFor(ctx context.Context, all []*workspace.Workspace, locate func(stri
 		}
 		p.Warnings = append(p.Warnings, warnings...)
 		for _, s := range skills {
-			p.Skills = append(p.Skills, prompt.Entry{Name: s.Name, Description: s.Description, Location: locate(mainFileIn(s.Dir))})
+			p.Skills = append(p.Skills, prompt.Entry{Name: s.Name, Description: s.Description, Location: locate(MainFileIn(s.Dir))})
 		}
 	}
 	slices.SortStableFunc(p.Skills, func(a, b prompt.Entry) int { return strings.Compare(a.Name, b.Name) })
@@ -48,8 +48,8 @@ func promptFor(ctx context.Context, all []*workspace.Workspace, locate func(stri
 	return p, nil
 }
 
-// mainFileIn is the path of a skill's SKILL.md, in the letter case that it has.
-func mainFileIn(dir string) string {
+// MainFileIn is the path of a skill's SKILL.md, in the letter case that it has.
+func MainFileIn(dir string) string {
 	if name := disk.MainFile(os.DirFS(dir)); name != "" {
 		return filepath.Join(dir, name)
 	}
@@ -61,7 +61,7 @@ func mainFileIn(dir string) string {
 // skills, by relative paths.
 func (a *App) WritePrompt(ctx context.Context, file string) (_ Prompt, changed bool, err error) {
 	path := a.Abs(file)
-	if isFolder(path) {
+	if IsFolder(path) {
 		return Prompt{}, false, fault.New(fault.Usage, "%s is a folder", path).WithHint("Name a file, such as AGENTS.md.")
 	}
 	all, err := a.Workspaces()

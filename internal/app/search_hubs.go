@@ -24,7 +24,7 @@ type SearchRequest struct {
 
 // Search ranks what the library and the hubs find in one list. A hub that
 // fails is a warning, unless all do and nothing here matches.
-func (a *App) Search(ctx context.Context, request SearchRequest) (*SearchResults, error) {
+func Search(ctx context.Context, a *App, request SearchRequest) (*SearchResults, error) {
 	if err := checkQuery(request.Query); err != nil {
 		return nil, err
 	}
@@ -33,17 +33,17 @@ func (a *App) Search(ctx context.Context, request SearchRequest) (*SearchResults
 	var answers hub.Answers
 	var asking sync.WaitGroup
 	var refused error
-	asking.Go(func() { answers, refused = a.askHubs(ctx, request) })
-	library, err := a.OpenLibrary(ctx, LibraryOptions{Dir: request.Dir, Local: request.Local})
+	asking.Go(func() { answers, refused = askHubs(ctx, a, request) })
+	lib, err := OpenLibrary(ctx, a, LibraryOptions{Dir: request.Dir, Local: request.Local})
 	if err != nil {
 		return nil, err
 	}
-	defer library.Close()
+	defer lib.Close()
 	if asking.Wait(); refused != nil {
 		return nil, refused
 	}
 	for _, hit := range answers.Hits {
-		same, err := library.placeOf(ctx, hit)
+		same, err := lib.placeOf(ctx, hit)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func (a *App) Search(ctx context.Context, request SearchRequest) (*SearchResults
 			Name: hit.Name, Description: hit.Description, Popularity: cmp.Or(hit.Installs, hit.Stars), Same: same,
 		})
 	}
-	results, err := library.Search(ctx, request.Query)
+	results, err := lib.Search(ctx, request.Query)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (a *App) Search(ctx context.Context, request SearchRequest) (*SearchResults
 	return results, nil
 }
 
-func (a *App) askHubs(ctx context.Context, request SearchRequest) (hub.Answers, error) {
+func askHubs(ctx context.Context, a *App, request SearchRequest) (hub.Answers, error) {
 	// The hubs tell no category or risk, so a filter would drop all that they find.
 	filtered := request.Category != "" || request.Risk != ""
 	if request.Dir != "" || request.Local || filtered && len(request.Hubs) == 0 {

@@ -56,7 +56,7 @@ func (l *Library) Files(entry registry.Entry) []string {
 func PromptEntry(entry registry.Entry) prompt.Entry {
 	listed := prompt.Entry{Name: entry.Slug, Description: entry.Description}
 	if entry.Dir != "" {
-		listed.Location = mainFileIn(entry.Dir)
+		listed.Location = MainFileIn(entry.Dir)
 	}
 	return listed
 }

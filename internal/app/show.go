@@ -82,8 +82,8 @@ func (l *Library) Show(ctx context.Context, entry registry.Entry, section Sectio
 	}
 	shown := &Shown{Found: l.Describe(entry), Resolved: l.state.Load().tiers[entry.Place].Resolved}
 	if catalog, ok := l.catalogOf(entry); ok && catalog.isGit() {
-		whole := l.app.wholeSkill(catalog, entry.Path)
-		if shown.Resolved, shown.Partial = catalog.Resolved, !isFolder(whole); !shown.Partial {
+		whole := l.catalogs.skillDir(catalog, entry.Path)
+		if shown.Resolved, shown.Partial = catalog.Resolved, !IsFolder(whole); !shown.Partial {
 			entry.Dir, shown.Path = whole, whole
 		}
 	}
@@ -124,10 +124,10 @@ func (l *Library) ReadFile(ctx context.Context, entry registry.Entry, file strin
 		return nil, err
 	}
 	if catalog, ok := l.catalogOf(entry); ok && catalog.isGit() && !strings.EqualFold(file, skill.FileName) {
-		if err := l.app.fetchWhole(ctx, catalog, entry); err != nil {
+		if err := l.catalogs.fetchWhole(ctx, catalog, entry); err != nil {
 			return nil, err
 		}
-		entry.Dir = l.app.wholeSkill(catalog, entry.Path)
+		entry.Dir = l.catalogs.skillDir(catalog, entry.Path)
 	}
 	files := filesOf(entry)
 	if main := disk.MainFile(files); main != "" && strings.EqualFold(file, skill.FileName) {

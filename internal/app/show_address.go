@@ -22,8 +22,8 @@ type Preview struct {
 	files  skill.Files
 }
 
-// Preview reads the skill at an address, and installs nothing.
-func (a *App) Preview(ctx context.Context, typed string, section Section) (*Preview, error) {
+// PreviewAddress reads the skill at an address, and installs nothing.
+func PreviewAddress(ctx context.Context, a *App, typed string, section Section) (*Preview, error) {
 	client := a.Hub()
 	defer client.Close()
 	request := hub.Request{Address: typed}
@@ -50,7 +50,7 @@ func (a *App) Preview(ctx context.Context, typed string, section Section) (*Prev
 	if bundle.Suspicion != "" {
 		shown.Warnings = append(shown.Warnings, bundle.Suspicion)
 	}
-	if isFolder(bundle.Source) {
+	if IsFolder(bundle.Source) {
 		shown.Path = bundle.Source
 	}
 	locations, _ := a.Locate(ctx) // an address can be looked at even from a broken workspace
@@ -65,7 +65,7 @@ func (a *App) Preview(ctx context.Context, typed string, section Section) (*Prev
 // PreviewName reads ClawHub's skill of a name that this machine lacks, as
 // install would. The name may be a slip, so a hub that does not have it, or
 // is slow or down, leaves notHere as the answer.
-func (a *App) PreviewName(ctx context.Context, name string, section Section, notHere error) (*Preview, error) {
+func PreviewName(ctx context.Context, a *App, name string, section Section, notHere error) (*Preview, error) {
 	const patience = 3 * time.Second
 	if a.Offline || !address.IsBareName(name) {
 		return nil, notHere
@@ -74,7 +74,7 @@ func (a *App) PreviewName(ctx context.Context, name string, section Section, not
 	brief, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	a.Status("Asking ClawHub")
-	preview, err := a.Preview(brief, typed, section)
+	preview, err := PreviewAddress(brief, a, typed, section)
 	switch {
 	case fault.Is(err, fault.NotFound):
 		return nil, notHere

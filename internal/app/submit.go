@@ -17,7 +17,7 @@ import (
 
 // Submit adds a hand-written skill from the text of its files, by path. It is
 // checked as a folder given to `install` is.
-func (a *App) Submit(ctx context.Context, ws *workspace.Workspace, name string, files map[string]string, how workspace.Installation) (workspace.Report, error) {
+func Submit(ctx context.Context, a *App, ws *workspace.Workspace, name string, files map[string]string, how workspace.Installation) (workspace.Report, error) {
 	if len(files) > a.Limits.Files {
 		return workspace.Report{}, fault.New(fault.Invalid, "a skill has at most %d files", a.Limits.Files).WithHint("Send fewer, or raise limits.max_files.")
 	}

@@ -16,19 +16,19 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-// A target is a skill on this machine that a check reads.
-type target struct {
-	name string
-	// dir is "" for a builtin that is only in the binary.
-	dir   string
-	files fs.FS
+// A Target is a skill on this machine that a check reads.
+type Target struct {
+	Name string
+	// Dir is "" for a builtin that is only in the binary.
+	Dir   string
+	Files fs.FS
 }
 
-func folderTarget(dir string) target { return target{filepath.Base(dir), dir, disk.Disk{}.FS(dir)} }
+func folderTarget(dir string) Target { return Target{filepath.Base(dir), dir, disk.Disk{}.FS(dir)} }
 
-// targets finds the skills that names and folders stand for, and returns the other
+// Targets finds the skills that names and folders stand for, and returns the other
 // arguments as addresses. With nested, a skill inside another is a target too.
-func (a *App) targets(ctx context.Context, args []string, nested bool) (found []target, addresses []string, err error) {
+func Targets(ctx context.Context, a *App, args []string, nested bool) (found []Target, addresses []string, err error) {
 	if len(args) == 0 && disk.MainFile(os.DirFS(a.WorkDir)) != "" {
 		args = []string{a.WorkDir}
 	}
@@ -39,7 +39,7 @@ func (a *App) targets(ctx context.Context, args []string, nested bool) (found []
 		}
 	}
 	if len(args) == 0 {
-		found = installedTargets(installed, func(l workspace.Location) bool { return !isIdleBuiltin(l) })
+		found = installedTargets(installed, func(l workspace.Location) bool { return !IsIdleBuiltin(l) })
 	}
 	for _, arg := range args {
 		path := a.Abs(arg)
@@ -68,18 +68,18 @@ func (a *App) targets(ctx context.Context, args []string, nested bool) (found []
 		}
 	}
 	seen := map[[2]string]bool{}
-	return slices.DeleteFunc(found, func(t target) bool {
-		key := [2]string{t.name, t.dir}
+	return slices.DeleteFunc(found, func(t Target) bool {
+		key := [2]string{t.Name, t.Dir}
 		repeated := seen[key]
 		seen[key] = true
 		return repeated
 	}), addresses, nil
 }
 
-func installedTargets(installed []Skill, wanted func(workspace.Location) bool) (found []target) {
+func installedTargets(installed []Skill, wanted func(workspace.Location) bool) (found []Target) {
 	for _, s := range installed {
 		if s.FS != nil && wanted(s.Location) {
-			found = append(found, target{s.Name, s.Dir, s.FS})
+			found = append(found, Target{s.Name, s.Dir, s.FS})
 		}
 	}
 	return found
@@ -87,7 +87,7 @@ func installedTargets(installed []Skill, wanted func(workspace.Location) bool) (
 
 // skillsBelow finds the skills at any depth. A link is followed only if it leads
 // straight to a skill, as in an agent's folder. A folder with none stands for itself.
-func skillsBelow(ctx context.Context, top string, nested bool) (found []target, err error) {
+func skillsBelow(ctx context.Context, top string, nested bool) (found []Target, err error) {
 	err = fs.WalkDir(os.DirFS(top), ".", func(rel string, entry fs.DirEntry, err error) error {
 		path := filepath.Join(top, rel)
 		switch {
@@ -103,23 +103,23 @@ func skillsBelow(ctx context.Context, top string, nested bool) (found []target, 
 		return ctx.Err()
 	})
 	if found == nil {
-		found = []target{folderTarget(top)}
+		found = []Target{folderTarget(top)}
 	}
 	return withoutLinksToOthers(found), err
 }
 
 // withoutLinksToOthers keeps one target for each real folder, the folder itself if it is there.
-func withoutLinksToOthers(all []target) []target {
+func withoutLinksToOthers(all []Target) []Target {
 	kept, index := all[:0], map[string]int{}
 	for _, t := range all {
-		resolved, err := filepath.EvalSymlinks(t.dir)
+		resolved, err := filepath.EvalSymlinks(t.Dir)
 		if err != nil {
-			resolved = t.dir
+			resolved = t.Dir
 		}
-		t.files = disk.Disk{}.FS(resolved)
+		t.Files = disk.Disk{}.FS(resolved)
 		if at, seen := index[resolved]; !seen {
 			index[resolved], kept = len(kept), append(kept, t)
-		} else if info, err := os.Lstat(t.dir); err == nil && info.IsDir() {
+		} else if info, err := os.Lstat(t.Dir); err == nil && info.IsDir() {
 			kept[at] = t
 		}
 	}

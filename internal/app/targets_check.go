@@ -25,20 +25,20 @@ type Checked struct {
 type check struct {
 	// nested makes a skill inside another a target of its own.
 	nested bool
-	folder func(target) []finding.Finding
+	folder func(Target) []finding.Finding
 	bundle func(hub.Bundle) []finding.Finding
 }
 
-// check runs c on each skill that the arguments stand for, several at a time. It installs nothing.
-func (a *App) check(ctx context.Context, args []string, c check) (Checked, error) {
-	targets, addresses, err := a.targets(ctx, args, c.nested)
+// runCheck runs c on each skill that the arguments stand for, several at a time. It installs nothing.
+func runCheck(ctx context.Context, a *App, args []string, c check) (Checked, error) {
+	targets, addresses, err := Targets(ctx, a, args, c.nested)
 	if err != nil {
 		return Checked{}, err
 	}
 	if len(args) == 0 && len(targets) == 0 {
 		a.Note("No skill is installed. To check a folder, name it.")
 	}
-	bundles, err := a.fetchToCheck(ctx, addresses)
+	bundles, err := fetchToCheck(ctx, a, addresses)
 	if err != nil {
 		return Checked{}, err
 	}
@@ -50,7 +50,7 @@ func (a *App) check(ctx context.Context, args []string, c check) (Checked, error
 			switch {
 			case ctx.Err() != nil:
 			case i < len(targets):
-				found[i] = finding.About(targets[i].name, targets[i].dir, c.folder(targets[i]))
+				found[i] = finding.About(targets[i].Name, targets[i].Dir, c.folder(targets[i]))
 			default:
 				bundle := bundles[i-len(targets)]
 				found[i] = finding.About(bundle.Name, "", c.bundle(bundle))
@@ -64,7 +64,7 @@ func (a *App) check(ctx context.Context, args []string, c check) (Checked, error
 
 // fetchToCheck gets what `install --all` would. A mistake in a SKILL.md is that
 // skill's finding, also where it is the only skill at its address.
-func (a *App) fetchToCheck(ctx context.Context, addresses []string) (all []hub.Bundle, err error) {
+func fetchToCheck(ctx context.Context, a *App, addresses []string) (all []hub.Bundle, err error) {
 	if addresses == nil {
 		return nil, nil
 	}
@@ -73,7 +73,7 @@ func (a *App) fetchToCheck(ctx context.Context, addresses []string) (all []hub.B
 	for _, address := range addresses {
 		bundles, err := client.Fetch(ctx, hub.Request{Address: address, All: true})
 		if _, mistaken := errors.AsType[*skill.ParseError](err); mistaken {
-			bundles = []hub.Bundle{{Name: path.Base(withoutSecrets(address)), Err: err}}
+			bundles = []hub.Bundle{{Name: path.Base(WithoutSecrets(address)), Err: err}}
 		} else if err != nil {
 			return nil, err
 		}

@@ -14,11 +14,11 @@ import (
 )
 
 // Validate checks skills by name, folder or address, or else those installed, against the format.
-func (a *App) Validate(ctx context.Context, args []string, strict bool) (Checked, error) {
+func Validate(ctx context.Context, a *App, args []string, strict bool) (Checked, error) {
 	options := validate.Options{Strict: strict, Limits: a.Limits}
-	return a.check(ctx, args, check{
+	return runCheck(ctx, a, args, check{
 		nested: true,
-		folder: func(t target) []finding.Finding { return validate.Check(t.files, t.name, options) },
+		folder: func(t Target) []finding.Finding { return validate.Check(t.Files, t.Name, options) },
 		bundle: func(bundle hub.Bundle) []finding.Finding {
 			if bundle.Err != nil {
 				return []finding.Finding{validate.Unparsed(bundle.Err)}

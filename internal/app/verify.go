@@ -8,7 +8,7 @@ import (
 )
 
 // Verify checks the named skills, each in the workspace that has it, or else all of the current one.
-func (a *App) Verify(ctx context.Context, names []string) (findings []finding.Finding, err error) {
+func Verify(ctx context.Context, a *App, names []string) (findings []finding.Finding, err error) {
 	byRoot := map[string][]string{}
 	var chosen []*workspace.Workspace
 	if len(names) == 0 {

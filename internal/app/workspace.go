@@ -20,12 +20,12 @@ type Skill struct {
 // Workspace is the one that a changing command touches: the project that the
 // working folder is in, or else the user's.
 func (a *App) Workspace(context.Context) (*workspace.Workspace, error) {
-	return a.openWorkspace(a.project())
+	return a.openWorkspace(a.ProjectRoot())
 }
 
 // ProjectWorkspace is the project that the working folder is in, or a new one there.
 func (a *App) ProjectWorkspace() (*workspace.Workspace, error) {
-	if root := a.project(); root != "" {
+	if root := a.ProjectRoot(); root != "" {
 		return a.openWorkspace(root)
 	}
 	return a.NewProject()
@@ -36,7 +36,7 @@ func (a *App) NewProject() (*workspace.Workspace, error) { return a.openWorkspac
 
 // Workspaces are those that a reading command sees: the project's, if any, then the user's.
 func (a *App) Workspaces() (all []*workspace.Workspace, err error) {
-	for _, root := range slices.Compact([]string{a.project(), ""}) {
+	for _, root := range slices.Compact([]string{a.ProjectRoot(), ""}) {
 		ws, err := a.openWorkspace(root)
 		if err != nil {
 			return nil, err
@@ -54,14 +54,15 @@ func (a *App) WorkspaceOf(ctx context.Context, name string) (*workspace.Workspac
 	}
 	for _, ws := range all {
 		found, err := ws.Locate(ctx)
-		if err != nil || slices.ContainsFunc(found, func(l workspace.Location) bool { return l.Name == name && !isIdleBuiltin(l) }) {
+		if err != nil || slices.ContainsFunc(found, func(l workspace.Location) bool { return l.Name == name && !IsIdleBuiltin(l) }) {
 			return ws, err
 		}
 	}
 	return all[0], nil
 }
 
-func (a *App) project() string {
+// ProjectRoot is the project that the working folder is in; "" if there is none, or with -g.
+func (a *App) ProjectRoot() string {
 	if a.Global {
 		return ""
 	}
@@ -142,21 +143,22 @@ func (a *App) Locate(ctx context.Context) (found []workspace.Location, err error
 func mergeScopes[T any](rows []T, location func(T) workspace.Location) (merged []T) {
 	inUse := map[string]bool{}
 	for _, row := range rows {
-		if l := location(row); !isIdleBuiltin(l) {
+		if l := location(row); !IsIdleBuiltin(l) {
 			inUse[l.Name] = true
 		}
 	}
 	merged = slices.DeleteFunc(rows, func(row T) bool {
 		l := location(row)
-		return isIdleBuiltin(l) && (inUse[l.Name] || l.Scope == workspace.ScopeProject)
+		return IsIdleBuiltin(l) && (inUse[l.Name] || l.Scope == workspace.ScopeProject)
 	})
 	slices.SortStableFunc(merged, func(a, b T) int { return strings.Compare(location(a).Name, location(b).Name) })
 	return merged
 }
 
-func isIdleBuiltin(l workspace.Location) bool { return l.Tier == workspace.TierBuiltin && !l.Enabled }
+// IsIdleBuiltin reports whether a skill is a builtin that is not enabled.
+func IsIdleBuiltin(l workspace.Location) bool { return l.Tier == workspace.TierBuiltin && !l.Enabled }
 
 // Agents is the agent table for the current workspace.
 func (a *App) Agents() []agents.Agent {
-	return agents.On(agents.Machine{Home: a.UserHome, Getenv: a.Getenv, Project: a.project()})
+	return agents.On(agents.Machine{Home: a.UserHome, Getenv: a.Getenv, Project: a.ProjectRoot()})
 }

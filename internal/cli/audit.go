@@ -21,7 +21,7 @@ Exit with 5 on an error. A static scan is no guarantee: read what you install.`,
 		Example: `  skillctl audit github.com/anthropics/skills/pdf
   skillctl audit ./skills --strict --format github`,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			checked, err := a.Audit(ctx, args)
+			checked, err := app.Audit(ctx, a, args)
 			if err != nil {
 				return err
 			}

@@ -36,7 +36,7 @@ install by name. Adding one installs nothing.`,
 		Use: "add ADDRESS|DIR", Short: "Index a git repository or a folder", Args: cobra.ExactArgs(1),
 		Example: "  skillctl catalog add github/awesome-copilot",
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			return in.printCatalogChanges(a.AddCatalog(ctx, args[0], name))
+			return in.printCatalogChanges(app.NewCatalogs(a).Add(ctx, args[0], name))
 		}),
 	}
 	add.Flags().StringVar(&name, "as", "", "give the catalog this `NAME`")
@@ -48,21 +48,21 @@ install by name. Adding one installs nothing.`,
 		Use: "update [NAME…]", Short: "Move catalogs to their newest state",
 		Example: "  skillctl catalog update",
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			return in.printCatalogChanges(a.UpdateCatalogs(ctx, args))
+			return in.printCatalogChanges(app.NewCatalogs(a).Update(ctx, args))
 		}),
 	}), in.allowDryRun(&cobra.Command{
 		Use: "remove NAME…", Aliases: []string{"rm"}, Short: "Forget catalogs; installed skills stay",
 		Example: "  skillctl catalog remove team",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			return in.printCatalogChanges(a.RemoveCatalogs(ctx, args))
+			return in.printCatalogChanges(app.NewCatalogs(a).Remove(ctx, args))
 		}),
 	}))
 	return cmd
 }
 
 func (in *invocation) listCatalogs(ctx context.Context, a *app.App, _ []string) error {
-	catalogs, warnings, err := a.ListCatalogs(ctx)
+	catalogs, warnings, err := app.NewCatalogs(a).List(ctx)
 	if err != nil {
 		return err
 	}

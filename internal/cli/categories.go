@@ -33,19 +33,19 @@ func newCategoriesCommand(in *invocation) *cobra.Command {
 		} else if paged && query.Category == "" {
 			return fault.New(fault.Usage, "--risk, --limit and --offset need a category").WithHint("Name one, as in `skillctl categories testing --limit 5`.")
 		}
-		library, err := a.OpenLibrary(ctx, app.LibraryOptions{Dir: dir})
+		lib, err := app.OpenLibrary(ctx, a, app.LibraryOptions{Dir: dir})
 		if err != nil {
 			return err
 		}
-		defer library.Close()
-		in.warnBriefly(library.Warnings())
+		defer lib.Close()
+		in.warnBriefly(lib.Warnings())
 		switch {
 		case markdown:
-			return in.printCatalogFile(ctx, library)
+			return in.printCatalogFile(ctx, lib)
 		case query.Category != "":
-			return in.printCategory(ctx, library, query)
+			return in.printCategory(ctx, lib, query)
 		}
-		return in.printCategories(library)
+		return in.printCategories(lib)
 	})
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "print a CATALOG.md")
 	bindDir(cmd, &dir)
@@ -53,14 +53,14 @@ func newCategoriesCommand(in *invocation) *cobra.Command {
 	return cmd
 }
 
-func (in *invocation) printCategories(library *app.Library) error {
-	categories := library.Categories()
+func (in *invocation) printCategories(lib *app.Library) error {
+	categories := lib.Categories()
 	if in.out.JSON {
 		return term.PrintJSON(in.out, struct {
 			Categories []registry.Category `json:"categories"`
 			Total      int                 `json:"total"`
 			Warnings   []string            `json:"warnings"`
-		}{categories, library.Count(), append([]string{}, library.Warnings()...)})
+		}{categories, lib.Count(), append([]string{}, lib.Warnings()...)})
 	}
 	var rows [][]string
 	for _, category := range categories {
@@ -74,11 +74,11 @@ func (in *invocation) printCategories(library *app.Library) error {
 	return nil
 }
 
-func (in *invocation) printCategory(ctx context.Context, library *app.Library, query registry.Query) error {
-	if err := library.CheckCategory(query.Category); err != nil {
+func (in *invocation) printCategory(ctx context.Context, lib *app.Library, query registry.Query) error {
+	if err := lib.CheckCategory(query.Category); err != nil {
 		return err
 	}
-	found, err := library.Search(ctx, query)
+	found, err := lib.Search(ctx, query)
 	if err != nil {
 		return err
 	}
@@ -94,8 +94,8 @@ func (in *invocation) printCategory(ctx context.Context, library *app.Library, q
 	return nil
 }
 
-func (in *invocation) printCatalogFile(ctx context.Context, library *app.Library) error {
-	text, err := library.Markdown(ctx)
+func (in *invocation) printCatalogFile(ctx context.Context, lib *app.Library) error {
+	text, err := lib.Markdown(ctx)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (in *invocation) runVerb(do verb) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
-		if args, err = a.InstalledNames(ctx, ws, args); err != nil {
+		if args, err = app.InstalledNames(ctx, a, ws, args); err != nil {
 			return err
 		}
 		return in.change(a, ws, func() (workspace.Report, error) { return do(ctx, ws, args) })

@@ -20,7 +20,7 @@ import (
 type choice struct{ value, about string }
 
 type question struct {
-	*app.App
+	app     *app.App
 	args    []string
 	typed   string
 	library app.LibraryOptions
@@ -53,8 +53,8 @@ func skillsThat(pass func(workspace.Location) bool) chooser {
 	return func(ctx context.Context, q question) (found []choice) {
 		var all []workspace.Location
 		if pass == nil {
-			all, _ = q.Locate(ctx)
-		} else if ws, err := q.Workspace(ctx); err == nil {
+			all, _ = q.app.Locate(ctx)
+		} else if ws, err := q.app.Workspace(ctx); err == nil {
 			all, _ = ws.Locate(ctx)
 		}
 		all = slices.DeleteFunc(all, func(l workspace.Location) bool { return !strings.HasPrefix(l.Name, q.typed) || pass != nil && !pass(l) })
@@ -63,7 +63,7 @@ func skillsThat(pass func(workspace.Location) bool) chooser {
 		for i, l := range all {
 			if found[i] = (choice{l.Name, l.Source}); len(all) <= mostDescribed {
 				reading.Go(func() {
-					if parsed, _ := l.Load(q.Limits); parsed != nil {
+					if parsed, _ := l.Load(q.app.Limits); parsed != nil {
 						found[i].about = parsed.Description
 					}
 				})
@@ -76,7 +76,7 @@ func skillsThat(pass func(workspace.Location) bool) chooser {
 
 // filesOfSkill offers the files of the skill that the first argument names.
 func filesOfSkill(ctx context.Context, q question) (found []choice) {
-	all, _ := q.Locate(ctx)
+	all, _ := q.app.Locate(ctx)
 	for _, l := range all {
 		if len(q.args) == 0 || l.Name != q.args[0] || l.FS == nil {
 			continue
@@ -108,15 +108,15 @@ func readable(ctx context.Context, q question) []choice {
 }
 
 func inCatalogs(ctx context.Context, q question) (found []choice) {
-	if catalogs, _ := q.Catalogs(); len(catalogs) == 0 && q.library.Dir == "" {
+	if catalogs, _ := app.NewCatalogs(q.app).All(); len(catalogs) == 0 && q.library.Dir == "" {
 		return nil
 	}
-	library, err := q.OpenLibrary(ctx, q.library)
+	lib, err := app.OpenLibrary(ctx, q.app, q.library)
 	if err != nil {
 		return nil
 	}
-	defer library.Close()
-	entries, _ := library.WithPrefix(ctx, q.typed)
+	defer lib.Close()
+	entries, _ := lib.WithPrefix(ctx, q.typed)
 	for _, entry := range entries {
 		found = append(found, choice{entry.Slug, entry.Description})
 	}
@@ -130,35 +130,35 @@ func distinct(choices []choice) []choice {
 }
 
 func categories(ctx context.Context, q question) (found []choice) {
-	library, err := q.OpenLibrary(ctx, q.library)
+	lib, err := app.OpenLibrary(ctx, q.app, q.library)
 	if err != nil {
 		return nil
 	}
-	defer library.Close()
-	for _, category := range library.Categories() {
+	defer lib.Close()
+	for _, category := range lib.Categories() {
 		found = append(found, choice{category.Name, english.Plural(category.Count, "skill", "")})
 	}
 	return found
 }
 
 func catalogs(_ context.Context, q question) (found []choice) {
-	all, _ := q.Catalogs()
+	all, _ := app.NewCatalogs(q.app).All()
 	for _, catalog := range all {
-		found = append(found, choice{catalog.Name, q.Short(catalog.Source)})
+		found = append(found, choice{catalog.Name, q.app.Short(catalog.Source)})
 	}
 	return found
 }
 
 func importable(ctx context.Context, q question) (found []choice) {
-	_, all, _ := q.Importables(ctx)
+	_, all, _ := q.app.Importables(ctx)
 	for _, skill := range all {
-		found = append(found, choice{skill.Name, q.Short(append(skill.Dirs, "in another tool's lockfile")[0])})
+		found = append(found, choice{skill.Name, q.app.Short(append(skill.Dirs, "in another tool's lockfile")[0])})
 	}
 	return found
 }
 
 func profiles(ctx context.Context, q question) (found []choice) {
-	ws, err := q.Workspace(ctx)
+	ws, err := q.app.Workspace(ctx)
 	if err != nil {
 		return nil
 	}
@@ -170,9 +170,9 @@ func profiles(ctx context.Context, q question) (found []choice) {
 }
 
 func agentIDs(_ context.Context, q question) (found []choice) {
-	for _, agent := range q.Agents() {
+	for _, agent := range q.app.Agents() {
 		if agent.Dir != "" {
-			found = append(found, choice{agent.ID, q.Short(agent.Dir)})
+			found = append(found, choice{agent.ID, q.app.Short(agent.Dir)})
 		}
 	}
 	return found
@@ -183,7 +183,7 @@ func mcpAgentIDs(ctx context.Context, q question) []choice { return oneOf(mcpfil
 // mcpKeys offers the servers whose enabled state is among those given.
 func mcpKeys(enabled ...bool) chooser {
 	return func(_ context.Context, q question) (found []choice) {
-		clients, _ := q.MCPClients()
+		clients, _ := app.NewMCPList(q.app).Entries()
 		for _, client := range clients {
 			if slices.Contains(enabled, client.Enabled) {
 				found = append(found, choice{client.Key, cmp.Or(client.Description, mcpTarget(client))})

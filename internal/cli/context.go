@@ -38,7 +38,7 @@ o200k_base tokenizer. Other models count differently.`,
 		if cmd.Flags().Changed("budget") {
 			limit = int(budget)
 		}
-		cost, err := a.Context(ctx, limit)
+		cost, err := app.Context(ctx, a, limit)
 		if err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ func newCreateCommand(in *invocation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = in.change(a, ws, func() (workspace.Report, error) { return a.Create(ctx, ws, draft, how) })
+			err = in.change(a, ws, func() (workspace.Report, error) { return app.Create(ctx, a, ws, draft, how) })
 			if err == nil && !a.DryRun && !in.out.JSON && draft.Text == nil {
 				in.out.Note("Write it with `skillctl edit " + draft.Name + "`.")
 			}
@@ -81,7 +81,7 @@ func (in *invocation) readInput(a *app.App, from string) ([]byte, error) {
 }
 
 func (in *invocation) createIn(a *app.App, dir string, draft app.Draft) error {
-	path, err := a.CreateIn(dir, draft)
+	path, err := app.CreateIn(a, dir, draft)
 	if err != nil {
 		return err
 	}

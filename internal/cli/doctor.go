@@ -28,7 +28,7 @@ finding. --fix never overwrites an edit, and never installs a program.`,
 			if fix {
 				return in.repair(ctx, a)
 			}
-			findings, err := a.Doctor(ctx)
+			findings, err := app.Doctor(ctx, a)
 			if err != nil {
 				return err
 			}
@@ -41,11 +41,11 @@ finding. --fix never overwrites an edit, and never installs a program.`,
 
 // repair prints what it changed, and then what is left.
 func (in *invocation) repair(ctx context.Context, a *app.App) error {
-	report, err := a.Repair(ctx)
+	report, err := app.Repair(ctx, a)
 	if err != nil {
 		return err
 	}
-	findings, err := a.Doctor(ctx)
+	findings, err := app.Doctor(ctx, a)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ copies. Editing a builtin makes an override of it.`,
 			if err != nil {
 				return err
 			}
-			report, findings, err := a.Edit(ctx, ws, args[0], func(path string) error { return in.openEditor(a, path) })
+			report, findings, err := app.Edit(ctx, a, ws, args[0], func(path string) error { return in.openEditor(a, path) })
 			if err == nil && finding.Fails(findings, false) {
 				return in.printFindings(a, findings, findingsView{})
 			}

@@ -77,7 +77,7 @@ func (o installOptions) check(cmd *cobra.Command, global bool) error {
 
 func (in *invocation) install(ctx context.Context, a *app.App, o installOptions) error {
 	if o.list {
-		offers, err := a.Offers(ctx, o.Addresses, o.Pick)
+		offers, err := app.Offers(ctx, a, o.Addresses, o.Pick)
 		if err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (in *invocation) install(ctx context.Context, a *app.App, o installOptions)
 			in.whenEmpty = noSkillsYet
 			return ws.Sync(ctx, workspace.SyncOptions{Frozen: o.frozen, Force: o.How.Force, AllowRisky: o.How.AllowRisky})
 		}
-		return a.Install(ctx, ws, o.InstallRequest)
+		return app.Install(ctx, a, ws, o.InstallRequest)
 	})
 }
 

@@ -45,7 +45,7 @@ file. Put it in single quotes, so that the shell leaves it alone.`,
 		if err != nil {
 			return err
 		}
-		changes, err := a.AddMCP(ctx, args[0], config, options.force)
+		changes, err := app.NewMCPList(a).Add(ctx, args[0], config, options.force)
 		return in.printMCPChanges(a, changes, err)
 	})
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {

@@ -31,7 +31,7 @@ func newMCPCallCommand(in *invocation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := a.CallMCP(ctx, args[0], mcpclient.Call{Tool: args[1], Arguments: arguments, Progress: in.showMCPProgress})
+			result, err := app.NewMCPList(a).Call(ctx, args[0], mcpclient.Call{Tool: args[1], Arguments: arguments, Progress: in.showMCPProgress})
 			if err != nil {
 				return err
 			}

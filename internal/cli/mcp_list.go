@@ -22,11 +22,11 @@ func newMCPListCommand(in *invocation) *cobra.Command {
 		Example: "  skillctl mcp list",
 		Args:    cobra.NoArgs,
 		RunE: in.run(func(_ context.Context, a *app.App, _ []string) error {
-			clients, err := a.MCPClients()
+			clients, err := app.NewMCPList(a).Entries()
 			if err != nil {
 				return err
 			}
-			for _, key := range a.MisplacedMCP() {
+			for _, key := range app.NewMCPList(a).Misplaced() {
 				in.out.Warn(key + " in " + a.Short(a.Home.Config()) + " is not read; servers belong under mcp.clients")
 			}
 			if in.out.JSON {
@@ -59,7 +59,7 @@ func newMCPShowCommand(in *invocation) *cobra.Command {
 		Example: "  skillctl mcp show tides",
 		Args:    cobra.ExactArgs(1),
 		RunE: in.run(func(_ context.Context, a *app.App, args []string) error {
-			client, err := a.MCPClient(args[0])
+			client, err := app.NewMCPList(a).Entry(args[0])
 			if err != nil {
 				return err
 			}

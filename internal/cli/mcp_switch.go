@@ -11,21 +11,21 @@ import (
 func newMCPEnableCommand(in *invocation) *cobra.Command {
 	return in.mcpKeysCommand(&cobra.Command{Use: "enable KEY…", Short: "Switch servers on"},
 		func(ctx context.Context, a *app.App, keys []string) (app.MCPChanges, error) {
-			return a.EnableMCP(ctx, true, keys...)
+			return app.NewMCPList(a).Enable(ctx, true, keys...)
 		})
 }
 
 func newMCPDisableCommand(in *invocation) *cobra.Command {
 	return in.mcpKeysCommand(&cobra.Command{Use: "disable KEY…", Short: "Switch servers off, and keep their settings"},
 		func(ctx context.Context, a *app.App, keys []string) (app.MCPChanges, error) {
-			return a.EnableMCP(ctx, false, keys...)
+			return app.NewMCPList(a).Enable(ctx, false, keys...)
 		})
 }
 
 func newMCPRemoveCommand(in *invocation) *cobra.Command {
 	return in.mcpKeysCommand(&cobra.Command{Use: "remove KEY…", Aliases: []string{"rm", "delete"}, Short: "Take servers out of the list"},
 		func(ctx context.Context, a *app.App, keys []string) (app.MCPChanges, error) {
-			return a.RemoveMCP(ctx, keys...)
+			return app.NewMCPList(a).Remove(ctx, keys...)
 		})
 }
 

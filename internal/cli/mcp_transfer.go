@@ -26,7 +26,7 @@ is, a project's file never gets a secret, and undo brings the old file back.`,
 	}
 	cmd.Flags().BoolVar(&self, "self", false, "write skillctl's own server, with the gateway")
 	return in.mcpTransferCommand(cmd, "write to this project, making one if need be", func(ctx context.Context, a *app.App, transfer app.MCPTransfer) (app.MCPChanges, error) {
-		return a.ExportMCP(ctx, transfer, self)
+		return app.NewMCPList(a).Export(ctx, transfer, self)
 	})
 }
 
@@ -42,7 +42,7 @@ Servers from a project's file arrive disabled, for you to check first.`,
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "replace a server with the same key")
 	return in.mcpTransferCommand(cmd, "also read the files in the working folder", func(ctx context.Context, a *app.App, transfer app.MCPTransfer) (app.MCPChanges, error) {
-		return a.ImportMCP(ctx, transfer, force)
+		return app.NewMCPList(a).Import(ctx, transfer, force)
 	})
 }
 

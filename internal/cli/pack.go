@@ -22,11 +22,11 @@ static host can serve as a hub; with no name, those are all your installed skill
 		Example: `  skillctl pack ./tide -o tide.zip
   skillctl pack ./skills --site public`,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			pack, target := a.Pack, output
+			pack, target := app.Pack, output
 			if site != "" {
-				pack, target = a.PackSite, site
+				pack, target = app.PackSite, site
 			}
-			packed, err := pack(ctx, args, target)
+			packed, err := pack(ctx, a, args, target)
 			if err != nil {
 				return err
 			}

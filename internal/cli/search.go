@@ -70,7 +70,7 @@ func (in *invocation) search(ctx context.Context, a *app.App, o searchOptions) e
 	case o.interactive && !in.out.CanAsk():
 		return fault.New(fault.Usage, "-i needs a terminal, and cannot go with --json").WithHint("Search without it, and give a result's address to `skillctl install`.")
 	}
-	found, err := a.Search(ctx, o.SearchRequest)
+	found, err := app.Search(ctx, a, o.SearchRequest)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (in *invocation) search(ctx context.Context, a *app.App, o searchOptions) e
 	}
 	in.printResults(a, found)
 	in.notePage(found, o.Offset)
-	if catalogs, err := a.Catalogs(); err == nil && len(catalogs) == 0 && o.Dir == "" && found.Total < 3 {
+	if catalogs, err := app.NewCatalogs(a).All(); err == nil && len(catalogs) == 0 && o.Dir == "" && found.Total < 3 {
 		in.out.Note(catalogAdvice)
 	}
 	return nil

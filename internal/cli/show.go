@@ -72,27 +72,27 @@ func isPlainName(typed string) bool {
 }
 
 func (in *invocation) showLocal(ctx context.Context, a *app.App, name string, o showOptions) error {
-	library, err := a.OpenLibrary(ctx, app.LibraryOptions{Dir: o.dir})
+	lib, err := app.OpenLibrary(ctx, a, app.LibraryOptions{Dir: o.dir})
 	if err != nil {
 		return err
 	}
-	defer library.Close()
-	entry, err := library.Lookup(ctx, name)
+	defer lib.Close()
+	entry, err := lib.Lookup(ctx, name)
 	if err != nil {
-		in.warnBriefly(library.Warnings()) // the skill may be one that was skipped
+		in.warnBriefly(lib.Warnings()) // the skill may be one that was skipped
 		if o.dir == "" && fault.Is(err, fault.NotFound) {
 			return in.showFromClawHub(ctx, a, name, o, err)
 		}
 		return err
 	}
 	if o.file != "" {
-		data, err := library.ReadFile(ctx, entry, o.file)
+		data, err := lib.ReadFile(ctx, entry, o.file)
 		if err != nil {
 			return err
 		}
 		return in.printFile(entry.Name, o.file, data)
 	}
-	shown, err := library.Show(ctx, entry, o.section, relatedShown)
+	shown, err := lib.Show(ctx, entry, o.section, relatedShown)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (in *invocation) showLocal(ctx context.Context, a *app.App, name string, o 
 }
 
 func (in *invocation) showFromClawHub(ctx context.Context, a *app.App, name string, o showOptions, notHere error) error {
-	preview, err := a.PreviewName(ctx, name, o.section, notHere)
+	preview, err := app.PreviewName(ctx, a, name, o.section, notHere)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (in *invocation) showFromClawHub(ctx context.Context, a *app.App, name stri
 }
 
 func (in *invocation) showAddress(ctx context.Context, a *app.App, typed string, o showOptions) error {
-	preview, err := a.Preview(ctx, typed, o.section)
+	preview, err := app.PreviewAddress(ctx, a, typed, o.section)
 	if err != nil {
 		return err
 	}

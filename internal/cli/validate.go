@@ -22,7 +22,7 @@ that are installed. Exit with 5 on an error.`,
   skillctl validate my-skill.zip
   skillctl validate ./skills --strict --format sarif > skills.sarif`,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			checked, err := a.Validate(ctx, args, view.strict)
+			checked, err := app.Validate(ctx, a, args, view.strict)
 			if err != nil {
 				return err
 			}

@@ -27,7 +27,7 @@ changed, added or missing. The exit status is 5 if there is any.`,
 			if accept {
 				return in.change(a, ws, func() (workspace.Report, error) { return ws.Accept(ctx, names...) })
 			}
-			findings, err := a.Verify(ctx, names)
+			findings, err := app.Verify(ctx, a, names)
 			if err != nil {
 				return err
 			}

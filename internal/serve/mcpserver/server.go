@@ -62,7 +62,7 @@ func New(ctx context.Context, a *app.App, options Options) (_ *Server, err error
 		}
 	}
 	s := &Server{app: &own, options: options, log: options.Log, stopWatch: func() {}}
-	if s.library, err = own.OpenLiveLibrary(ctx, app.LibraryOptions{Dir: options.Dir, IndexDir: options.IndexDir}, s.refreshed); err != nil {
+	if s.library, err = app.OpenLiveLibrary(ctx, &own, app.LibraryOptions{Dir: options.Dir, IndexDir: options.IndexDir}, s.refreshed); err != nil {
 		return nil, err
 	}
 	s.refreshed(false, nil)
@@ -70,8 +70,8 @@ func New(ctx context.Context, a *app.App, options Options) (_ *Server, err error
 	s.addTools()
 	s.announceResources()
 	s.mcp.AddReceivingMiddleware(s.receive, s.listResources)
-	if options.Gateway && !own.IsOwnMCPClient() {
-		s.gateway = gateway.Attach(s.mcp, own.MCPFile(), own.MCPOptions(s.log))
+	if options.Gateway && !app.NewMCPList(&own).StartedThisProcess() {
+		s.gateway = gateway.Attach(s.mcp, app.NewMCPList(&own).File(), app.NewMCPList(&own).ConnectOptions(s.log))
 	}
 	if !s.isPackaged() {
 		s.watch()

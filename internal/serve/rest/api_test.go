@@ -53,7 +53,7 @@ func newAPI(t *testing.T, prefixes ...string) *api {
 	}
 	options := app.Options{Getenv: func(name string) string { return env[name] }, WorkDir: t.TempDir(), UserHome: t.TempDir()}
 	a.app = must(app.New(options))
-	running := gateway.Attach(mcp.NewServer(&mcp.Implementation{Name: "test"}, nil), a.app.MCPFile(), a.app.MCPOptions(slog.New(slog.DiscardHandler)))
+	running := gateway.Attach(mcp.NewServer(&mcp.Implementation{Name: "test"}, nil), app.NewMCPList(a.app).File(), app.NewMCPList(a.app).ConnectOptions(slog.New(slog.DiscardHandler)))
 	t.Cleanup(running.Close)
 	a.handler = New(Options{App: options, Token: "sesame", Gateway: running})
 	for _, route := range routes {

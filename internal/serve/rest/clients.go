@@ -45,7 +45,7 @@ func (c *call) withConnections(entries ...app.MCPClient) []client {
 }
 
 func (c *call) listClients() (any, error) {
-	entries, err := c.app.MCPClients()
+	entries, err := app.NewMCPList(c.app).Entries()
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (c *call) listClients() (any, error) {
 }
 
 func (c *call) getClient() (any, error) {
-	entry, err := c.app.MCPClient(c.PathValue("key"))
+	entry, err := app.NewMCPList(c.app).Entry(c.PathValue("key"))
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (c *call) createClient() (any, error) {
 	if err := decode(c, &fields); err != nil {
 		return nil, err
 	}
-	changes, err := c.app.AddMCP(c.Context(), fields.Key, fields.over(mcpclient.Config{Enabled: true}), false)
+	changes, err := app.NewMCPList(c.app).Add(c.Context(), fields.Key, fields.over(mcpclient.Config{Enabled: true}), false)
 	if fault.Is(err, fault.NameTaken) {
 		err = fault.From(err).WithHint("Choose another key, or change that one with PUT.")
 	}
@@ -118,17 +118,17 @@ func (c *call) updateClient() (any, error) {
 	} else if fields.Key != "" && fields.Key != key {
 		return nil, fault.New(fault.Invalid, "the key of %s cannot be changed", key).WithHint("Create the new one, and delete this one.")
 	}
-	changes, err := c.app.UpdateMCP(c.Context(), key, fields.over)
+	changes, err := app.NewMCPList(c.app).Update(c.Context(), key, fields.over)
 	return c.changedClient(key, changes, err)
 }
 
 func (c *call) toggleClient() (any, error) {
-	changes, err := c.app.ToggleMCP(c.Context(), c.PathValue("key"))
+	changes, err := app.NewMCPList(c.app).Toggle(c.Context(), c.PathValue("key"))
 	return c.changedClient(c.PathValue("key"), changes, err)
 }
 
 func (c *call) deleteClient() (any, error) {
-	changes, err := c.app.RemoveMCP(c.Context(), c.PathValue("key"))
+	changes, err := app.NewMCPList(c.app).Remove(c.Context(), c.PathValue("key"))
 	if c.gateway != nil {
 		c.gateway.Reload()
 	}
@@ -139,7 +139,7 @@ func (c *call) changedClient(key string, changes app.MCPChanges, err error) (any
 	if err != nil {
 		return changes, err
 	}
-	entry, err := c.app.MCPClient(key)
+	entry, err := app.NewMCPList(c.app).Entry(key)
 	if err != nil {
 		return changes, err
 	}

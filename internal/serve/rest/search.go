@@ -40,7 +40,7 @@ func (c *call) search() (_ any, err error) {
 	if request.Offset, err = c.count("offset", 0); err != nil {
 		return nil, err
 	}
-	found, err := c.app.Search(c.Context(), request)
+	found, err := app.Search(c.Context(), c.app, request)
 	if err != nil {
 		return nil, err
 	}

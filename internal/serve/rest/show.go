@@ -12,16 +12,16 @@ import (
 
 // withSkill finds the named skill as `show` does.
 func (c *call) withSkill(use func(*app.Library, registry.Entry) (any, error)) (any, error) {
-	library, err := c.app.OpenLibrary(c.Context(), app.LibraryOptions{Dir: c.dir})
+	lib, err := app.OpenLibrary(c.Context(), c.app, app.LibraryOptions{Dir: c.dir})
 	if err != nil {
 		return nil, err
 	}
-	defer library.Close()
-	entry, err := library.Lookup(c.Context(), c.PathValue("name"))
+	defer lib.Close()
+	entry, err := lib.Lookup(c.Context(), c.PathValue("name"))
 	if err != nil {
 		return nil, err
 	}
-	body, err := use(library, entry)
+	body, err := use(lib, entry)
 	if err != nil {
 		return nil, err
 	}
@@ -31,14 +31,14 @@ func (c *call) withSkill(use func(*app.Library, registry.Entry) (any, error)) (a
 func (c *call) showSkill() (any, error) {
 	const related = 5
 	section := cmp.Or(app.Section(c.URL.Query().Get("section")), app.SectionSummary)
-	return c.withSkill(func(library *app.Library, entry registry.Entry) (any, error) {
-		return library.Show(c.Context(), entry, section, related)
+	return c.withSkill(func(lib *app.Library, entry registry.Entry) (any, error) {
+		return lib.Show(c.Context(), entry, section, related)
 	})
 }
 
 func (c *call) readFile() (any, error) {
-	return c.withSkill(func(library *app.Library, entry registry.Entry) (any, error) {
-		data, err := library.ReadFile(c.Context(), entry, c.PathValue("path"))
+	return c.withSkill(func(lib *app.Library, entry registry.Entry) (any, error) {
+		data, err := lib.ReadFile(c.Context(), entry, c.PathValue("path"))
 		file := map[string]string{"name": entry.Name, "file": c.PathValue("path"), "encoding": "utf-8", "content": string(data)}
 		if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 			file["encoding"], file["content"] = "base64", base64.StdEncoding.EncodeToString(data)

@@ -87,7 +87,7 @@ func (c *call) createSkill() (any, error) {
 	maps.Copy(files, body.Files)
 	files[skill.FileName] = body.Content
 	return c.change(func(ws *workspace.Workspace) (workspace.Report, error) {
-		return c.app.Submit(c.Context(), ws, body.Name, files, body.installation())
+		return app.Submit(c.Context(), c.app, ws, body.Name, files, body.installation())
 	})
 }
 
@@ -114,7 +114,7 @@ func (c *call) installSkills() (any, error) {
 	}
 	request.How.As = body.As
 	return c.change(func(ws *workspace.Workspace) (workspace.Report, error) {
-		return c.app.Install(c.Context(), ws, request)
+		return app.Install(c.Context(), c.app, ws, request)
 	})
 }
 
