@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/atomicfile"
 )
@@ -29,7 +30,7 @@ func writePackage(ctx context.Context, tree, out string) (count int, warnings []
 		_ = os.RemoveAll(skills) // or the next run says that it exists
 		return 0, warnings, err
 	}
-	packaged, err := app.OpenLibrary(ctx, a, app.LibraryOptions{Dir: skills, IndexDir: index})
+	packaged, err := library.OpenLibrary(ctx, a, library.LibraryOptions{Dir: skills, IndexDir: index})
 	if err != nil {
 		return 0, warnings, err
 	}
@@ -46,7 +47,7 @@ func copySkills(ctx context.Context, a *app.App, tree, target string) (warnings 
 		return nil, fault.Disk("create a folder in", os.TempDir(), err)
 	}
 	defer os.RemoveAll(scratch)
-	lib, err := app.OpenLibrary(ctx, a, app.LibraryOptions{Dir: tree, IndexDir: scratch})
+	lib, err := library.OpenLibrary(ctx, a, library.LibraryOptions{Dir: tree, IndexDir: scratch})
 	if err != nil {
 		return nil, err
 	}

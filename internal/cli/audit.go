@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/inspect"
 )
 
 func newAuditCommand(in *invocation) *cobra.Command {
@@ -21,7 +22,7 @@ Exit with 5 on an error. A static scan is no guarantee: read what you install.`,
 		Example: `  skillctl audit github.com/anthropics/skills/pdf
   skillctl audit ./skills --strict --format github`,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			checked, err := app.Audit(ctx, a, args)
+			checked, err := inspect.Audit(ctx, a, args)
 			if err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
@@ -36,7 +37,7 @@ install by name. Adding one installs nothing.`,
 		Use: "add ADDRESS|DIR", Short: "Index a git repository or a folder", Args: cobra.ExactArgs(1),
 		Example: "  skillctl catalog add github/awesome-copilot",
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			return in.printCatalogChanges(app.NewCatalogs(a).Add(ctx, args[0], name))
+			return in.printCatalogChanges(library.NewCatalogs(a).Add(ctx, args[0], name))
 		}),
 	}
 	add.Flags().StringVar(&name, "as", "", "give the catalog this `NAME`")
@@ -48,29 +49,29 @@ install by name. Adding one installs nothing.`,
 		Use: "update [NAME…]", Short: "Move catalogs to their newest state",
 		Example: "  skillctl catalog update",
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			return in.printCatalogChanges(app.NewCatalogs(a).Update(ctx, args))
+			return in.printCatalogChanges(library.NewCatalogs(a).Update(ctx, args))
 		}),
 	}), in.allowDryRun(&cobra.Command{
 		Use: "remove NAME…", Aliases: []string{"rm"}, Short: "Forget catalogs; installed skills stay",
 		Example: "  skillctl catalog remove team",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			return in.printCatalogChanges(app.NewCatalogs(a).Remove(ctx, args))
+			return in.printCatalogChanges(library.NewCatalogs(a).Remove(ctx, args))
 		}),
 	}))
 	return cmd
 }
 
 func (in *invocation) listCatalogs(ctx context.Context, a *app.App, _ []string) error {
-	catalogs, warnings, err := app.NewCatalogs(a).List(ctx)
+	catalogs, warnings, err := library.NewCatalogs(a).List(ctx)
 	if err != nil {
 		return err
 	}
 	in.out.Warn(warnings...)
 	if in.out.JSON {
 		return term.PrintJSON(in.out, struct {
-			Catalogs []app.CatalogStatus `json:"catalogs"`
-			Warnings []string            `json:"warnings"`
+			Catalogs []library.CatalogStatus `json:"catalogs"`
+			Warnings []string                `json:"warnings"`
 		}{catalogs, warnings})
 	}
 	var rows [][]string
@@ -90,7 +91,7 @@ func (in *invocation) listCatalogs(ctx context.Context, a *app.App, _ []string) 
 	return nil
 }
 
-func (in *invocation) printCatalogChanges(report app.CatalogReport, err error) error {
+func (in *invocation) printCatalogChanges(report library.CatalogReport, err error) error {
 	in.warnBriefly(report.Warnings)
 	if err != nil && len(report.Changes) == 0 {
 		return err
@@ -101,7 +102,7 @@ func (in *invocation) printCatalogChanges(report app.CatalogReport, err error) e
 	}
 	if in.out.JSON {
 		if err := term.PrintJSON(in.out, struct {
-			app.CatalogReport
+			library.CatalogReport
 			DryRun bool         `json:"dry_run,omitempty"`
 			Error  *fault.Error `json:"error,omitempty"`
 		}{report, in.dryRun, failure}); err != nil {
@@ -117,7 +118,7 @@ func (in *invocation) printCatalogChanges(report app.CatalogReport, err error) e
 	return nil
 }
 
-func (in *invocation) listCatalogChanges(changes []app.CatalogChange) {
+func (in *invocation) listCatalogChanges(changes []library.CatalogChange) {
 	style := in.out.Style
 	var rows [][]string
 	for _, c := range changes {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/registry"
@@ -33,7 +34,7 @@ func newCategoriesCommand(in *invocation) *cobra.Command {
 		} else if paged && query.Category == "" {
 			return fault.New(fault.Usage, "--risk, --limit and --offset need a category").WithHint("Name one, as in `skillctl categories testing --limit 5`.")
 		}
-		lib, err := app.OpenLibrary(ctx, a, app.LibraryOptions{Dir: dir})
+		lib, err := library.OpenLibrary(ctx, a, library.LibraryOptions{Dir: dir})
 		if err != nil {
 			return err
 		}
@@ -53,7 +54,7 @@ func newCategoriesCommand(in *invocation) *cobra.Command {
 	return cmd
 }
 
-func (in *invocation) printCategories(lib *app.Library) error {
+func (in *invocation) printCategories(lib *library.Library) error {
 	categories := lib.Categories()
 	if in.out.JSON {
 		return term.PrintJSON(in.out, struct {
@@ -74,7 +75,7 @@ func (in *invocation) printCategories(lib *app.Library) error {
 	return nil
 }
 
-func (in *invocation) printCategory(ctx context.Context, lib *app.Library, query registry.Query) error {
+func (in *invocation) printCategory(ctx context.Context, lib *library.Library, query registry.Query) error {
 	if err := lib.CheckCategory(query.Category); err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func (in *invocation) printCategory(ctx context.Context, lib *app.Library, query
 	return nil
 }
 
-func (in *invocation) printCatalogFile(ctx context.Context, lib *app.Library) error {
+func (in *invocation) printCatalogFile(ctx context.Context, lib *library.Library) error {
 	text, err := lib.Markdown(ctx)
 	if err != nil {
 		return err

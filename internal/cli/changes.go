@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -29,7 +30,7 @@ func (in *invocation) runVerb(do verb) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
-		if args, err = app.InstalledNames(ctx, a, ws, args); err != nil {
+		if args, err = change.InstalledNames(ctx, a, ws, args); err != nil {
 			return err
 		}
 		return in.change(a, ws, func() (workspace.Report, error) { return do(ctx, ws, args) })

@@ -12,6 +12,8 @@ import (
 
 	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -23,7 +25,7 @@ type question struct {
 	app     *app.App
 	args    []string
 	typed   string
-	library app.LibraryOptions
+	library library.LibraryOptions
 }
 
 // chooser may return more than starts with what was typed, and nothing on an error.
@@ -108,10 +110,10 @@ func readable(ctx context.Context, q question) []choice {
 }
 
 func inCatalogs(ctx context.Context, q question) (found []choice) {
-	if catalogs, _ := app.NewCatalogs(q.app).All(); len(catalogs) == 0 && q.library.Dir == "" {
+	if catalogs, _ := library.NewCatalogs(q.app).All(); len(catalogs) == 0 && q.library.Dir == "" {
 		return nil
 	}
-	lib, err := app.OpenLibrary(ctx, q.app, q.library)
+	lib, err := library.OpenLibrary(ctx, q.app, q.library)
 	if err != nil {
 		return nil
 	}
@@ -130,7 +132,7 @@ func distinct(choices []choice) []choice {
 }
 
 func categories(ctx context.Context, q question) (found []choice) {
-	lib, err := app.OpenLibrary(ctx, q.app, q.library)
+	lib, err := library.OpenLibrary(ctx, q.app, q.library)
 	if err != nil {
 		return nil
 	}
@@ -142,7 +144,7 @@ func categories(ctx context.Context, q question) (found []choice) {
 }
 
 func catalogs(_ context.Context, q question) (found []choice) {
-	all, _ := app.NewCatalogs(q.app).All()
+	all, _ := library.NewCatalogs(q.app).All()
 	for _, catalog := range all {
 		found = append(found, choice{catalog.Name, q.app.Short(catalog.Source)})
 	}
@@ -183,7 +185,7 @@ func mcpAgentIDs(ctx context.Context, q question) []choice { return oneOf(mcpfil
 // mcpKeys offers the servers whose enabled state is among those given.
 func mcpKeys(enabled ...bool) chooser {
 	return func(_ context.Context, q question) (found []choice) {
-		clients, _ := app.NewMCPList(q.app).Entries()
+		clients, _ := servers.NewMCPList(q.app).Entries()
 		for _, client := range clients {
 			if slices.Contains(enabled, client.Enabled) {
 				found = append(found, choice{client.Key, cmp.Or(client.Description, mcpTarget(client))})

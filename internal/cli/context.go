@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/inspect"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
@@ -38,7 +39,7 @@ o200k_base tokenizer. Other models count differently.`,
 		if cmd.Flags().Changed("budget") {
 			limit = int(budget)
 		}
-		cost, err := app.Context(ctx, a, limit)
+		cost, err := inspect.Context(ctx, a, limit)
 		if err != nil {
 			return err
 		}
@@ -54,7 +55,7 @@ o200k_base tokenizer. Other models count differently.`,
 	return cmd
 }
 
-func (in *invocation) printContext(cost app.ContextCost) {
+func (in *invocation) printContext(cost inspect.ContextCost) {
 	if len(cost.Skills) == 0 {
 		in.out.Print(term.Wrap("No skill is enabled, so none costs anything. Switch one on with `skillctl enable NAME`.", "", in.out.Width))
 		return
@@ -66,7 +67,7 @@ func (in *invocation) printContext(cost app.ContextCost) {
 	}
 	style := in.out.Style
 	number := func(n int) string { return fmt.Sprintf("%9s", humanize.Comma(int64(n))) }
-	row := func(name string, c app.Cost, largest int, remark string) []string {
+	row := func(name string, c inspect.Cost, largest int, remark string) []string {
 		if name = term.Line(name); in.out.Width > 0 {
 			name = ansi.Truncate(name, max(min(nameWidth, in.out.Width-28), in.out.Width-60, 8), "…")
 		}
@@ -93,7 +94,7 @@ func (in *invocation) printContext(cost app.ContextCost) {
 	}
 	in.out.Table(rows)
 	in.out.Print("\nFigures are estimated tokens.")
-	if slices.ContainsFunc(cost.Skills, func(s app.SkillCost) bool { return s.SimilarTo != "" }) {
+	if slices.ContainsFunc(cost.Skills, func(s inspect.SkillCost) bool { return s.SimilarTo != "" }) {
 		in.out.Print("≈ marks a near-duplicate: you may need only one of the two.")
 	}
 	for _, f := range cost.Findings {

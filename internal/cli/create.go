@@ -8,13 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/author"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 func newCreateCommand(in *invocation) *cobra.Command {
-	var draft app.Draft
+	var draft author.Draft
 	var how workspace.Installation
 	var dir string
 	cmd := &cobra.Command{
@@ -42,7 +43,7 @@ func newCreateCommand(in *invocation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = in.change(a, ws, func() (workspace.Report, error) { return app.Create(ctx, a, ws, draft, how) })
+			err = in.change(a, ws, func() (workspace.Report, error) { return author.Create(ctx, a, ws, draft, how) })
 			if err == nil && !a.DryRun && !in.out.JSON && draft.Text == nil {
 				in.out.Note("Write it with `skillctl edit " + draft.Name + "`.")
 			}
@@ -80,8 +81,8 @@ func (in *invocation) readInput(a *app.App, from string) ([]byte, error) {
 	return data, nil
 }
 
-func (in *invocation) createIn(a *app.App, dir string, draft app.Draft) error {
-	path, err := app.CreateIn(a, dir, draft)
+func (in *invocation) createIn(a *app.App, dir string, draft author.Draft) error {
+	path, err := author.CreateIn(a, dir, draft)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/inspect"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -28,7 +29,7 @@ finding. --fix never overwrites an edit, and never installs a program.`,
 			if fix {
 				return in.repair(ctx, a)
 			}
-			findings, err := app.Doctor(ctx, a)
+			findings, err := inspect.Doctor(ctx, a)
 			if err != nil {
 				return err
 			}
@@ -41,11 +42,11 @@ finding. --fix never overwrites an edit, and never installs a program.`,
 
 // repair prints what it changed, and then what is left.
 func (in *invocation) repair(ctx context.Context, a *app.App) error {
-	report, err := app.Repair(ctx, a)
+	report, err := inspect.Repair(ctx, a)
 	if err != nil {
 		return err
 	}
-	findings, err := app.Doctor(ctx, a)
+	findings, err := inspect.Doctor(ctx, a)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/author"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -31,7 +32,7 @@ copies. Editing a builtin makes an override of it.`,
 			if err != nil {
 				return err
 			}
-			report, findings, err := app.Edit(ctx, a, ws, args[0], func(path string) error { return in.openEditor(a, path) })
+			report, findings, err := author.Edit(ctx, a, ws, args[0], func(path string) error { return in.openEditor(a, path) })
 			if err == nil && finding.Fails(findings, false) {
 				return in.printFindings(a, findings, findingsView{})
 			}

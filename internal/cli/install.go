@@ -9,13 +9,14 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 type installOptions struct {
-	app.InstallRequest
+	change.InstallRequest
 	list, frozen, project bool
 }
 
@@ -77,7 +78,7 @@ func (o installOptions) check(cmd *cobra.Command, global bool) error {
 
 func (in *invocation) install(ctx context.Context, a *app.App, o installOptions) error {
 	if o.list {
-		offers, err := app.Offers(ctx, a, o.Addresses, o.Pick)
+		offers, err := change.Offers(ctx, a, o.Addresses, o.Pick)
 		if err != nil {
 			return err
 		}
@@ -106,7 +107,7 @@ func (in *invocation) install(ctx context.Context, a *app.App, o installOptions)
 			in.whenEmpty = noSkillsYet
 			return ws.Sync(ctx, workspace.SyncOptions{Frozen: o.frozen, Force: o.How.Force, AllowRisky: o.How.AllowRisky})
 		}
-		return app.Install(ctx, a, ws, o.InstallRequest)
+		return change.Install(ctx, a, ws, o.InstallRequest)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
@@ -30,7 +31,7 @@ func newMCPCommand(in *invocation) *cobra.Command {
 }
 
 // printMCPChanges prints what was done beside the failure, if there was one.
-func (in *invocation) printMCPChanges(a *app.App, result app.MCPChanges, err error) error {
+func (in *invocation) printMCPChanges(a *app.App, result servers.MCPChanges, err error) error {
 	in.out.Warn(result.Warnings...)
 	if in.out.JSON {
 		var failure *fault.Error
@@ -38,7 +39,7 @@ func (in *invocation) printMCPChanges(a *app.App, result app.MCPChanges, err err
 			failure = fault.From(err)
 		}
 		if err := term.PrintJSON(in.out, struct {
-			app.MCPChanges
+			servers.MCPChanges
 			Error *fault.Error `json:"error,omitempty"`
 		}{result, failure}); err != nil || failure == nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
@@ -45,7 +46,7 @@ file. Put it in single quotes, so that the shell leaves it alone.`,
 		if err != nil {
 			return err
 		}
-		changes, err := app.NewMCPList(a).Add(ctx, args[0], config, options.force)
+		changes, err := servers.NewMCPList(a).Add(ctx, args[0], config, options.force)
 		return in.printMCPChanges(a, changes, err)
 	})
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {

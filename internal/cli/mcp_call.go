@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/ui/term"
@@ -31,7 +32,7 @@ func newMCPCallCommand(in *invocation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := app.NewMCPList(a).Call(ctx, args[0], mcpclient.Call{Tool: args[1], Arguments: arguments, Progress: in.showMCPProgress})
+			result, err := servers.NewMCPList(a).Call(ctx, args[0], mcpclient.Call{Tool: args[1], Arguments: arguments, Progress: in.showMCPProgress})
 			if err != nil {
 				return err
 			}

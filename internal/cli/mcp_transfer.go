@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
@@ -25,8 +26,8 @@ is, a project's file never gets a secret, and undo brings the old file back.`,
   skillctl mcp export files -a codex --project`,
 	}
 	cmd.Flags().BoolVar(&self, "self", false, "write skillctl's own server, with the gateway")
-	return in.mcpTransferCommand(cmd, "write to this project, making one if need be", func(ctx context.Context, a *app.App, transfer app.MCPTransfer) (app.MCPChanges, error) {
-		return app.NewMCPList(a).Export(ctx, transfer, self)
+	return in.mcpTransferCommand(cmd, "write to this project, making one if need be", func(ctx context.Context, a *app.App, transfer servers.MCPTransfer) (servers.MCPChanges, error) {
+		return servers.NewMCPList(a).Export(ctx, transfer, self)
 	})
 }
 
@@ -41,13 +42,13 @@ Servers from a project's file arrive disabled, for you to check first.`,
   skillctl mcp import -a '*' --dry-run`,
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "replace a server with the same key")
-	return in.mcpTransferCommand(cmd, "also read the files in the working folder", func(ctx context.Context, a *app.App, transfer app.MCPTransfer) (app.MCPChanges, error) {
-		return app.NewMCPList(a).Import(ctx, transfer, force)
+	return in.mcpTransferCommand(cmd, "also read the files in the working folder", func(ctx context.Context, a *app.App, transfer servers.MCPTransfer) (servers.MCPChanges, error) {
+		return servers.NewMCPList(a).Import(ctx, transfer, force)
 	})
 }
 
-func (in *invocation) mcpTransferCommand(cmd *cobra.Command, projectUsage string, do func(context.Context, *app.App, app.MCPTransfer) (app.MCPChanges, error)) *cobra.Command {
-	var transfer app.MCPTransfer
+func (in *invocation) mcpTransferCommand(cmd *cobra.Command, projectUsage string, do func(context.Context, *app.App, servers.MCPTransfer) (servers.MCPChanges, error)) *cobra.Command {
+	var transfer servers.MCPTransfer
 	known := strings.Join(mcpfile.IDs(), ", ")
 	cmd.Long += "\n\n" + term.Wrap("The agents are "+known+".", "", 80)
 	lists := newListFlags(cmd.Flags())

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/author"
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
@@ -22,9 +23,9 @@ static host can serve as a hub; with no name, those are all your installed skill
 		Example: `  skillctl pack ./tide -o tide.zip
   skillctl pack ./skills --site public`,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			pack, target := app.Pack, output
+			pack, target := author.Pack, output
 			if site != "" {
-				pack, target = app.PackSite, site
+				pack, target = author.PackSite, site
 			}
 			packed, err := pack(ctx, a, args, target)
 			if err != nil {
@@ -43,7 +44,7 @@ static host can serve as a hub; with no name, those are all your installed skill
 	return in.allowDryRun(cmd)
 }
 
-func (in *invocation) printPacked(a *app.App, packed app.Packed) {
+func (in *invocation) printPacked(a *app.App, packed author.Packed) {
 	var rows [][]string
 	for _, archive := range packed.Archives {
 		size := english.Plural(archive.Files, "file", "") + ", " + humanize.Bytes(uint64(archive.Bytes))

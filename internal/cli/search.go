@@ -8,13 +8,14 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/registry"
 )
 
 type searchOptions struct {
-	app.SearchRequest
+	library.SearchRequest
 	interactive bool
 }
 
@@ -70,7 +71,7 @@ func (in *invocation) search(ctx context.Context, a *app.App, o searchOptions) e
 	case o.interactive && !in.out.CanAsk():
 		return fault.New(fault.Usage, "-i needs a terminal, and cannot go with --json").WithHint("Search without it, and give a result's address to `skillctl install`.")
 	}
-	found, err := app.Search(ctx, a, o.SearchRequest)
+	found, err := library.Search(ctx, a, o.SearchRequest)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (in *invocation) search(ctx context.Context, a *app.App, o searchOptions) e
 	}
 	in.printResults(a, found)
 	in.notePage(found, o.Offset)
-	if catalogs, err := app.NewCatalogs(a).All(); err == nil && len(catalogs) == 0 && o.Dir == "" && found.Total < 3 {
+	if catalogs, err := library.NewCatalogs(a).All(); err == nil && len(catalogs) == 0 && o.Dir == "" && found.Total < 3 {
 		in.out.Note(catalogAdvice)
 	}
 	return nil

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 )
 
-func (in *invocation) pickResults(ctx context.Context, a *app.App, results []app.SearchResult) error {
+func (in *invocation) pickResults(ctx context.Context, a *app.App, results []library.SearchResult) error {
 	var rows [][]string
 	for _, result := range results {
 		from := origins(result)

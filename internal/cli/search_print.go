@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -18,7 +19,7 @@ const pipedWidth = 200
 
 // printResults gives each skill two lines: what it is, and how to get it.
 // The second is never cut, so that the address can be copied.
-func (in *invocation) printResults(a *app.App, found *app.SearchResults) {
+func (in *invocation) printResults(a *app.App, found *library.SearchResults) {
 	style, width := in.out.Style, cmp.Or(in.out.Width, pipedWidth)
 	for _, result := range found.Results {
 		name := term.Line(cmp.Or(result.Slug, result.Name))
@@ -49,7 +50,7 @@ func (in *invocation) printResults(a *app.App, found *app.SearchResults) {
 }
 
 // highlightName styles each piece on its own, since a colour's end also ends bold.
-func highlightName(found *app.SearchResults, name string, style term.Style) string {
+func highlightName(found *library.SearchResults, name string, style term.Style) string {
 	pieces := strings.Split(found.Ranked.Highlight(name, func(match string) string { return "\n" + match + "\n" }), "\n")
 	for i, piece := range pieces {
 		if i%2 == 1 {
@@ -61,7 +62,7 @@ func highlightName(found *app.SearchResults, name string, style term.Style) stri
 }
 
 // origins say where a result is from, how popular it is, and whether it is installed.
-func origins(result app.SearchResult) []string {
+func origins(result library.SearchResult) []string {
 	var parts []string
 	if result.Catalog != "" {
 		parts = append(parts, "catalog")
@@ -75,7 +76,7 @@ func origins(result app.SearchResult) []string {
 	return append(parts, standing(result.Found)...)
 }
 
-func standing(found app.Found) (parts []string) {
+func standing(found library.Found) (parts []string) {
 	switch {
 	case found.Tier == workspace.TierBuiltin:
 		parts = append(parts, "builtin")
@@ -90,7 +91,7 @@ func standing(found app.Found) (parts []string) {
 	return parts
 }
 
-func (in *invocation) notePage(found *app.SearchResults, offset int) {
+func (in *invocation) notePage(found *library.SearchResults, offset int) {
 	switch last := offset + len(found.Results); {
 	case found.Total == 0:
 		in.out.Note("No skill matches.")

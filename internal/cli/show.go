@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/ui/term"
@@ -18,7 +19,7 @@ import (
 )
 
 type showOptions struct {
-	section   app.Section
+	section   library.Section
 	file, dir string
 	version   string
 }
@@ -52,7 +53,7 @@ and --file SKILL.md, get the text as written.`,
 			return in.showLocal(ctx, a, args[0], o)
 		}),
 	}
-	cmd.Flags().StringVar((*string)(&o.section), "section", string(app.SectionSummary), "show this `PART`: metadata, summary or full")
+	cmd.Flags().StringVar((*string)(&o.section), "section", string(library.SectionSummary), "show this `PART`: metadata, summary or full")
 	cmd.Flags().StringVar(&o.file, "file", "", "print the file at this `PATH` in the skill")
 	bindDir(cmd, &o.dir)
 	// ClawHub's inspect has these three, and its command lines are to work here.
@@ -72,7 +73,7 @@ func isPlainName(typed string) bool {
 }
 
 func (in *invocation) showLocal(ctx context.Context, a *app.App, name string, o showOptions) error {
-	lib, err := app.OpenLibrary(ctx, a, app.LibraryOptions{Dir: o.dir})
+	lib, err := library.OpenLibrary(ctx, a, library.LibraryOptions{Dir: o.dir})
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func (in *invocation) showLocal(ctx context.Context, a *app.App, name string, o 
 }
 
 func (in *invocation) showFromClawHub(ctx context.Context, a *app.App, name string, o showOptions, notHere error) error {
-	preview, err := app.PreviewName(ctx, a, name, o.section, notHere)
+	preview, err := library.PreviewName(ctx, a, name, o.section, notHere)
 	if err != nil {
 		return err
 	}
@@ -109,14 +110,14 @@ func (in *invocation) showFromClawHub(ctx context.Context, a *app.App, name stri
 }
 
 func (in *invocation) showAddress(ctx context.Context, a *app.App, typed string, o showOptions) error {
-	preview, err := app.PreviewAddress(ctx, a, typed, o.section)
+	preview, err := library.PreviewAddress(ctx, a, typed, o.section)
 	if err != nil {
 		return err
 	}
 	return in.printPreview(a, preview, o)
 }
 
-func (in *invocation) printPreview(a *app.App, preview *app.Preview, o showOptions) error {
+func (in *invocation) printPreview(a *app.App, preview *library.Preview, o showOptions) error {
 	switch {
 	case preview.Shown == nil && o.file != "":
 		return fault.New(fault.ChoiceNeeded, "the address holds %d skills", len(preview.Offers)).WithHint("Leave out --file to list them, then add one's name to the address.")

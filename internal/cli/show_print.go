@@ -10,12 +10,13 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/ui/markdown"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-func (in *invocation) printShown(a *app.App, s *app.Shown) error {
+func (in *invocation) printShown(a *app.App, s *library.Shown) error {
 	in.out.Warn(s.Warnings...)
 	if in.out.JSON {
 		return term.PrintJSON(in.out, s)
@@ -50,10 +51,10 @@ func (in *invocation) markdown(text string) string {
 	return markdown.Page{Width: in.out.Width, Colour: in.out.Style != term.Style{}}.Render(text)
 }
 
-func (in *invocation) shownRows(a *app.App, s *app.Shown) [][2]string {
+func (in *invocation) shownRows(a *app.App, s *library.Shown) [][2]string {
 	list := func(items []string) string {
 		const most = 12
-		if len(items) > most && !in.out.Verbose && s.Section != app.SectionFull {
+		if len(items) > most && !in.out.Verbose && s.Section != library.SectionFull {
 			return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 		}
 		return strings.Join(items, ", ")

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/inspect"
 )
 
 func newValidateCommand(in *invocation) *cobra.Command {
@@ -22,7 +23,7 @@ that are installed. Exit with 5 on an error.`,
   skillctl validate my-skill.zip
   skillctl validate ./skills --strict --format sarif > skills.sarif`,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			checked, err := app.Validate(ctx, a, args, view.strict)
+			checked, err := inspect.Validate(ctx, a, args, view.strict)
 			if err != nil {
 				return err
 			}

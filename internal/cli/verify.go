@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/inspect"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
@@ -27,7 +28,7 @@ changed, added or missing. The exit status is 5 if there is any.`,
 			if accept {
 				return in.change(a, ws, func() (workspace.Report, error) { return ws.Accept(ctx, names...) })
 			}
-			findings, err := app.Verify(ctx, a, names)
+			findings, err := inspect.Verify(ctx, a, names)
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
@@ -20,17 +20,17 @@ const (
 // arguments are those of all tools. A key that a tool does not take is ignored,
 // since some clients add their own.
 type arguments struct {
-	Query    string      `json:"query"`
-	Category string      `json:"category"`
-	Risk     skill.Risk  `json:"risk"`
-	Slug     string      `json:"slug"`
-	Slugs    []string    `json:"slugs"`
-	Name     string      `json:"name"`
-	Section  app.Section `json:"section"`
-	File     string      `json:"file"`
-	Offset   count       `json:"offset"`
-	Limit    *count      `json:"limit"`
-	Format   format      `json:"response_format"`
+	Query    string          `json:"query"`
+	Category string          `json:"category"`
+	Risk     skill.Risk      `json:"risk"`
+	Slug     string          `json:"slug"`
+	Slugs    []string        `json:"slugs"`
+	Name     string          `json:"name"`
+	Section  library.Section `json:"section"`
+	File     string          `json:"file"`
+	Offset   count           `json:"offset"`
+	Limit    *count          `json:"limit"`
+	Format   format          `json:"response_format"`
 }
 
 // count is a whole number from 0 up, which models also write as "5" or 5.0.

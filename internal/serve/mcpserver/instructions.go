@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/format/prompt"
 )
 
@@ -31,7 +31,7 @@ func (s *Server) instructions(ctx context.Context) string {
 	var entries []prompt.Entry
 	for _, entry := range enabled {
 		if entry.Description != "" {
-			entries = append(entries, app.PromptEntry(entry))
+			entries = append(entries, library.PromptEntry(entry))
 		}
 	}
 	unseen := max(total-mostListed, 0)

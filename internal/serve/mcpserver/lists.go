@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/format/prompt"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry"
@@ -32,7 +32,7 @@ type card struct {
 	Score       *float64   `json:"score,omitempty"`
 }
 
-func newCard(found app.Found) card {
+func newCard(found library.Found) card {
 	return card{
 		Name: prompt.Line(found.Name, mostName), Slug: found.Slug, Description: prompt.Line(found.Description, mostDescription),
 		Category: prompt.Line(found.Category, mostName), Tags: lines(found.Tags, mostTags, mostTag), Risk: found.Risk,
@@ -124,7 +124,7 @@ func (s *Server) search(ctx context.Context, given *arguments) (string, error) {
 	}), nil
 }
 
-func (s *Server) find(ctx context.Context, query registry.Query) (*app.SearchResults, []card, error) {
+func (s *Server) find(ctx context.Context, query registry.Query) (*library.SearchResults, []card, error) {
 	s.catchup(ctx)
 	found, err := s.library.Search(ctx, query)
 	if err == nil && found.Total == 0 && query.Category != "" {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/prompt"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -38,7 +38,7 @@ type metadata struct {
 	FrontMatter json.RawMessage `json:"front_matter,omitempty"`
 }
 
-func newMetadata(shown *app.Shown) *metadata {
+func newMetadata(shown *library.Shown) *metadata {
 	fields := shown.Metadata
 	m := &metadata{
 		card: newCard(shown.Found), Path: shown.Path, FileCount: len(shown.Files), Partial: shown.Partial, Files: []string{},
@@ -50,7 +50,7 @@ func newMetadata(shown *app.Shown) *metadata {
 		m.Source = shown.Source
 	}
 	room := briefFiles
-	if shown.Section == app.SectionFull {
+	if shown.Section == library.SectionFull {
 		room = fullFiles
 		if m.FrontMatter, _ = json.Marshal(fields); len(m.FrontMatter) > fullFrontMatter { // the parser made it of JSON values
 			m.FrontMatter = json.RawMessage(`{"note":"Too long to show here. Read the file ` + skill.FileName + `."}`)
@@ -162,7 +162,7 @@ func (s *Server) inspectOne(ctx context.Context, slug string) (inspected, error)
 	if err != nil {
 		return inspected{}, err
 	}
-	shown, err := s.library.Show(ctx, entry, app.SectionMetadata, relatedShown)
+	shown, err := s.library.Show(ctx, entry, library.SectionMetadata, relatedShown)
 	if err != nil {
 		return inspected{}, err
 	}

@@ -14,14 +14,14 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/registry"
 )
 
 const (
-	sectionFile app.Section = "file"
+	sectionFile library.Section = "file"
 	// downloadWithin bounds fetching the files of a git catalog's skill.
 	downloadWithin = time.Minute
 )
@@ -60,7 +60,7 @@ func fitText(given *arguments, text string, most int, again string, build func(p
 
 type readReply struct {
 	*metadata
-	Section app.Section `json:"section"`
+	Section library.Section `json:"section"`
 	*part
 }
 
@@ -75,7 +75,7 @@ func (r readReply) markdown() string {
 }
 
 func (s *Server) read(ctx context.Context, given *arguments) (string, error) {
-	section := app.Section(strings.ToLower(string(cmp.Or(given.Section, app.SectionSummary))))
+	section := library.Section(strings.ToLower(string(cmp.Or(given.Section, library.SectionSummary))))
 	err := required("slug", given.Slug, "Give the slug of a result of skills_search.")
 	if section == sectionFile {
 		err = cmp.Or(err, required("file", given.File, `Give a path inside the skill, or "." to list its files.`))
@@ -97,10 +97,10 @@ func (s *Server) read(ctx context.Context, given *arguments) (string, error) {
 		return "", err
 	}
 	about, most := newMetadata(shown), maxReply
-	if section == app.SectionMetadata {
+	if section == library.SectionMetadata {
 		return given.Format.write(readReply{about, section, nil}), nil
-	} else if section == app.SectionSummary && given.Offset == 0 {
-		most = app.SummaryChars
+	} else if section == library.SectionSummary && given.Offset == 0 {
+		most = library.SummaryChars
 	}
 	return fitText(given, shown.Metadata.Body, most, restOfBody(entry), func(p part) reply { return readReply{about, section, &p} })
 }
@@ -136,7 +136,7 @@ func (s *Server) readFile(ctx context.Context, entry registry.Entry, given *argu
 func (s *Server) fileText(ctx context.Context, entry registry.Entry, file string) (string, error) {
 	data, err := s.fileBytes(ctx, entry, file)
 	if fault.Is(err, fault.NotFound) {
-		if shown, _ := s.library.Show(ctx, entry, app.SectionMetadata, 0); shown != nil {
+		if shown, _ := s.library.Show(ctx, entry, library.SectionMetadata, 0); shown != nil {
 			folder := file + "/"
 			if below := slices.DeleteFunc(shown.Files, func(f string) bool { return folder != "./" && !strings.HasPrefix(f, folder) }); len(below) > 0 {
 				return strings.Join(below, "\n"), nil
@@ -184,7 +184,7 @@ func (s *Server) view(ctx context.Context, given *arguments) (string, error) {
 		return "", fault.New(fault.NotFound, "%s is in a catalog, but is not enabled", entry.Slug).
 			WithHint("Read it with skills_read, or ask the user to run `skillctl install %s`.", s.library.Describe(entry).Source)
 	}
-	shown, err := s.library.Show(ctx, entry, app.SectionFull, 0)
+	shown, err := s.library.Show(ctx, entry, library.SectionFull, 0)
 	if err != nil {
 		return "", err
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/serve/gateway"
 )
@@ -40,7 +42,7 @@ type Options struct {
 type Server struct {
 	mcp     *mcp.Server
 	app     *app.App
-	library *app.LiveLibrary
+	library *library.LiveLibrary
 	gateway *gateway.Gateway
 	options Options
 	log     *slog.Logger
@@ -62,7 +64,7 @@ func New(ctx context.Context, a *app.App, options Options) (_ *Server, err error
 		}
 	}
 	s := &Server{app: &own, options: options, log: options.Log, stopWatch: func() {}}
-	if s.library, err = app.OpenLiveLibrary(ctx, &own, app.LibraryOptions{Dir: options.Dir, IndexDir: options.IndexDir}, s.refreshed); err != nil {
+	if s.library, err = library.OpenLiveLibrary(ctx, &own, library.LibraryOptions{Dir: options.Dir, IndexDir: options.IndexDir}, s.refreshed); err != nil {
 		return nil, err
 	}
 	s.refreshed(false, nil)
@@ -70,8 +72,8 @@ func New(ctx context.Context, a *app.App, options Options) (_ *Server, err error
 	s.addTools()
 	s.announceResources()
 	s.mcp.AddReceivingMiddleware(s.receive, s.listResources)
-	if options.Gateway && !app.NewMCPList(&own).StartedThisProcess() {
-		s.gateway = gateway.Attach(s.mcp, app.NewMCPList(&own).File(), app.NewMCPList(&own).ConnectOptions(s.log))
+	if options.Gateway && !servers.NewMCPList(&own).StartedThisProcess() {
+		s.gateway = gateway.Attach(s.mcp, servers.NewMCPList(&own).File(), servers.NewMCPList(&own).ConnectOptions(s.log))
 	}
 	if !s.isPackaged() {
 		s.watch()

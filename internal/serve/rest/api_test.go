@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/serve/gateway"
 	"github.com/skillctl/skillctl/internal/testkit/mcptest"
 	"github.com/skillctl/skillctl/internal/testkit/standin"
@@ -53,7 +54,7 @@ func newAPI(t *testing.T, prefixes ...string) *api {
 	}
 	options := app.Options{Getenv: func(name string) string { return env[name] }, WorkDir: t.TempDir(), UserHome: t.TempDir()}
 	a.app = must(app.New(options))
-	running := gateway.Attach(mcp.NewServer(&mcp.Implementation{Name: "test"}, nil), app.NewMCPList(a.app).File(), app.NewMCPList(a.app).ConnectOptions(slog.New(slog.DiscardHandler)))
+	running := gateway.Attach(mcp.NewServer(&mcp.Implementation{Name: "test"}, nil), servers.NewMCPList(a.app).File(), servers.NewMCPList(a.app).ConnectOptions(slog.New(slog.DiscardHandler)))
 	t.Cleanup(running.Close)
 	a.handler = New(Options{App: options, Token: "sesame", Gateway: running})
 	for _, route := range routes {

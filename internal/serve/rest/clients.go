@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 
 // client is what `mcp show` prints, and how the connection stands.
 type client struct {
-	app.MCPClient
+	servers.MCPClient
 	Connection connection `json:"connection"`
 }
 
@@ -22,7 +22,7 @@ type connection struct {
 	Error *fault.Error    `json:"error,omitempty"`
 }
 
-func (c *call) withConnections(entries ...app.MCPClient) []client {
+func (c *call) withConnections(entries ...servers.MCPClient) []client {
 	running := map[string]mcpclient.Status{}
 	if c.gateway != nil {
 		c.gateway.Reload() // so that the state is that of the entries just read or written
@@ -45,7 +45,7 @@ func (c *call) withConnections(entries ...app.MCPClient) []client {
 }
 
 func (c *call) listClients() (any, error) {
-	entries, err := app.NewMCPList(c.app).Entries()
+	entries, err := servers.NewMCPList(c.app).Entries()
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (c *call) listClients() (any, error) {
 }
 
 func (c *call) getClient() (any, error) {
-	entry, err := app.NewMCPList(c.app).Entry(c.PathValue("key"))
+	entry, err := servers.NewMCPList(c.app).Entry(c.PathValue("key"))
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (c *call) createClient() (any, error) {
 	if err := decode(c, &fields); err != nil {
 		return nil, err
 	}
-	changes, err := app.NewMCPList(c.app).Add(c.Context(), fields.Key, fields.over(mcpclient.Config{Enabled: true}), false)
+	changes, err := servers.NewMCPList(c.app).Add(c.Context(), fields.Key, fields.over(mcpclient.Config{Enabled: true}), false)
 	if fault.Is(err, fault.NameTaken) {
 		err = fault.From(err).WithHint("Choose another key, or change that one with PUT.")
 	}
@@ -118,33 +118,33 @@ func (c *call) updateClient() (any, error) {
 	} else if fields.Key != "" && fields.Key != key {
 		return nil, fault.New(fault.Invalid, "the key of %s cannot be changed", key).WithHint("Create the new one, and delete this one.")
 	}
-	changes, err := app.NewMCPList(c.app).Update(c.Context(), key, fields.over)
+	changes, err := servers.NewMCPList(c.app).Update(c.Context(), key, fields.over)
 	return c.changedClient(key, changes, err)
 }
 
 func (c *call) toggleClient() (any, error) {
-	changes, err := app.NewMCPList(c.app).Toggle(c.Context(), c.PathValue("key"))
+	changes, err := servers.NewMCPList(c.app).Toggle(c.Context(), c.PathValue("key"))
 	return c.changedClient(c.PathValue("key"), changes, err)
 }
 
 func (c *call) deleteClient() (any, error) {
-	changes, err := app.NewMCPList(c.app).Remove(c.Context(), c.PathValue("key"))
+	changes, err := servers.NewMCPList(c.app).Remove(c.Context(), c.PathValue("key"))
 	if c.gateway != nil {
 		c.gateway.Reload()
 	}
 	return changes, err
 }
 
-func (c *call) changedClient(key string, changes app.MCPChanges, err error) (any, error) {
+func (c *call) changedClient(key string, changes servers.MCPChanges, err error) (any, error) {
 	if err != nil {
 		return changes, err
 	}
-	entry, err := app.NewMCPList(c.app).Entry(key)
+	entry, err := servers.NewMCPList(c.app).Entry(key)
 	if err != nil {
 		return changes, err
 	}
 	return struct {
-		app.MCPChanges
+		servers.MCPChanges
 		Client client `json:"client"`
 	}{changes, c.withConnections(entry)[0]}, nil
 }

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry"
@@ -25,7 +25,7 @@ func (c *call) count(name string, absent int) (int, error) {
 
 func (c *call) search() (_ any, err error) {
 	given := c.URL.Query()
-	request := app.SearchRequest{Dir: c.dir, Hubs: given["hub"], Query: registry.Query{
+	request := library.SearchRequest{Dir: c.dir, Hubs: given["hub"], Query: registry.Query{
 		Text: strings.TrimSpace(given.Get("q")), Category: given.Get("category"), Risk: skill.Risk(given.Get("risk")),
 	}}
 	if request.Text == "" && request.Category == "" && request.Risk == "" {
@@ -40,7 +40,7 @@ func (c *call) search() (_ any, err error) {
 	if request.Offset, err = c.count("offset", 0); err != nil {
 		return nil, err
 	}
-	found, err := app.Search(c.Context(), c.app, request)
+	found, err := library.Search(c.Context(), c.app, request)
 	if err != nil {
 		return nil, err
 	}

@@ -6,13 +6,13 @@ import (
 	"encoding/base64"
 	"unicode/utf8"
 
-	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/registry"
 )
 
 // withSkill finds the named skill as `show` does.
-func (c *call) withSkill(use func(*app.Library, registry.Entry) (any, error)) (any, error) {
-	lib, err := app.OpenLibrary(c.Context(), c.app, app.LibraryOptions{Dir: c.dir})
+func (c *call) withSkill(use func(*library.Library, registry.Entry) (any, error)) (any, error) {
+	lib, err := library.OpenLibrary(c.Context(), c.app, library.LibraryOptions{Dir: c.dir})
 	if err != nil {
 		return nil, err
 	}
@@ -30,14 +30,14 @@ func (c *call) withSkill(use func(*app.Library, registry.Entry) (any, error)) (a
 
 func (c *call) showSkill() (any, error) {
 	const related = 5
-	section := cmp.Or(app.Section(c.URL.Query().Get("section")), app.SectionSummary)
-	return c.withSkill(func(lib *app.Library, entry registry.Entry) (any, error) {
+	section := cmp.Or(library.Section(c.URL.Query().Get("section")), library.SectionSummary)
+	return c.withSkill(func(lib *library.Library, entry registry.Entry) (any, error) {
 		return lib.Show(c.Context(), entry, section, related)
 	})
 }
 
 func (c *call) readFile() (any, error) {
-	return c.withSkill(func(lib *app.Library, entry registry.Entry) (any, error) {
+	return c.withSkill(func(lib *library.Library, entry registry.Entry) (any, error) {
 		data, err := lib.ReadFile(c.Context(), entry, c.PathValue("path"))
 		file := map[string]string{"name": entry.Name, "file": c.PathValue("path"), "encoding": "utf-8", "content": string(data)}
 		if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {

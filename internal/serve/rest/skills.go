@@ -8,6 +8,8 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/author"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -87,7 +89,7 @@ func (c *call) createSkill() (any, error) {
 	maps.Copy(files, body.Files)
 	files[skill.FileName] = body.Content
 	return c.change(func(ws *workspace.Workspace) (workspace.Report, error) {
-		return app.Submit(c.Context(), c.app, ws, body.Name, files, body.installation())
+		return author.Submit(c.Context(), c.app, ws, body.Name, files, body.installation())
 	})
 }
 
@@ -108,13 +110,13 @@ func (c *call) installSkills() (any, error) {
 		return nil, fault.New(fault.Invalid, "the API installs from remote addresses only").
 			WithHint("Give an address such as github.com/owner/repo/skill, or send the files to POST /api/skills.")
 	}
-	request := app.InstallRequest{
+	request := change.InstallRequest{
 		Addresses: []string{body.Address}, How: body.installation(),
 		Pick: hub.Request{Skills: body.Skills, All: body.All, Version: body.Version},
 	}
 	request.How.As = body.As
 	return c.change(func(ws *workspace.Workspace) (workspace.Report, error) {
-		return app.Install(c.Context(), c.app, ws, request)
+		return change.Install(c.Context(), c.app, ws, request)
 	})
 }
 

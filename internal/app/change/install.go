@@ -1,0 +1,185 @@
+package change
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skillctl/skillctl/hub"
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/inspect"
+	"github.com/skillctl/skillctl/internal/app/library"
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/pkg/workspace"
+)
+
+// InstallRequest is `install` with addresses.
+type InstallRequest struct {
+	Addresses []string
+	// Pick says which skills to take from each address; its own Address is not used.
+	Pick hub.Request
+	// How holds the flags; Install fills in its Bundles and Names.
+	How workspace.Installation
+	// Confirm is asked before a bare name is taken from ClawHub. With none, that is refused.
+	Confirm func(question string) (bool, error)
+}
+
+const parallelAddresses = 8
+
+// Install downloads the addresses at the same time, then installs them as one operation.
+func Install(ctx context.Context, a *app.App, ws *workspace.Workspace, request InstallRequest) (workspace.Report, error) {
+	here, err := ws.Locate(ctx)
+	if err != nil {
+		return workspace.Report{}, err
+	}
+	f := &fetcher{app: a, catalogs: library.NewCatalogs(a), client: a.Hub(), request: request, here: here}
+	defer f.client.Close()
+
+	how, fetched := request.How, make([][]hub.Bundle, len(request.Addresses))
+	var group errgroup.Group
+	group.SetLimit(parallelAddresses)
+	for i, typed := range request.Addresses {
+		if f.isAtHand(typed) {
+			how.Names = append(how.Names, typed)
+			continue
+		}
+		group.Go(func() (err error) {
+			if fetched[i], err = f.fetch(ctx, typed); err != nil && len(request.Addresses) > 1 {
+				fetched[i], err = []hub.Bundle{{Name: app.WithoutSecrets(typed), Err: err}}, nil
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return workspace.Report{}, err
+	} else if ctx.Err() != nil {
+		return workspace.Report{}, ctx.Err()
+	}
+	how.Bundles = slices.Concat(fetched...)
+	report, err := ws.Install(ctx, how)
+	report.Warnings = append(report.Warnings, requirementWarnings(a, report, how)...)
+	return report, err
+}
+
+func requirementWarnings(a *app.App, report workspace.Report, how workspace.Installation) (warnings []string) {
+	installed := map[string]bool{}
+	for _, change := range report.Changes {
+		installed[change.Skill] = change.Action != workspace.ActionSkip
+	}
+	for _, bundle := range how.Bundles {
+		name := bundle.Name
+		if how.As != "" {
+			name = how.As
+		}
+		if bundle.Skill != nil && installed[name] {
+			for _, unmet := range inspect.UnmetRequirements(a, bundle.Skill) {
+				warnings = append(warnings, name+": "+unmet)
+			}
+		}
+	}
+	return warnings
+}
+
+// fetcher turns the addresses of one request into bundles.
+type fetcher struct {
+	app      *app.App
+	catalogs library.Catalogs
+	client   *hub.Client
+	request  InstallRequest
+	here     []workspace.Location
+	// asking keeps the questions about several addresses apart.
+	asking sync.Mutex
+}
+
+// isAtHand is true for a builtin, and for an installed skill named just to change its settings.
+func (f *fetcher) isAtHand(typed string) bool {
+	wantsFiles := f.request.How.Force || f.request.How.As != "" || f.request.Pick.Version != ""
+	return slices.ContainsFunc(f.here, func(l workspace.Location) bool {
+		return l.Name == typed && (l.Tier == workspace.TierBuiltin || !l.Untracked && !wantsFiles)
+	})
+}
+
+func (f *fetcher) fetch(ctx context.Context, typed string) ([]hub.Bundle, error) {
+	pick := f.request.Pick
+	pick.Address = typed
+	if choose := pick.Choose; choose != nil {
+		pick.Choose = func(candidates []hub.Candidate) ([]int, error) {
+			f.asking.Lock()
+			defer f.asking.Unlock()
+			return choose(candidates)
+		}
+	}
+	if !address.IsBareName(typed) {
+		return f.client.Fetch(ctx, pick)
+	}
+	pins, err := f.catalogs.Pins(ctx, typed)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(pins) == 1:
+		return f.client.Restore(ctx, pins), nil
+	case len(pins) > 1:
+		var sources []string
+		for _, pin := range pins {
+			sources = append(sources, pin.Source)
+		}
+		return nil, fault.New(fault.ChoiceNeeded, "your catalogs have %d skills named %s:\n%s", len(pins), typed, strings.Join(sources, "\n")).
+			WithHint("Install one of them by its address.")
+	}
+	if pick.Address, err = f.confirmClawHub(ctx, pick); err != nil {
+		return nil, err
+	}
+	return f.client.Fetch(ctx, pick)
+}
+
+// confirmClawHub shows whose skill a bare name is, since anyone can publish under any name.
+func (f *fetcher) confirmClawHub(ctx context.Context, pick hub.Request) (typed string, err error) {
+	name := pick.Address
+	pick.Address = "clawhub:" + name
+	candidates, err := f.client.List(ctx, pick)
+	switch {
+	case err == nil && len(candidates) == 0, fault.Is(err, fault.NotFound):
+		return "", fault.New(fault.NotFound, "%s is no builtin, and is not in your catalogs or on ClawHub", name).WithHint("%s", f.nameHint(ctx, name))
+	case fault.Is(err, fault.Network):
+		return "", fault.From(err).WithHint("%s %s", fault.From(err).Hint, f.nameHint(ctx, name))
+	case err != nil:
+		return "", err
+	case len(candidates) > 1:
+		return pick.Address, nil // Fetch lists the owners
+	}
+	typed = candidates[0].Source
+	agreed := false
+	if f.request.Confirm != nil {
+		f.asking.Lock()
+		defer f.asking.Unlock()
+		agreed, err = f.request.Confirm("Install " + typed + " from ClawHub?")
+	}
+	if err == nil && !agreed {
+		err = fault.New(fault.ChoiceNeeded, "on ClawHub, %s is %s", name, typed).WithHint("If that is the one, install it by that address, or add -y.")
+	}
+	return typed, err
+}
+
+func (f *fetcher) nameHint(ctx context.Context, name string) string {
+	if info, err := os.Stat(f.app.Abs(name)); err == nil && info.IsDir() && names.Safe(name) {
+		return "For the folder of that name, write ./" + name + "."
+	}
+	var known []string
+	for _, location := range f.here {
+		known = append(known, location.Name)
+	}
+	if catalogs, _ := f.catalogs.All(); len(catalogs) > 0 {
+		if lib, err := library.OpenLibrary(ctx, f.app, library.LibraryOptions{Local: true}); err == nil {
+			defer lib.Close()
+			near, _ := lib.Suggest(ctx, name) // the hint is only poorer without them
+			known = append(known, near...)
+		}
+	}
+	return fault.DidYouMean(name, known, "Look for it with `skillctl search "+name+"`.")
+}

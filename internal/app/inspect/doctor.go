@@ -1,0 +1,216 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace"
+)
+
+// Doctor checks the workspaces in sight, the enabled skills and the MCP servers.
+// It changes nothing, starts nothing and stays off the network.
+func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
+	looking := *a
+	looking.DryRun, looking.Offline = true, true
+	all, err := looking.Workspaces()
+	if err != nil {
+		return nil, err
+	}
+	looking.Note = func(string) {} // what finding the project had to say is said
+	serverKeys, findings := checkMCP(&looking)
+	readable := true
+	for i, ws := range all {
+		found, err := checkWorkspace(ctx, &looking, ws, i > 0)
+		if err != nil {
+			found, readable = []finding.Finding{unreadable("", err)}, false
+		}
+		findings = append(findings, found...)
+	}
+	if !readable {
+		return findings, ctx.Err()
+	}
+	skills, _, err := looking.Skills(ctx) // checkSkill reports what cannot be read
+	if err != nil {
+		return nil, err
+	}
+	active := activeSkills(&looking, skills)
+	for i, s := range active {
+		found := checkSkill(&looking, s, serverKeys)
+		if other := twin(active, i); other != nil && s.Scope == workspace.ScopeProject {
+			found = append(found, shadowed(s, *other)...)
+		}
+		findings = append(findings, finding.About(s.Name, s.Dir, found)...)
+	}
+	for _, s := range skills {
+		if s.Untracked && (!s.Enabled || slices.ContainsFunc(active, func(seen app.Skill) bool { return seen.Dir == s.Dir })) {
+			findings = append(findings, finding.Finding{
+				Skill: s.Name, Dir: s.Dir, Rule: "untracked", Severity: finding.Warning,
+				Message: "skillctl did not put it there, so it is not locked, audited or updated",
+				Fix:     "Adopt it with `" + command(len(all) > 1 && s.Scope == workspace.ScopeUser) + "enable " + shellWord(s.Name) + "`, or delete the folder.",
+			})
+		}
+	}
+	return findings, ctx.Err()
+}
+
+// Repair does what is safe in the current workspace: it settles an interrupted
+// operation and syncs without force. What it cannot repair, Doctor still finds.
+func Repair(ctx context.Context, a *app.App) (workspace.Report, error) {
+	ws, err := a.Workspace(ctx)
+	if err != nil {
+		return workspace.Report{}, err
+	}
+	report, err := ws.Sync(ctx, workspace.SyncOptions{})
+	if err != nil && len(report.Changes) == 0 {
+		report.Warnings = append(report.Warnings, "nothing was repaired: "+err.Error())
+	}
+	return report, ctx.Err()
+}
+
+// command starts a command for a workspace; away marks the user's, seen from a project.
+func command(away bool) string {
+	if away {
+		return "skillctl -g "
+	}
+	return "skillctl "
+}
+
+// shellWord quotes a name for a command that people will paste.
+func shellWord(name string) string {
+	if strings.ContainsAny(name, " '&;$`()[]{}!#~") {
+		return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	}
+	return name
+}
+
+func checkWorkspace(ctx context.Context, a *app.App, ws *workspace.Workspace, away bool) ([]finding.Finding, error) {
+	repair := "Run `" + command(away) + "doctor --fix`."
+	if ws.Interrupted() {
+		return []finding.Finding{{
+			Rule: "interrupted", Severity: finding.Error, File: ws.Root(), Fix: repair,
+			Message: "an operation was cut short, or is still running",
+		}}, nil
+	}
+	problems, err := ws.Verify(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var findings []finding.Finding
+	reported := map[string]bool{}
+	for i := 0; i < len(problems); i++ {
+		p := problems[i]
+		f := finding.Finding{Skill: p.Skill, Dir: p.Dir, File: p.File, Rule: p.Rule, Severity: finding.Error, Message: p.Message}
+		if f.Fix = strings.ReplaceAll(p.Fix, "`skillctl ", "`"+command(away)); p.Fix == "Run `skillctl sync`." {
+			f.Fix = repair
+		}
+		switch {
+		case p.Rule == "stale-lock":
+		case p.File != "" || p.Rule == "changed":
+			f.Rule, f.Severity = "drifted", finding.Warning
+			first := i
+			for i+1 < len(problems) && problems[i+1].Dir == p.Dir {
+				i++
+			}
+			if i > first {
+				f.Message += ", and " + english.Plural(i-first, "more file differs", "more files differ") + " (see `" + command(away) + "verify`)"
+			}
+		case p.Rule == "link" || isDangling(p.Dir):
+			f.Rule = "broken-link"
+		}
+		findings, reported[p.Skill] = append(findings, f), true
+	}
+	return append(findings, danglingLinks(a, ws.Scope(), reported)...), nil
+}
+
+func isDangling(path string) bool {
+	_, asLink := os.Lstat(path)
+	_, followed := os.Stat(path)
+	return asLink == nil && followed != nil && !errors.Is(followed, fs.ErrPermission)
+}
+
+// danglingLinks are those in agents' folders that Verify passes over, since they are not ours.
+func danglingLinks(a *app.App, scope workspace.Scope, reported map[string]bool) (findings []finding.Finding) {
+	seen := map[string]bool{"": true}
+	report := func(name, path string) {
+		if target, err := os.Readlink(path); err == nil && !reported[name] && isDangling(path) {
+			findings = append(findings, finding.Finding{
+				Skill: name, File: path, Rule: "broken-link", Severity: finding.Warning,
+				Message: "it links to " + target + ", which is not there",
+				Fix:     "Bring back its target, or delete the link; skillctl leaves alone what it did not make.",
+			})
+		}
+	}
+	for _, agent := range agentsIn(a, scope) {
+		dir, err := filepath.EvalSymlinks(agent.Dir)
+		if err != nil {
+			dir = agent.Dir
+		}
+		if agent.Dir == "" || seen[dir] {
+			continue
+		}
+		seen[dir] = true
+		report("", dir)
+		entries, _ := os.ReadDir(dir) // most agents have no folder
+		for _, entry := range entries {
+			if entry.Type() == fs.ModeSymlink {
+				report(entry.Name(), filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	return findings
+}
+
+func checkSkill(a *app.App, s app.Skill, serverKeys []string) []finding.Finding {
+	parsed, err := s.Load(a.Limits)
+	invalid := finding.Finding{Rule: "invalid-skill", Severity: finding.Error, File: skill.FileName, Line: 1, Fix: "See `skillctl validate " + shellWord(s.Name) + "`."}
+	if mistake, ok := errors.AsType[*skill.ParseError](err); ok {
+		invalid.Line, invalid.Message = mistake.Line, "agents skip the skill: "+mistake.Reason
+		return []finding.Finding{invalid}
+	} else if err != nil {
+		return []finding.Finding{unreadable(s.Name, err)}
+	}
+	findings := slices.Concat(machine(a).Unmet(parsed), UnknownServers(parsed, serverKeys))
+	for _, warning := range parsed.Warnings {
+		if warning.Rule == "file-name" {
+			invalid.Message = warning.Message
+			findings = append(findings, invalid)
+		}
+	}
+	return findings
+}
+
+// shadowed says which of a project's skill and the user's each agent takes.
+func shadowed(project, user app.Skill) []finding.Finding {
+	everyone := slices.Concat(project.Agents, user.Agents)
+	slices.Sort(everyone)
+	var outcomes []string
+	for _, agent := range slices.Compact(everyone) {
+		switch {
+		case !slices.Contains(user.Agents, agent):
+			outcomes = append(outcomes, agent+" sees only the project's")
+		case !slices.Contains(project.Agents, agent):
+			outcomes = append(outcomes, agent+" sees only the user's")
+		default:
+			outcomes = append(outcomes, agent+" "+ChoiceOf(agent).String())
+		}
+	}
+	if outcomes == nil {
+		return nil
+	}
+	name := shellWord(project.Name)
+	return []finding.Finding{{
+		Rule: "shadowed", Severity: finding.Warning,
+		Message: "the project and the user both have a skill of this name: " + english.OxfordWordSeries(outcomes, "and"),
+		Fix:     "Keep one: `skillctl disable " + name + "` or `skillctl -g disable " + name + "`.",
+	}}
+}

@@ -1,0 +1,144 @@
+package library
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/skillctl/skillctl/hub"
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/registry"
+)
+
+// A git catalog has one folder in the cache. In it, each commit has a folder
+// with the SKILL.md and CATALOG.md files, and one for each skill fetched whole.
+func (cs Catalogs) cacheDir(c Catalog) string {
+	return filepath.Join(cs.app.Home.Catalogs(), folderFor(c.Source))
+}
+
+func (cs Catalogs) commitDir(c Catalog) string {
+	return filepath.Join(cs.cacheDir(c), folderFor(c.Resolved))
+}
+
+func (cs Catalogs) treeDir(c Catalog) string {
+	if !c.isGit() {
+		return c.Source
+	}
+	return filepath.Join(cs.commitDir(c), "tree")
+}
+
+func (cs Catalogs) skillDir(c Catalog, path string) string {
+	return filepath.Join(cs.commitDir(c), folderFor(path))
+}
+
+func folderFor(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
+
+func (cs Catalogs) source(c Catalog) registry.Source {
+	return registry.Source{Name: c.Name, CacheKey: "catalog:" + c.Source, Dir: cs.treeDir(c), Version: c.Resolved + "@" + c.Indexed}
+}
+
+// addressOf is what `install` takes for the skill at a path in the catalog.
+func (c Catalog) addressOf(path string) string {
+	if !c.isGit() {
+		return filepath.Join(c.Source, path)
+	}
+	return address.Below(c.Source, path)
+}
+
+// originOf finds the catalog's skill that was installed from address.
+func originOf(source string, catalogs []Catalog) registry.Place {
+	folder, _, _ := strings.Cut(filepath.ToSlash(source), "#")
+	for _, c := range catalogs {
+		root, _, _ := strings.Cut(filepath.ToSlash(c.Source), "#")
+		if rest, ok := strings.CutPrefix(folder, root); ok {
+			if path := filepath.ToSlash(filepath.Clean("./" + rest)); c.addressOf(path) == source {
+				return registry.Place{Source: c.Name, Path: path}
+			}
+		}
+	}
+	return registry.Place{}
+}
+
+// restore brings a catalog's files back at its pinned commit if the cache lost them.
+func (cs Catalogs) restore(ctx context.Context, c Catalog, local bool) error {
+	switch {
+	case app.IsFolder(cs.treeDir(c)):
+		return nil
+	case !c.isGit():
+		return fault.New(fault.NotFound, "%s is not a folder", c.Source).WithHint("Bring it back, or run `skillctl catalog remove %s`.", c.Name)
+	case local:
+		return fault.New(fault.Network, "it is not in the cache").WithHint("`skillctl catalog list` downloads it again.")
+	}
+	client := cs.app.Hub()
+	defer client.Close()
+	listing, err := client.Index(ctx, c.Source, c.Resolved)
+	if err != nil {
+		return err
+	}
+	return publishFolder(cs.treeDir(c), listing.Files)
+}
+
+func leftOut(c Catalog, err error) string {
+	return fmt.Sprintf("the catalog %s is left out: %s. %s", c.Name, err, fault.From(err).Hint)
+}
+
+// fetchWhole downloads the other files of a git catalog's skill, once.
+func (cs Catalogs) fetchWhole(ctx context.Context, c Catalog, entry registry.Entry) error {
+	dir := cs.skillDir(c, entry.Path)
+	if app.IsFolder(dir) {
+		return nil
+	}
+	client := cs.app.Hub()
+	defer client.Close()
+	bundle := client.Restore(ctx, []hub.Pin{c.pin(entry)})[0]
+	if bundle.Err != nil {
+		return bundle.Err
+	}
+	return publishFolder(dir, bundle.Files)
+}
+
+// publishFolder makes dir appear whole. Its name fixes its content, so it does
+// not matter which of several processes comes first.
+func publishFolder(dir string, files skill.Files) error {
+	if app.IsFolder(dir) {
+		return nil
+	}
+	parent := filepath.Dir(dir)
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return fault.Disk("create", parent, err)
+	}
+	staging, err := os.MkdirTemp(parent, ".new-")
+	if err != nil {
+		return fault.Disk("write", parent, err)
+	}
+	defer os.RemoveAll(staging)
+	root, err := os.OpenRoot(staging)
+	if err != nil {
+		return fault.Disk("write", staging, err)
+	}
+	defer root.Close()
+	if err := (disk.Disk{}).WriteFiles(root, "files", files); err != nil {
+		return err
+	}
+	if err := os.Rename(filepath.Join(staging, "files"), dir); err != nil && !app.IsFolder(dir) {
+		return fault.Disk("write", dir, err)
+	}
+	return nil
+}
+
+// dropOtherCommits frees what an update left behind. It is only cache, so a failure is none.
+func (cs Catalogs) dropOtherCommits(c Catalog) {
+	entries, _ := os.ReadDir(cs.cacheDir(c))
+	for _, entry := range entries {
+		if dir := filepath.Join(cs.cacheDir(c), entry.Name()); dir != cs.commitDir(c) {
+			_ = os.RemoveAll(dir)
+		}
+	}
+}

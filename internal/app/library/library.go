@@ -1,0 +1,196 @@
+package library
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/pkg/workspace"
+	"github.com/skillctl/skillctl/registry"
+)
+
+// After indexing manySkills, a server hands the memory back at once.
+const manySkills = 200
+
+// LibraryOptions choose the skills of a Library.
+type LibraryOptions struct {
+	// Dir is a tree to use alone, in place of the tiers and catalogs.
+	Dir string
+	// IndexDir keeps Dir's index apart from the cache, so that both can be packaged and moved.
+	IndexDir string
+	// EnabledOnly hides disabled skills, and the catalogs' copies of them.
+	EnabledOnly bool
+	// Local never downloads, not even a catalog that is missing from the cache.
+	Local bool
+}
+
+// Library is all that can be searched and read on this machine. It is safe for
+// concurrent use, and answers from its last state while Refresh runs.
+type Library struct {
+	*registry.Registry
+	app        *app.App
+	catalogs   Catalogs
+	options    LibraryOptions
+	refreshing sync.Mutex
+	state      atomic.Pointer[libraryState]
+}
+
+// libraryState is what the index does not know of its skills.
+type libraryState struct {
+	tiers    map[registry.Place]workspace.Location
+	catalogs []Catalog
+	// installed holds the sources of the skills in the tiers.
+	installed map[string]bool
+	warnings  []string
+}
+
+// OpenLibrary brings the index up to date. The caller closes the library.
+func OpenLibrary(ctx context.Context, a *app.App, options LibraryOptions) (*Library, error) {
+	l := &Library{Registry: newRegistry(a, options.IndexDir), app: a, catalogs: NewCatalogs(a), options: options}
+	if err := l.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func newRegistry(a *app.App, indexDir string) *registry.Registry {
+	if indexDir == "" {
+		indexDir = a.Home.Indexes()
+	}
+	return registry.New(registry.Options{
+		CacheDir: a.Abs(indexDir), SkipDir: a.Home.Cache(), Limits: a.Limits,
+		Progress: func(done, total int) { a.Status(fmt.Sprintf("Indexing skills: %d of %d", done, total)) },
+	})
+}
+
+// Refresh notices installs, edits and changed catalogs. With none, it reads no skill.
+func (l *Library) Refresh(ctx context.Context) error {
+	l.refreshing.Lock()
+	defer l.refreshing.Unlock()
+	state := &libraryState{tiers: map[registry.Place]workspace.Location{}, installed: map[string]bool{}}
+	locations, err := l.app.Locate(ctx)
+	for _, location := range locations {
+		state.installed[location.Source] = location.Source != ""
+	}
+	var sources []registry.Source
+	if l.options.Dir != "" {
+		sources, err = l.treeSource() // a tree needs no workspace, so a broken one is no matter
+	} else if err == nil {
+		sources, err = l.ownSources(ctx, state, locations)
+	}
+	if err != nil {
+		return err
+	}
+	summaries, err := l.Registry.Refresh(ctx, sources...)
+	if err != nil {
+		return err
+	}
+	for i, summary := range summaries {
+		if summary.Indexed > manySkills {
+			runtime.GC() // the first collection only empties bleve's pools
+			debug.FreeOSMemory()
+		}
+		if sources[i].Version == "" { // a catalog's flaws were told when it was added
+			state.warnings = append(state.warnings, summary.Warnings...)
+		}
+	}
+	l.state.Store(state)
+	return nil
+}
+
+func (l *Library) treeSource() ([]registry.Source, error) {
+	source := registry.Source{Dir: l.app.Abs(l.options.Dir)}
+	if !app.IsFolder(source.Dir) {
+		return nil, fault.New(fault.NotFound, "%s is not a folder", source.Dir).WithHint("Name a folder that holds skills.")
+	}
+	if l.options.IndexDir != "" {
+		source.CacheKey = "packaged"
+	}
+	return []registry.Source{source}, nil
+}
+
+// ownSources are the project's skills, the user's, then the catalogs.
+func (l *Library) ownSources(ctx context.Context, state *libraryState, locations []workspace.Location) (sources []registry.Source, err error) {
+	if state.catalogs, err = l.catalogs.All(); err != nil {
+		return nil, err
+	}
+	for _, scope := range []workspace.Scope{workspace.ScopeProject, workspace.ScopeUser} {
+		source := registry.Source{Name: "scope:" + string(scope)}
+		for _, location := range locations {
+			if location.Scope == scope {
+				state.tiers[registry.Place{Source: source.Name, Path: location.Name}] = location
+				source.Folders = append(source.Folders, registry.Folder{
+					Name: location.Name, Dir: location.Dir, FS: location.FS,
+					Hidden: l.options.EnabledOnly && !location.Enabled, Origin: originOf(location.Source, state.catalogs),
+				})
+			}
+		}
+		if scope == workspace.ScopeProject && len(source.Folders) > 0 {
+			source.CacheKey = source.Name + ":" + l.app.ProjectRoot()
+		}
+		sources = append(sources, source)
+	}
+	for _, catalog := range state.catalogs {
+		if err := l.catalogs.restore(ctx, catalog, l.options.Local); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			state.warnings = append(state.warnings, leftOut(catalog, err))
+			continue
+		}
+		sources = append(sources, l.catalogs.source(catalog))
+	}
+	return sources, nil
+}
+
+// Warnings name the skills and catalogs that the last refresh had to leave out.
+func (l *Library) Warnings() []string { return slices.Clone(l.state.Load().warnings) }
+
+// Count is the number of skills.
+func (l *Library) Count() (count int) {
+	for _, category := range l.Categories() {
+		count += category.Count
+	}
+	return count
+}
+
+func (l *Library) catalogOf(entry registry.Entry) (Catalog, bool) {
+	catalogs := l.state.Load().catalogs
+	if i := slices.IndexFunc(catalogs, func(c Catalog) bool { return c.Name == entry.Source }); i >= 0 {
+		return catalogs[i], true
+	}
+	return Catalog{}, false
+}
+
+// Lookup finds one skill by its slug or name. Its errors list the choices, or the near misses.
+func (l *Library) Lookup(ctx context.Context, slug string) (registry.Entry, error) {
+	entries, err := l.Find(ctx, slug)
+	switch {
+	case err != nil:
+		return registry.Entry{}, err
+	case len(entries) == 1:
+		return entries[0], nil
+	case len(entries) > 1:
+		var choices []string
+		for _, entry := range entries {
+			choices = append(choices, entry.Slug+"  "+l.Describe(entry).Source)
+		}
+		return registry.Entry{}, fault.New(fault.ChoiceNeeded, "%d skills are named %s:\n%s", len(entries), slug, strings.Join(choices, "\n")).
+			WithHint("Name one by its slug, such as %s.", entries[0].Slug)
+	}
+	near, err := l.Suggest(ctx, slug)
+	if err != nil {
+		return registry.Entry{}, err
+	}
+	hint := "Search to find a skill's name."
+	if len(near) > 0 {
+		hint = "Did you mean " + strings.Join(near, " or ") + "?"
+	}
+	return registry.Entry{}, fault.New(fault.NotFound, "there is no skill %s", slug).WithHint("%s", hint)
+}

@@ -1,0 +1,130 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace"
+	"github.com/skillctl/skillctl/registry"
+)
+
+// Found is what a list shows of a skill. Its text is untrusted.
+type Found struct {
+	Name string `json:"name"`
+	// Slug is what `show` takes; a skill that is only on a hub has none.
+	Slug        string `json:"slug"`
+	Description string `json:"description"`
+	// Source is an address that `install` takes, and Path the folder on this machine, if any.
+	Source    string     `json:"source"`
+	Path      string     `json:"path"`
+	Category  string     `json:"category"`
+	Tags      []string   `json:"tags"`
+	Risk      skill.Risk `json:"risk"`
+	Installed bool       `json:"installed"`
+	// Tier, Scope and Enabled are set for the user's own skills, and Catalog for a catalog's.
+	Tier    workspace.Tier  `json:"tier,omitempty"`
+	Scope   workspace.Scope `json:"scope,omitempty"`
+	Enabled bool            `json:"enabled"`
+	Catalog string          `json:"catalog,omitempty"`
+}
+
+// SearchResult is one row of a search.
+type SearchResult struct {
+	Found
+	Score    float64          `json:"score"`
+	Hubs     []string         `json:"hubs,omitempty"`
+	Installs int64            `json:"installs,omitempty"`
+	Stars    int64            `json:"stars,omitempty"`
+	Explain  []registry.Share `json:"explain,omitempty"`
+}
+
+// SearchResults are one page of a search.
+type SearchResults struct {
+	Results     []SearchResult        `json:"results"`
+	Total       int                   `json:"total"`
+	Corrections []registry.Correction `json:"corrections,omitempty"`
+	Warnings    []string              `json:"warnings"`
+	// Ranked is the registry's own answer, row for row.
+	Ranked *registry.Results `json:"-"`
+}
+
+// Describe adds to an entry where it is from, and whether it is installed.
+func (l *Library) Describe(entry registry.Entry) Found {
+	found := Found{
+		Name: entry.Name, Slug: entry.Slug, Description: entry.Description, Source: entry.Dir, Path: entry.Dir,
+		Category: entry.Category, Tags: append([]string{}, entry.Tags...), Risk: entry.Risk,
+	}
+	state := l.state.Load()
+	if location, ok := state.tiers[entry.Place]; ok {
+		found.Tier, found.Scope, found.Enabled = location.Tier, location.Scope, location.Enabled
+		found.Installed = location.Tier != workspace.TierBuiltin || location.Enabled
+		if found.Source = cmp.Or(location.Source, location.Dir); location.Tier == workspace.TierBuiltin {
+			found.Source = location.Name
+		}
+		return found
+	}
+	if catalog, ok := l.catalogOf(entry); ok {
+		found.Catalog, found.Source = catalog.Name, catalog.addressOf(entry.Path)
+	}
+	found.Installed = state.installed[found.Source]
+	return found
+}
+
+// Search ranks the library's skills or, with no text, lists them by name.
+// A category that no skill has gives a warning.
+func (l *Library) Search(ctx context.Context, query registry.Query) (*SearchResults, error) {
+	query.Risk = skill.Risk(strings.ToLower(string(query.Risk)))
+	if err := checkQuery(query); err != nil {
+		return nil, err
+	}
+	ranked, err := l.Registry.Search(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	results := &SearchResults{
+		Results: make([]SearchResult, len(ranked.Hits)), Total: ranked.Total, Corrections: ranked.Corrections,
+		Warnings: append([]string{}, l.state.Load().warnings...), Ranked: ranked,
+	}
+	for i, hit := range ranked.Hits {
+		for s := range hit.Shares {
+			hit.Shares[s].Score = rounded(hit.Shares[s].Score)
+		}
+		results.Results[i] = SearchResult{Found: l.Describe(hit.Entry), Score: rounded(hit.Score), Explain: hit.Shares}
+	}
+	if ranked.Total == 0 && query.Category != "" {
+		if err := l.CheckCategory(query.Category); err != nil {
+			results.Warnings = append(results.Warnings, err.Error()+". "+fault.From(err).Hint)
+		}
+	}
+	return results, nil
+}
+
+func rounded(score float64) float64 { return math.Round(score*1e4) / 1e4 }
+
+func checkQuery(query registry.Query) error {
+	risks := []skill.Risk{"", skill.RiskNone, skill.RiskSafe, skill.RiskCritical, skill.RiskOffensive, skill.RiskUnknown}
+	switch {
+	case !slices.Contains(risks, skill.Risk(strings.ToLower(string(query.Risk)))):
+		return fault.New(fault.Usage, "there is no risk %q", query.Risk).WithHint("Use none, safe, critical, offensive or unknown.")
+	case query.Offset < 0 || query.Limit < 0:
+		return fault.New(fault.Usage, "the limit and the offset cannot be negative").WithHint("Give 0 or more; a limit of 0 shows all.")
+	}
+	return nil
+}
+
+// CheckCategory fails, with the nearest name, for a category that no skill has.
+func (l *Library) CheckCategory(name string) error {
+	var known []string
+	for _, category := range l.Categories() {
+		if strings.EqualFold(category.Name, strings.Join(strings.Fields(name), " ")) {
+			return nil
+		}
+		known = append(known, category.Name)
+	}
+	return fault.New(fault.NotFound, "there is no category %s", name).WithHint("%s", fault.DidYouMean(name, known, "`skillctl categories` lists them."))
+}

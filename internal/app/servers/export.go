@@ -1,0 +1,211 @@
+package servers
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillctl/skillctl/internal/agents/mcpfile"
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/secret"
+	"github.com/skillctl/skillctl/pkg/mcpclient"
+	"github.com/skillctl/skillctl/pkg/workspace"
+)
+
+// ownKey is the key of skillctl's own server in an agent's file.
+const ownKey = "skillctl"
+
+// mcpExport is one run of ExportMCP.
+type mcpExport struct {
+	app  *app.App
+	file mcpclient.File
+	ws   *workspace.Workspace
+	// project is the workspace's root, or "" for the user's.
+	project string
+	// newProject is set until the manifest exists, without which undo would not find the project.
+	newProject bool
+	list       mcpclient.List
+	keys       []string
+	self       bool
+
+	result  MCPChanges
+	failure error
+}
+
+// Export writes servers into the agents' files of the current workspace: the
+// named ones, or with neither names nor self, all that are enabled.
+func (l MCPList) Export(ctx context.Context, transfer MCPTransfer, self bool) (MCPChanges, error) {
+	e := &mcpExport{app: l.app, file: l.File(), keys: transfer.Keys, self: self, result: noMCPChanges()}
+	agents, err := transfer.agents()
+	if err == nil {
+		err = e.prepare(ctx, transfer.Project)
+	}
+	if err != nil {
+		return e.result, err
+	}
+	for _, agent := range agents {
+		if path := l.agentPath(agent, e.project); path != "" {
+			e.write(ctx, agent, path)
+		} else if !slices.Contains(transfer.Agents, "*") {
+			e.fail(fault.New(fault.Invalid, "%s has no MCP file in %s", agent.ID, l.app.Short(e.ws.Root())).WithHint("Export to your own file with -g."))
+		}
+	}
+	return e.result, e.failure
+}
+
+func (e *mcpExport) prepare(ctx context.Context, project bool) (err error) {
+	e.ws, err = e.app.Workspace(ctx)
+	if e.newProject = err == nil && project && e.ws.Scope() != workspace.ScopeProject; e.newProject {
+		e.ws, err = e.app.NewProject()
+	}
+	if err != nil {
+		return err
+	}
+	if e.ws.Scope() == workspace.ScopeProject {
+		e.project = e.ws.Root()
+	}
+	if e.list, err = e.file.Read(); err != nil || e.self || len(e.keys) > 0 {
+		return err
+	}
+	if e.keys = slices.DeleteFunc(e.list.Keys(), func(key string) bool { return !e.list[key].Active() }); len(e.keys) == 0 {
+		return fault.New(fault.NotFound, "no MCP server is enabled").WithHint("Add one with `skillctl mcp add`, or export skillctl's own with --self.")
+	}
+	return nil
+}
+
+func (e *mcpExport) fail(err error) {
+	if e.failure == nil || e.failure.Error() != err.Error() {
+		e.failure = e.result.keepFirst(e.failure, err)
+	}
+}
+
+func (e *mcpExport) write(ctx context.Context, agent mcpfile.Agent, path string) {
+	entries := map[string]mcpfile.Entry{}
+	for _, key := range e.keys {
+		if entry, err := e.entry(agent, key); err != nil {
+			e.fail(err)
+		} else {
+			entries[key] = entry
+		}
+	}
+	if e.self {
+		if entry, err := e.ownEntry(agent); err != nil {
+			e.fail(err)
+		} else {
+			entries[ownKey] = entry
+		}
+	}
+	if len(entries) == 0 {
+		return
+	}
+	if e.newProject {
+		if _, err := e.ws.Init(ctx); err != nil {
+			e.fail(err)
+			return
+		}
+		e.newProject = false
+	}
+	perm := fs.FileMode(0o600) // a user's file may hold secrets
+	if e.ws.Scope() == workspace.ScopeProject {
+		perm = 0o644
+	}
+	var changes []MCPChange
+	_, err := e.ws.EditFile(ctx, "mcp export", path, perm, func(old []byte) ([]byte, error) {
+		document, err := agent.Parse(path, old)
+		if err != nil {
+			return nil, err
+		}
+		changes = nil
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			action, err := document.Put(key, entries[key])
+			if err != nil {
+				return nil, err
+			}
+			changes = append(changes, MCPChange{Key: key, Action: action, Agent: agent.ID, File: path})
+		}
+		return document.Bytes(), nil
+	})
+	if err != nil {
+		e.fail(err)
+		return
+	}
+	e.result.Changes = append(e.result.Changes, changes...)
+	for _, change := range changes {
+		e.result.warn(change.Key, entries[change.Key].Warnings)
+	}
+}
+
+func (e *mcpExport) entry(agent mcpfile.Agent, key string) (entry mcpfile.Entry, err error) {
+	config, err := findMCP(e.list, key)
+	if err != nil {
+		return entry, err
+	}
+	var variables []string
+	if err = config.Validate(); err == nil && e.project != "" {
+		config, variables, err = mcpfile.WithoutSecrets(key, config)
+	}
+	if err == nil {
+		entry, err = agent.Export(config)
+	}
+	if err != nil {
+		return entry, AboutServer(key, err)
+	}
+	for _, name := range variables {
+		entry.Warnings = append(entry.Warnings, "a project's file gets a reference, not the value; set "+name+" where the agent runs")
+	}
+	return entry, nil
+}
+
+// ownEntry starts this program's gateway on this workspace, wherever the agent runs it from.
+func (e *mcpExport) ownEntry(agent mcpfile.Agent) (mcpfile.Entry, error) {
+	program, err := ownProgram()
+	if err != nil {
+		return mcpfile.Entry{}, fault.Disk("find", "skillctl's own program", err)
+	}
+	config := mcpclient.Config{Transport: mcpclient.Stdio, Command: program, Args: []string{"serve", "--gateway", "--global"}, Env: map[string]string{}}
+	if e.project != "" {
+		config.Args = []string{"serve", "--gateway", "-C", e.project}
+	}
+	if e.app.Getenv("SKILLCTL_HOME") != "" {
+		config.Env["SKILLCTL_HOME"] = string(e.app.Home)
+	}
+	// Most agents start a server with next to no environment, so what the list refers to is passed on.
+	var warnings []string
+	for _, key := range e.list.Keys() {
+		e.list[key].Map(func(value string) string {
+			for _, ref := range secret.FindRefs(value) {
+				switch {
+				case !e.list[key].Active() || ref.HasDefault && e.app.Getenv(ref.Name) == "" || ref.Name == "HOME" || ref.Name == "PATH" || ref.Name == "SKILLCTL_HOME":
+				case agent.TakesReferences():
+					config.Env[ref.Name] = secret.Ref{Name: ref.Name}.String()
+				default:
+					warnings = append(warnings, agent.ID+" cannot pass on "+ref.Name+", which "+key+" needs; give "+key+" the value itself")
+				}
+			}
+			return value
+		})
+	}
+	entry, err := agent.Export(config)
+	entry.Warnings = append(entry.Warnings, warnings...)
+	return entry, err
+}
+
+// ownProgram prefers the name on PATH, which a package manager keeps when the version changes.
+func ownProgram() (string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if onPath, err := exec.LookPath("skillctl"); err == nil && filepath.IsAbs(onPath) {
+		found, _ := os.Stat(onPath)
+		if running, _ := os.Stat(program); os.SameFile(found, running) {
+			return onPath, nil
+		}
+	}
+	return program, nil
+}

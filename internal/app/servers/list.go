@@ -1,0 +1,287 @@
+package servers
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/config"
+	"github.com/skillctl/skillctl/internal/secret"
+	"github.com/skillctl/skillctl/pkg/mcpclient"
+)
+
+// MCPList is the user's MCP servers, as config.json has them.
+type MCPList struct{ app *app.App }
+
+// NewMCPList reads nothing yet.
+func NewMCPList(a *app.App) MCPList { return MCPList{app: a} }
+
+// MCPClient is an entry of the list as people and scripts see it: with its secrets masked.
+type MCPClient struct {
+	Key string `json:"key"`
+	mcpclient.Config
+	// Awaits names the unset variable that keeps the entry off.
+	Awaits string `json:"awaits,omitempty"`
+	// Problem says what is wrong with the entry as it is written.
+	Problem string `json:"problem,omitempty"`
+}
+
+// MCPChange is what happened to one entry, in the list or in an agent's file.
+type MCPChange struct {
+	Key string `json:"key"`
+	// Action is add, update, remove, enable, disable or skip.
+	Action string `json:"action"`
+	Agent  string `json:"agent,omitempty"`
+	File   string `json:"file,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// MCPChanges is the outcome of a changing command.
+type MCPChanges struct {
+	Changes  []MCPChange `json:"changes"`
+	Warnings []string    `json:"warnings"`
+}
+
+func noMCPChanges() MCPChanges { return MCPChanges{Changes: []MCPChange{}, Warnings: []string{}} }
+
+// File is the list in config.json. What it reads is not masked.
+func (l MCPList) File() mcpclient.File {
+	return mcpclient.File{Path: l.app.Home.Config(), Getenv: l.app.Getenv}
+}
+
+// Entries describes the list as it is now, in order of key.
+func (l MCPList) Entries() ([]MCPClient, error) {
+	list, err := l.File().Read()
+	if err != nil {
+		return nil, err
+	}
+	clients := []MCPClient{}
+	for _, key := range list.Keys() {
+		clients = append(clients, describeMCP(key, list[key]))
+	}
+	return clients, nil
+}
+
+// Misplaced names the keys of config.json that hold servers as an agent's file would, and are not read.
+func (l MCPList) Misplaced() (keys []string) {
+	inSection, _ := config.Section[map[string]json.RawMessage](l.app.Config, "mcp") // reading the list reports it
+	for _, key := range []string{"mcpServers", "servers"} {
+		if atTop, _ := config.Section[json.RawMessage](l.app.Config, key); atTop != nil {
+			keys = append(keys, key)
+		}
+		if inSection[key] != nil {
+			keys = append(keys, "mcp."+key)
+		}
+	}
+	return keys
+}
+
+// Entry describes one entry.
+func (l MCPList) Entry(key string) (MCPClient, error) {
+	config, err := l.config(key)
+	return describeMCP(key, config), err
+}
+
+func describeMCP(key string, config mcpclient.Config) MCPClient {
+	client := MCPClient{Key: key, Config: config.Masked(), Awaits: config.Awaits()}
+	client.Enabled = config.Active()
+	if err := config.Validate(); err != nil {
+		client.Problem = err.Error()
+	}
+	return client
+}
+
+func (l MCPList) config(key string) (mcpclient.Config, error) {
+	list, err := l.File().Read()
+	if err != nil {
+		return mcpclient.Config{}, err
+	}
+	return findMCP(list, key)
+}
+
+func findMCP(list mcpclient.List, key string) (mcpclient.Config, error) {
+	config, known := list[key]
+	if !known {
+		return config, fault.New(fault.NotFound, "there is no MCP server %s", key).
+			WithHint("%s", fault.DidYouMean(key, list.Keys(), "See `skillctl mcp list`."))
+	}
+	return config, nil
+}
+
+var mcpKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$`) })
+
+// Add puts a new entry in the list. Only with replace may it take the place of another.
+func (l MCPList) Add(ctx context.Context, key string, config mcpclient.Config, replace bool) (MCPChanges, error) {
+	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
+		return addMCP(list, key, config, replace)
+	})
+}
+
+func addMCP(list mcpclient.List, key string, config mcpclient.Config, replace bool) (action string, err error) {
+	old, taken := list[key]
+	if !taken && !mcpKey().MatchString(key) {
+		return "", fault.New(fault.Invalid, "%q cannot be the key of an MCP server", key).
+			WithHint("Use up to 64 letters, digits, dots, dashes and underscores.")
+	}
+	if err := config.Validate(); err != nil {
+		return "", AboutServer(key, err)
+	}
+	if strayMask(config, old) {
+		return "", fault.New(fault.Invalid, "MCP server %s: a masked value stands where no such secret is stored", key).
+			WithHint("Give the real value. A mask keeps a secret only where it was shown, and unchanged.")
+	}
+	if config.Name == "" {
+		config.Name = key
+	}
+	switch {
+	case !taken:
+		action = "add"
+	case sameMCP(old, config):
+		return "skip", nil
+	case replace:
+		action = "update"
+	default:
+		return "", fault.New(fault.NameTaken, "there is already another MCP server %s", key).
+			WithHint("Choose another key, or replace it with --force.")
+	}
+	list[key] = config
+	return action, nil
+}
+
+func sameMCP(a, b mcpclient.Config) bool {
+	return a.SameServer(b) && a.Name == b.Name && a.Description == b.Description && a.Enabled == b.Enabled
+}
+
+// Update lets change edit an entry as MCPClient shows it. A masked value that comes back keeps its secret.
+func (l MCPList) Update(ctx context.Context, key string, change func(shown mcpclient.Config) mcpclient.Config) (MCPChanges, error) {
+	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
+		stored, err := findMCP(list, key)
+		if err != nil {
+			return "", err
+		}
+		config := change(describeMCP(key, stored).Config)
+		if config.Enabled == stored.Active() {
+			config.Enabled = stored.Enabled // an entry that awaits a variable is shown as off
+		}
+		return addMCP(list, key, config.Unmasked(stored), true)
+	})
+}
+
+// strayMask reports whether saving config would store a mask in the place of a secret.
+func strayMask(config, stored mcpclient.Config) bool {
+	values := func(c mcpclient.Config) (all []string) {
+		c.Map(func(value string) string {
+			all = append(all, value)
+			return value
+		})
+		return all
+	}
+	known := values(stored)
+	return slices.ContainsFunc(values(config), func(value string) bool {
+		return strings.Contains(value, secret.Stars) && !slices.Contains(known, value)
+	})
+}
+
+// Enable switches entries on or off.
+func (l MCPList) Enable(ctx context.Context, on bool, keys ...string) (MCPChanges, error) {
+	return l.edit(ctx, keys, func(list mcpclient.List, key string) (string, error) {
+		config, err := findMCP(list, key)
+		if err != nil || config.Enabled == on {
+			return "skip", err
+		}
+		return switchMCP(list, key, on), nil
+	})
+}
+
+// Toggle switches an entry off if it is shown as enabled, and on if not.
+func (l MCPList) Toggle(ctx context.Context, key string) (MCPChanges, error) {
+	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
+		config, err := findMCP(list, key)
+		if err != nil {
+			return "", err
+		}
+		return switchMCP(list, key, !config.Active()), nil
+	})
+}
+
+func switchMCP(list mcpclient.List, key string, on bool) (action string) {
+	config := list[key]
+	config.Enabled = on
+	if list[key] = config; on {
+		return "enable"
+	}
+	return "disable"
+}
+
+// Remove takes entries out of the list.
+func (l MCPList) Remove(ctx context.Context, keys ...string) (MCPChanges, error) {
+	return l.edit(ctx, keys, func(list mcpclient.List, key string) (string, error) {
+		_, err := findMCP(list, key)
+		delete(list, key)
+		return "remove", err
+	})
+}
+
+var errNothingToWrite = errors.New("nothing to write")
+
+// edit edits each key in turn. If some fail, the rest go through, and the error is the first.
+func (l MCPList) edit(ctx context.Context, keys []string, edit func(list mcpclient.List, key string) (action string, err error)) (MCPChanges, error) {
+	var result MCPChanges
+	var failure error
+	editAll := func(list mcpclient.List) error {
+		result, failure = noMCPChanges(), nil
+		outcome := errNothingToWrite
+		for i, key := range keys {
+			if slices.Contains(keys[:i], key) {
+				continue
+			}
+			action, err := edit(list, key)
+			if err != nil {
+				failure = result.keepFirst(failure, err)
+				continue
+			}
+			if result.Changes = append(result.Changes, MCPChange{Key: key, Action: action}); action != "skip" {
+				outcome = nil
+			}
+			if config := list[key]; config.Enabled && !config.Active() {
+				result.Warnings = append(result.Warnings, key+" stays off until "+config.Awaits()+" is set")
+			}
+		}
+		return outcome
+	}
+	// A rehearsal without the lock keeps a refusal or a dry run from creating any file.
+	list, err := l.File().Read()
+	if err == nil {
+		if err = editAll(list); err == nil && !l.app.DryRun {
+			err = l.File().Update(ctx, editAll)
+		}
+	}
+	if err != nil && !errors.Is(err, errNothingToWrite) {
+		return noMCPChanges(), err
+	}
+	return result, failure
+}
+
+// keepFirst returns the first of several failures, and keeps the later ones as warnings.
+func (c *MCPChanges) keepFirst(first, next error) error {
+	if first == nil {
+		return next
+	}
+	c.Warnings = append(c.Warnings, next.Error())
+	return first
+}
+
+// AboutServer puts a server's key in front of a failure.
+func AboutServer(key string, err error) error {
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	known := fault.From(err)
+	return fault.New(known.Code, "MCP server %s: %w", key, err).WithHint("%s", known.Hint)
+}
