@@ -91,6 +91,6 @@ func newApp(dir string) (*app.App, error) {
 	}
 	return app.New(app.Options{
 		WorkDir: dir, UserHome: filepath.Join(dir, layout.DataName), Version: version, Global: true, Offline: true,
-		Getenv: func(string) string { return "" }, Status: func(string) {}, Note: func(string) {},
+		Getenv: func(string) string { return "" },
 	})
 }

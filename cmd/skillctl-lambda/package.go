@@ -30,7 +30,7 @@ func writePackage(ctx context.Context, tree, out string) (count int, warnings []
 		_ = os.RemoveAll(skills) // or the next run says that it exists
 		return 0, warnings, err
 	}
-	packaged, err := library.OpenLibrary(ctx, a, library.LibraryOptions{Dir: skills, IndexDir: index})
+	packaged, err := library.Open(ctx, a, library.Options{Dir: skills, IndexDir: index})
 	if err != nil {
 		return 0, warnings, err
 	}
@@ -47,7 +47,7 @@ func copySkills(ctx context.Context, a *app.App, tree, target string) (warnings 
 		return nil, fault.Disk("create a folder in", os.TempDir(), err)
 	}
 	defer os.RemoveAll(scratch)
-	lib, err := library.OpenLibrary(ctx, a, library.LibraryOptions{Dir: tree, IndexDir: scratch})
+	lib, err := library.Open(ctx, a, library.Options{Dir: tree, IndexDir: scratch})
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
-// Package app is the one place that joins settings, hubs, workspaces and search.
-// The commands and the servers call it; it prints nothing.
+// Package app holds the settings, and opens the workspaces and hubs that they describe.
+// The packages below it do the commands' work with an App; none of them prints.
 package app
 
 import (
@@ -26,9 +26,8 @@ type Options struct {
 	Offline bool
 	DryRun  bool
 
-	// Status takes passing progress, and Note what should stay on the screen.
-	Status func(string)
-	Note   func(string)
+	// Progress, if set, hears of each event. It is called from several goroutines.
+	Progress func(Event)
 }
 
 // App is skillctl with its settings loaded.

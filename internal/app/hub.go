@@ -27,7 +27,7 @@ func (a *App) hubOptions() hub.Options {
 		CacheDir:  a.Home.HubAnswers(),
 		Limits:    a.Limits,
 		Timeout:   max(timeout, 0),
-		Progress:  a.Status,
+		Progress:  func(step string) { a.Tell(Downloading{Step: step}) },
 
 		GitHubURL:     a.Getenv("SKILLCTL_GITHUB_URL"),
 		GitHubToken:   cmp.Or(a.Getenv("GITHUB_TOKEN"), a.Getenv("GH_TOKEN")),

@@ -68,7 +68,7 @@ func (a *App) ProjectRoot() string {
 	}
 	root, warnings := workspace.FindProject(a.WorkDir, workspace.Options{Home: string(a.Home), UserHome: a.UserHome})
 	for _, warning := range warnings {
-		a.Note(warning)
+		a.Tell(Notice{Text: warning})
 	}
 	return root
 }
@@ -93,7 +93,8 @@ func (a *App) openWorkspace(project string) (*workspace.Workspace, error) {
 	return workspace.Open(workspace.Options{
 		Home: string(a.Home), Project: project, WorkDir: a.WorkDir, UserHome: a.UserHome, Getenv: a.Getenv,
 		BuiltinDirs: dirs, Limits: a.Limits, HistoryLimit: limits.History,
-		Hub: a.hubOptions(), DryRun: a.DryRun, Note: a.Note,
+		Hub: a.hubOptions(), DryRun: a.DryRun,
+		Note: func(text string) { a.Tell(Notice{Text: text}) },
 	})
 }
 

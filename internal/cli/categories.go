@@ -34,7 +34,7 @@ func newCategoriesCommand(in *invocation) *cobra.Command {
 		} else if paged && query.Category == "" {
 			return fault.New(fault.Usage, "--risk, --limit and --offset need a category").WithHint("Name one, as in `skillctl categories testing --limit 5`.")
 		}
-		lib, err := library.OpenLibrary(ctx, a, library.LibraryOptions{Dir: dir})
+		lib, err := library.Open(ctx, a, library.Options{Dir: dir})
 		if err != nil {
 			return err
 		}

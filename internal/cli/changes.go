@@ -6,70 +6,42 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize/english"
-	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/change"
-	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 const noSkillsYet = "There is no skill in %s yet. Add one with `skillctl install ADDRESS`."
 
-// verb is one changing call on a workspace.
-type verb func(ctx context.Context, ws *workspace.Workspace, args []string) (workspace.Report, error)
-
-// runVerb makes a command of a verb on the current workspace.
-func (in *invocation) runVerb(do verb) func(*cobra.Command, []string) error {
-	return in.run(func(ctx context.Context, a *app.App, args []string) error {
-		ws, err := a.Workspace(ctx)
-		if err != nil {
-			return err
-		}
-		if args, err = change.InstalledNames(ctx, a, ws, args); err != nil {
-			return err
-		}
-		return in.change(a, ws, func() (workspace.Report, error) { return do(ctx, ws, args) })
-	})
+// apply runs a change, and prints what it did, and where.
+func (in *invocation) apply(ctx context.Context, a *app.App, request change.Request) error {
+	outcome := change.Run(ctx, a, request)
+	return in.printOutcome(outcome, in.summary(a, outcome))
 }
 
-// change prints what a verb did, and where.
-func (in *invocation) change(a *app.App, ws *workspace.Workspace, do func() (workspace.Report, error)) error {
-	started := time.Now()
-	report, err := do()
-	return in.printReport(ws, report, err, in.summary(report, a.Short(ws.Root()), time.Since(started)))
-}
-
-func (in *invocation) printReport(ws *workspace.Workspace, report workspace.Report, err error, summary string) error {
-	if in.out.Warn(report.Warnings...); err != nil && len(report.Changes) == 0 {
-		return err
-	}
-	var failure *fault.Error
-	if err != nil {
-		failure = fault.From(err)
+// printOutcome ends with summary, unless the change failed and wrote nothing.
+func (in *invocation) printOutcome(outcome change.Outcome, summary string) error {
+	in.out.Warn(outcome.Warnings...)
+	if outcome.OnlyFailed() {
+		return outcome.Error
 	}
 	if in.out.JSON {
-		if err := term.PrintJSON(in.out, struct {
-			workspace.Report
-			Scope     workspace.Scope `json:"scope"`
-			Workspace string          `json:"workspace"`
-			DryRun    bool            `json:"dry_run,omitempty"`
-			Error     *fault.Error    `json:"error,omitempty"`
-		}{report, ws.Scope(), ws.Root(), in.dryRun, failure}); err != nil {
+		if err := term.PrintJSON(in.out, outcome); err != nil {
 			return err
 		}
 	} else {
-		in.printChanges(report.Changes)
+		in.printChanges(outcome.Changes)
 	}
-	in.printSkips(report.Changes)
-	if failure != nil && !slices.ContainsFunc(report.Changes, func(c workspace.Change) bool { return c.Action == workspace.ActionSkip }) {
+	in.printSkips(outcome.Changes)
+	failure := outcome.Error
+	if failure != nil && !slices.ContainsFunc(outcome.Changes, isSkip) {
 		in.out.Fail(failure) // it belongs to no one skill
 	}
-	if !in.out.JSON && !in.out.Quiet && (err == nil || report.Wrote) {
+	if !in.out.JSON && !in.out.Quiet && (failure == nil || outcome.Wrote) {
 		in.out.Print(term.Wrap(term.Text(summary), "", in.out.Width))
 	}
 	if failure != nil {
@@ -78,6 +50,8 @@ func (in *invocation) printReport(ws *workspace.Workspace, report workspace.Repo
 	return nil
 }
 
+func isSkip(c workspace.Change) bool { return c.Action == workspace.ActionSkip }
+
 func (in *invocation) printChanges(changes []workspace.Change) {
 	style := in.out.Style
 	marks := map[workspace.Action]string{
@@ -85,7 +59,7 @@ func (in *invocation) printChanges(changes []workspace.Change) {
 		workspace.ActionRemove: style.Bad("-"), workspace.ActionDisable: style.Bad("-"),
 		workspace.ActionUpdate: style.Accent("~"), workspace.ActionRepair: style.Accent("~"),
 	}
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c workspace.Change) bool { return c.Action == workspace.ActionSkip })
+	changes = slices.DeleteFunc(slices.Clone(changes), isSkip)
 	var rows [][]string
 	for _, c := range changes {
 		what, count := describeChange(c)
@@ -157,7 +131,9 @@ func shortVersion(resolved string) string {
 	return resolved
 }
 
-func (in *invocation) summary(report workspace.Report, where string, took time.Duration) string {
+func (in *invocation) summary(a *app.App, outcome change.Outcome) string {
+	report := outcome.Report
+	where := a.Short(outcome.Root)
 	switch {
 	case !report.Wrote && len(report.Unchanged) == 1:
 		return fmt.Sprintf("Nothing to change for %s in %s", report.Unchanged[0], where)
@@ -184,7 +160,7 @@ func (in *invocation) summary(report workspace.Report, where string, took time.D
 	default:
 		done = strings.ToUpper(actions[0][:1]) + actions[0][1:]
 	}
-	return fmt.Sprintf("%s in %s (%.2f s)", done, where, took.Seconds())
+	return fmt.Sprintf("%s in %s (%.2f s)", done, where, outcome.Took.Seconds())
 }
 
 func agentList(ids []string) string {

@@ -25,7 +25,7 @@ type question struct {
 	app     *app.App
 	args    []string
 	typed   string
-	library library.LibraryOptions
+	library library.Options
 }
 
 // chooser may return more than starts with what was typed, and nothing on an error.
@@ -113,7 +113,7 @@ func inCatalogs(ctx context.Context, q question) (found []choice) {
 	if catalogs, _ := library.NewCatalogs(q.app).All(); len(catalogs) == 0 && q.library.Dir == "" {
 		return nil
 	}
-	lib, err := library.OpenLibrary(ctx, q.app, q.library)
+	lib, err := library.Open(ctx, q.app, q.library)
 	if err != nil {
 		return nil
 	}
@@ -132,7 +132,7 @@ func distinct(choices []choice) []choice {
 }
 
 func categories(ctx context.Context, q question) (found []choice) {
-	lib, err := library.OpenLibrary(ctx, q.app, q.library)
+	lib, err := library.Open(ctx, q.app, q.library)
 	if err != nil {
 		return nil
 	}
@@ -185,7 +185,7 @@ func mcpAgentIDs(ctx context.Context, q question) []choice { return oneOf(mcpfil
 // mcpKeys offers the servers whose enabled state is among those given.
 func mcpKeys(enabled ...bool) chooser {
 	return func(_ context.Context, q question) (found []choice) {
-		clients, _ := servers.NewMCPList(q.app).Entries()
+		clients, _ := servers.NewList(q.app).Entries()
 		for _, client := range clients {
 			if slices.Contains(enabled, client.Enabled) {
 				found = append(found, choice{client.Key, cmp.Or(client.Description, mcpTarget(client))})

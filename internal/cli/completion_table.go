@@ -152,7 +152,7 @@ func (in *invocation) choices(cmd *cobra.Command, choose chooser, typed string) 
 	ctx, cancel := context.WithTimeout(cmd.Root().Context(), patience)
 	defer cancel()
 	dir, _ := cmd.Flags().GetString("dir")
-	return choose(ctx, question{app: a, args: cmd.Flags().Args(), typed: typed, library: library.LibraryOptions{Dir: dir, Local: true}})
+	return choose(ctx, question{app: a, args: cmd.Flags().Args(), typed: typed, library: library.Options{Dir: dir, Local: true}})
 }
 
 // isPlainWord keeps a name that a shell could expand out of the user's command line.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/author"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -39,11 +40,9 @@ func newCreateCommand(in *invocation) *cobra.Command {
 			if dir != "" {
 				return in.createIn(a, dir, draft)
 			}
-			ws, err := a.Workspace(ctx)
-			if err != nil {
-				return err
-			}
-			err = in.change(a, ws, func() (workspace.Report, error) { return author.Create(ctx, a, ws, draft, how) })
+			err = in.apply(ctx, a, change.Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+				return author.Create(ctx, a, ws, draft, how)
+			}))
 			if err == nil && !a.DryRun && !in.out.JSON && draft.Text == nil {
 				in.out.Note("Write it with `skillctl edit " + draft.Name + "`.")
 			}

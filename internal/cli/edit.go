@@ -12,6 +12,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/author"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -32,17 +33,20 @@ copies. Editing a builtin makes an override of it.`,
 			if err != nil {
 				return err
 			}
-			report, findings, err := author.Edit(ctx, a, ws, args[0], func(path string) error { return in.openEditor(a, path) })
-			if err == nil && finding.Fails(findings, false) {
+			var findings []finding.Finding
+			outcome := change.Run(ctx, a, change.Call(ws, func(ctx context.Context, ws *workspace.Workspace) (report workspace.Report, err error) {
+				report, findings, err = author.Edit(ctx, a, ws, args[0], func(path string) error { return in.openEditor(a, path) })
+				return report, err
+			}))
+			if outcome.Error == nil && finding.Fails(findings, false) {
 				return in.printFindings(a, findings, findingsView{})
 			}
-			report.Changes, report.Warnings = append([]workspace.Change{}, report.Changes...), append([]string{}, report.Warnings...)
 			for _, found := range findings {
 				if found.Severity == finding.Warning {
-					report.Warnings = append(report.Warnings, found.String())
+					outcome.Warnings = append(outcome.Warnings, found.String())
 				}
 			}
-			return in.printReport(ws, report, err, args[0]+" is valid and in sync in "+a.Short(ws.Root()))
+			return in.printOutcome(outcome, args[0]+" is valid and in sync in "+a.Short(outcome.Root))
 		}),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -42,7 +43,9 @@ a project; -g imports those in your home.`,
 			if ws.Scope() == workspace.ScopeProject && !project {
 				defer in.mentionHome(ctx, a)
 			}
-			return in.change(a, ws, func() (workspace.Report, error) { return ws.Import(ctx, options) })
+			return in.apply(ctx, a, change.Call(ws, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+				return ws.Import(ctx, options)
+			}))
 		}),
 	}
 	cmd.Flags().StringArrayVar(&options.Prefer, "prefer", nil, "where copies differ, keep this `AGENT`'s or folder's")

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
+	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 func newInitCommand(in *invocation) *cobra.Command {
@@ -25,14 +27,16 @@ func newInitCommand(in *invocation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := ws.Init(ctx, agents...)
+			outcome := change.Run(ctx, a, change.Call(ws, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+				return ws.Init(ctx, agents...)
+			}))
 			summary := a.Short(ws.Root()) + " is set up already"
-			if report.Wrote && a.DryRun {
+			if outcome.Wrote && a.DryRun {
 				summary = "Dry run: this would write skillctl.yaml and skillctl.lock in " + a.Short(ws.Root())
-			} else if report.Wrote {
+			} else if outcome.Wrote {
 				summary = "Set up skillctl.yaml and skillctl.lock in " + a.Short(ws.Root()) + ". Add a skill with `skillctl install ADDRESS`."
 			}
-			return in.printReport(ws, report, err, summary)
+			return in.printOutcome(outcome, summary)
 		}),
 	}
 	newListFlags(cmd.Flags()).agents(&agents, "the project's agents (default: those on each machine)")

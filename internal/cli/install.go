@@ -16,7 +16,7 @@ import (
 )
 
 type installOptions struct {
-	change.InstallRequest
+	change.InstallOptions
 	list, frozen, project bool
 }
 
@@ -102,13 +102,13 @@ func (in *invocation) install(ctx context.Context, a *app.App, o installOptions)
 			return in.out.Pick(ctx, english.Plural(len(offers), "skill", "")+" are there:", rows)
 		}
 	}
-	return in.change(a, ws, func() (workspace.Report, error) {
-		if len(o.Addresses) == 0 {
-			in.whenEmpty = noSkillsYet
-			return ws.Sync(ctx, workspace.SyncOptions{Frozen: o.frozen, Force: o.How.Force, AllowRisky: o.How.AllowRisky})
-		}
-		return change.Install(ctx, a, ws, o.InstallRequest)
-	})
+	request := change.Install(a, o.InstallOptions)
+	if len(o.Addresses) == 0 {
+		in.whenEmpty = noSkillsYet
+		request = change.Sync(workspace.SyncOptions{Frozen: o.frozen, Force: o.How.Force, AllowRisky: o.How.AllowRisky})
+	}
+	request.Workspace = ws
+	return in.apply(ctx, a, request)
 }
 
 func (in *invocation) printOffers(offers []hub.Candidate) error {

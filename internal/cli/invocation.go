@@ -60,7 +60,7 @@ func (in *invocation) app() (*app.App, error) {
 	return app.New(app.Options{
 		Getenv: os.Getenv, WorkDir: workDir, UserHome: userHome, Version: version(),
 		Global: in.global, Offline: in.offline, DryRun: in.dryRun,
-		Status: in.out.Status, Note: in.out.Note,
+		Progress: in.showProgress,
 	})
 }
 

@@ -31,7 +31,7 @@ func newMCPCommand(in *invocation) *cobra.Command {
 }
 
 // printMCPChanges prints what was done beside the failure, if there was one.
-func (in *invocation) printMCPChanges(a *app.App, result servers.MCPChanges, err error) error {
+func (in *invocation) printMCPChanges(a *app.App, result servers.Changes, err error) error {
 	in.out.Warn(result.Warnings...)
 	if in.out.JSON {
 		var failure *fault.Error
@@ -39,7 +39,7 @@ func (in *invocation) printMCPChanges(a *app.App, result servers.MCPChanges, err
 			failure = fault.From(err)
 		}
 		if err := term.PrintJSON(in.out, struct {
-			servers.MCPChanges
+			servers.Changes
 			Error *fault.Error `json:"error,omitempty"`
 		}{result, failure}); err != nil || failure == nil {
 			return err

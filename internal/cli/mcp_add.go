@@ -46,7 +46,7 @@ file. Put it in single quotes, so that the shell leaves it alone.`,
 		if err != nil {
 			return err
 		}
-		changes, err := servers.NewMCPList(a).Add(ctx, args[0], config, options.force)
+		changes, err := servers.NewList(a).Add(ctx, args[0], config, options.force)
 		return in.printMCPChanges(a, changes, err)
 	})
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {

@@ -32,7 +32,7 @@ func newMCPCallCommand(in *invocation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := servers.NewMCPList(a).Call(ctx, args[0], mcpclient.Call{Tool: args[1], Arguments: arguments, Progress: in.showMCPProgress})
+			result, err := servers.NewList(a).Call(ctx, args[0], mcpclient.Call{Tool: args[1], Arguments: arguments, Progress: in.showMCPProgress})
 			if err != nil {
 				return err
 			}

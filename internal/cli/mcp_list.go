@@ -23,15 +23,15 @@ func newMCPListCommand(in *invocation) *cobra.Command {
 		Example: "  skillctl mcp list",
 		Args:    cobra.NoArgs,
 		RunE: in.run(func(_ context.Context, a *app.App, _ []string) error {
-			clients, err := servers.NewMCPList(a).Entries()
+			clients, err := servers.NewList(a).Entries()
 			if err != nil {
 				return err
 			}
-			for _, key := range servers.NewMCPList(a).Misplaced() {
+			for _, key := range servers.NewList(a).Misplaced() {
 				in.out.Warn(key + " in " + a.Short(a.Home.Config()) + " is not read; servers belong under mcp.clients")
 			}
 			if in.out.JSON {
-				return term.PrintJSON(in.out, map[string][]servers.MCPClient{"clients": clients})
+				return term.PrintJSON(in.out, map[string][]servers.Entry{"clients": clients})
 			}
 			var rows [][]string
 			for _, client := range clients {
@@ -60,7 +60,7 @@ func newMCPShowCommand(in *invocation) *cobra.Command {
 		Example: "  skillctl mcp show tides",
 		Args:    cobra.ExactArgs(1),
 		RunE: in.run(func(_ context.Context, a *app.App, args []string) error {
-			client, err := servers.NewMCPList(a).Entry(args[0])
+			client, err := servers.NewList(a).Entry(args[0])
 			if err != nil {
 				return err
 			}
@@ -73,7 +73,7 @@ func newMCPShowCommand(in *invocation) *cobra.Command {
 	}
 }
 
-func printMCPClient(out *term.Terminal, client servers.MCPClient) {
+func printMCPClient(out *term.Terminal, client servers.Entry) {
 	out.Print(out.Style.Bold(term.Line(client.Key)) + "  " + mcpStanding(out.Style, client))
 	var rows [][]string
 	row := func(label, value string) {
@@ -102,7 +102,7 @@ func printMCPClient(out *term.Terminal, client servers.MCPClient) {
 	out.Print(strings.Join(term.Align(rows, 0), "\n"))
 }
 
-func mcpStanding(style term.Style, client servers.MCPClient) string {
+func mcpStanding(style term.Style, client servers.Entry) string {
 	switch {
 	case !client.Enabled:
 		return style.Faint("disabled")
@@ -113,7 +113,7 @@ func mcpStanding(style term.Style, client servers.MCPClient) string {
 }
 
 // mcpTarget is the address or the command line.
-func mcpTarget(client servers.MCPClient) string {
+func mcpTarget(client servers.Entry) string {
 	if client.Transport != mcpclient.Stdio {
 		return client.URL
 	}

@@ -11,26 +11,26 @@ import (
 
 func newMCPEnableCommand(in *invocation) *cobra.Command {
 	return in.mcpKeysCommand(&cobra.Command{Use: "enable KEY…", Short: "Switch servers on"},
-		func(ctx context.Context, a *app.App, keys []string) (servers.MCPChanges, error) {
-			return servers.NewMCPList(a).Enable(ctx, true, keys...)
+		func(ctx context.Context, a *app.App, keys []string) (servers.Changes, error) {
+			return servers.NewList(a).Enable(ctx, true, keys...)
 		})
 }
 
 func newMCPDisableCommand(in *invocation) *cobra.Command {
 	return in.mcpKeysCommand(&cobra.Command{Use: "disable KEY…", Short: "Switch servers off, and keep their settings"},
-		func(ctx context.Context, a *app.App, keys []string) (servers.MCPChanges, error) {
-			return servers.NewMCPList(a).Enable(ctx, false, keys...)
+		func(ctx context.Context, a *app.App, keys []string) (servers.Changes, error) {
+			return servers.NewList(a).Enable(ctx, false, keys...)
 		})
 }
 
 func newMCPRemoveCommand(in *invocation) *cobra.Command {
 	return in.mcpKeysCommand(&cobra.Command{Use: "remove KEY…", Aliases: []string{"rm", "delete"}, Short: "Take servers out of the list"},
-		func(ctx context.Context, a *app.App, keys []string) (servers.MCPChanges, error) {
-			return servers.NewMCPList(a).Remove(ctx, keys...)
+		func(ctx context.Context, a *app.App, keys []string) (servers.Changes, error) {
+			return servers.NewList(a).Remove(ctx, keys...)
 		})
 }
 
-func (in *invocation) mcpKeysCommand(cmd *cobra.Command, change func(context.Context, *app.App, []string) (servers.MCPChanges, error)) *cobra.Command {
+func (in *invocation) mcpKeysCommand(cmd *cobra.Command, change func(context.Context, *app.App, []string) (servers.Changes, error)) *cobra.Command {
 	cmd.Example = "  skillctl mcp " + cmd.Name() + " tides"
 	cmd.Args = cobra.MinimumNArgs(1)
 	cmd.RunE = in.run(func(ctx context.Context, a *app.App, keys []string) error {

@@ -22,7 +22,7 @@ func newMCPToolsCommand(in *invocation) *cobra.Command {
 		Example: "  skillctl mcp tools tides",
 		Args:    cobra.ExactArgs(1),
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			tools, err := servers.NewMCPList(a).Tools(ctx, args[0])
+			tools, err := servers.NewList(a).Tools(ctx, args[0])
 			if err != nil {
 				return err
 			}

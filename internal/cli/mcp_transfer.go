@@ -26,8 +26,8 @@ is, a project's file never gets a secret, and undo brings the old file back.`,
   skillctl mcp export files -a codex --project`,
 	}
 	cmd.Flags().BoolVar(&self, "self", false, "write skillctl's own server, with the gateway")
-	return in.mcpTransferCommand(cmd, "write to this project, making one if need be", func(ctx context.Context, a *app.App, transfer servers.MCPTransfer) (servers.MCPChanges, error) {
-		return servers.NewMCPList(a).Export(ctx, transfer, self)
+	return in.mcpTransferCommand(cmd, "write to this project, making one if need be", func(ctx context.Context, a *app.App, transfer servers.Transfer) (servers.Changes, error) {
+		return servers.NewList(a).Export(ctx, transfer, self)
 	})
 }
 
@@ -42,13 +42,13 @@ Servers from a project's file arrive disabled, for you to check first.`,
   skillctl mcp import -a '*' --dry-run`,
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "replace a server with the same key")
-	return in.mcpTransferCommand(cmd, "also read the files in the working folder", func(ctx context.Context, a *app.App, transfer servers.MCPTransfer) (servers.MCPChanges, error) {
-		return servers.NewMCPList(a).Import(ctx, transfer, force)
+	return in.mcpTransferCommand(cmd, "also read the files in the working folder", func(ctx context.Context, a *app.App, transfer servers.Transfer) (servers.Changes, error) {
+		return servers.NewList(a).Import(ctx, transfer, force)
 	})
 }
 
-func (in *invocation) mcpTransferCommand(cmd *cobra.Command, projectUsage string, do func(context.Context, *app.App, servers.MCPTransfer) (servers.MCPChanges, error)) *cobra.Command {
-	var transfer servers.MCPTransfer
+func (in *invocation) mcpTransferCommand(cmd *cobra.Command, projectUsage string, do func(context.Context, *app.App, servers.Transfer) (servers.Changes, error)) *cobra.Command {
+	var transfer servers.Transfer
 	known := strings.Join(mcpfile.IDs(), ", ")
 	cmd.Long += "\n\n" + term.Wrap("The agents are "+known+".", "", 80)
 	lists := newListFlags(cmd.Flags())

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
+	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 func newOutdatedCommand(in *invocation) *cobra.Command {
@@ -28,18 +30,20 @@ func newOutdatedCommand(in *invocation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := ws.Outdated(ctx, names...)
+			outcome := change.Run(ctx, a, change.Call(ws, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+				return ws.Outdated(ctx, names...)
+			}))
 			summary := "Everything in " + a.Short(ws.Root()) + " is up to date"
 			if len(names) > 0 {
 				summary = "Up to date in " + a.Short(ws.Root()) + ": " + strings.Join(names, ", ")
-			} else if len(report.Unchanged) == 0 {
+			} else if len(outcome.Unchanged) == 0 {
 				summary = fmt.Sprintf(noSkillsYet, a.Short(ws.Root()))
 			}
-			if count := len(report.Changes); count > 0 {
+			if count := len(outcome.Changes); count > 0 {
 				summary = fmt.Sprintf("%s can be updated in %s. Read a change with `skillctl diff NAME`, and take them with `skillctl update`.",
 					english.Plural(count, "skill", ""), a.Short(ws.Root()))
 			}
-			if err = in.printReport(ws, report, err, summary); err == nil && check && len(report.Changes) > 0 {
+			if err = in.printOutcome(outcome, summary); err == nil && check && len(outcome.Changes) > 0 {
 				return exitStatus(statusFindings)
 			}
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -34,8 +35,10 @@ func newProfileCommand(in *invocation) *cobra.Command {
 			Short:   "Enable exactly the skills of a profile",
 			Example: "  skillctl profile use docs",
 			Args:    cobra.ExactArgs(1),
-			RunE: in.runVerb(func(ctx context.Context, ws *workspace.Workspace, args []string) (workspace.Report, error) {
-				return ws.UseProfile(ctx, args[0])
+			RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
+				return in.apply(ctx, a, change.Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+					return ws.UseProfile(ctx, args[0])
+				}))
 			}),
 		}),
 		in.allowDryRun(&cobra.Command{
@@ -62,12 +65,10 @@ func (in *invocation) editProfile(
 	do func(*workspace.Workspace, context.Context, string) (workspace.Report, error), done, would string,
 ) func(*cobra.Command, []string) error {
 	return in.run(func(ctx context.Context, a *app.App, args []string) error {
-		ws, err := a.Workspace(ctx)
-		if err != nil {
-			return err
-		}
-		report, err := do(ws, ctx, args[0])
-		return in.printReport(ws, report, err, in.did(done, would)+" the profile "+args[0]+" in "+a.Short(ws.Root()))
+		outcome := change.Run(ctx, a, change.Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+			return do(ws, ctx, args[0])
+		}))
+		return in.printOutcome(outcome, in.did(done, would)+" the profile "+args[0]+" in "+a.Short(outcome.Root))
 	})
 }
 

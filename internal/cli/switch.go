@@ -5,11 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 func newEnableCommand(in *invocation) *cobra.Command {
-	return in.selecting((*workspace.Workspace).Enable, &cobra.Command{
+	return in.selecting(change.Enable, &cobra.Command{
 		Use:     "enable NAME…",
 		GroupID: groupSwitch,
 		Short:   "Show skills to your agents",
@@ -21,7 +23,7 @@ agent's folder, is adopted as hand-written.`,
 }
 
 func newDisableCommand(in *invocation) *cobra.Command {
-	return in.selecting((*workspace.Workspace).Disable, &cobra.Command{
+	return in.selecting(change.Disable, &cobra.Command{
 		Use:     "disable NAME…",
 		GroupID: groupSwitch,
 		Short:   "Hide skills from your agents, and keep their files",
@@ -31,7 +33,7 @@ func newDisableCommand(in *invocation) *cobra.Command {
 }
 
 func newRemoveCommand(in *invocation) *cobra.Command {
-	return in.selecting((*workspace.Workspace).Remove, &cobra.Command{
+	return in.selecting(change.Remove, &cobra.Command{
 		Use:     "remove NAME…",
 		Aliases: []string{"rm", "uninstall", "delete"},
 		GroupID: groupGet,
@@ -42,9 +44,7 @@ func newRemoveCommand(in *invocation) *cobra.Command {
 }
 
 // selecting completes a command whose verb takes names, agents and --force.
-func (in *invocation) selecting(
-	do func(*workspace.Workspace, context.Context, workspace.Selection) (workspace.Report, error), cmd *cobra.Command,
-) *cobra.Command {
+func (in *invocation) selecting(request func(workspace.Selection) change.Request, cmd *cobra.Command) *cobra.Command {
 	var which workspace.Selection
 	lists := newListFlags(cmd.Flags())
 	lists.eager = true
@@ -52,12 +52,12 @@ func (in *invocation) selecting(
 	lists.skills(&which.Names, "the skills, as a flag; '*' is --all")
 	cmd.Flags().BoolVar(&which.All, "all", false, "every skill in the manifest")
 	cmd.Flags().BoolVar(&which.Force, "force", false, "move edits that are in the way to the history")
-	cmd.RunE = in.runVerb(func(ctx context.Context, ws *workspace.Workspace, args []string) (workspace.Report, error) {
+	cmd.RunE = in.run(func(ctx context.Context, a *app.App, args []string) error {
 		args = lists.claim(args)
 		if which.Names = append(args, which.Names...); len(which.Names) == 1 && which.Names[0] == "*" {
 			which.Names, which.All = nil, true
 		}
-		return do(ws, ctx, which)
+		return in.apply(ctx, a, request(which))
 	})
 	return in.allowDryRun(cmd)
 }

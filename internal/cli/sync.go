@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -23,15 +25,15 @@ overwritten. With --from active, carry edits made in a copy back instead.`,
 		Example: `  skillctl sync
   skillctl sync --frozen
   skillctl sync --from active pdf`,
-		RunE: in.runVerb(func(ctx context.Context, ws *workspace.Workspace, names []string) (workspace.Report, error) {
+		RunE: in.run(func(ctx context.Context, a *app.App, names []string) error {
 			switch options.Names = names; from {
 			case "":
 				in.whenEmpty = noSkillsYet
-				return ws.Sync(ctx, options)
+				return in.apply(ctx, a, change.Sync(options))
 			case "active":
-				return ws.SyncBack(ctx, options.Force, names...)
+				return in.apply(ctx, a, change.SyncBack(options.Force, names))
 			}
-			return workspace.Report{}, fault.New(fault.Usage, "--from cannot be %q", from).WithHint("Write --from active.")
+			return fault.New(fault.Usage, "--from cannot be %q", from).WithHint("Write --from active.")
 		}),
 	}
 	flags := cmd.Flags()

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
+	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 func newUndoCommand(in *invocation) *cobra.Command {
@@ -19,12 +21,12 @@ again to go further back. It refuses if those skills have changed since.`,
   skillctl undo`,
 		Args: cobra.NoArgs,
 		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
-			ws, err := a.Workspace(ctx)
-			if err != nil {
-				return err
-			}
-			command, report, err := ws.Undo(ctx)
-			return in.printReport(ws, report, err, in.did("Undid", "Dry run: this would undo")+" `"+command+"` in "+a.Short(ws.Root()))
+			var command string
+			outcome := change.Run(ctx, a, change.Call(nil, func(ctx context.Context, ws *workspace.Workspace) (report workspace.Report, err error) {
+				command, report, err = ws.Undo(ctx)
+				return report, err
+			}))
+			return in.printOutcome(outcome, in.did("Undid", "Dry run: this would undo")+" `"+command+"` in "+a.Short(outcome.Root))
 		}),
 	})
 }

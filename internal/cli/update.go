@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
@@ -19,11 +21,11 @@ func newUpdateCommand(in *invocation) *cobra.Command {
 you edited is skipped, unless you ask to merge your edits or to drop them.`,
 		Example: `  skillctl update
   skillctl update pdf --merge`,
-		RunE: in.runVerb(func(ctx context.Context, ws *workspace.Workspace, names []string) (workspace.Report, error) {
+		RunE: in.run(func(ctx context.Context, a *app.App, names []string) error {
 			options.Names, options.Unpinned, in.whenEmpty = names, in.out.Yes, noSkillsYet
-			report, err := ws.Update(ctx, options)
-			in.showUnpinned(ctx, ws, report)
-			return report, err
+			outcome := change.Run(ctx, a, change.Update(options))
+			in.showUnpinned(ctx, outcome)
+			return in.printOutcome(outcome, in.summary(a, outcome))
 		}),
 	}
 	flags := cmd.Flags()
@@ -38,13 +40,13 @@ you edited is skipped, unless you ask to merge your edits or to drop them.`,
 }
 
 // showUnpinned prints how each imported skill that waits for a yes differs from its source.
-func (in *invocation) showUnpinned(ctx context.Context, ws *workspace.Workspace, report workspace.Report) {
-	for _, change := range report.Changes {
-		if !change.Unpinned || in.out.JSON {
+func (in *invocation) showUnpinned(ctx context.Context, outcome change.Outcome) {
+	for _, c := range outcome.Changes {
+		if !c.Unpinned || in.out.JSON {
 			continue
 		}
-		if diff, err := ws.Diff(ctx, change.Skill, true); err == nil { // the refusal names the files in any case
-			in.printFileDiffs(change.Skill+" as imported → its source", diff.Upstream)
+		if diff, err := outcome.Workspace.Diff(ctx, c.Skill, true); err == nil { // the refusal names the files in any case
+			in.printFileDiffs(c.Skill+" as imported → its source", diff.Upstream)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/app/inspect"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -26,7 +27,9 @@ changed, added or missing. The exit status is 5 if there is any.`,
 				return err
 			}
 			if accept {
-				return in.change(a, ws, func() (workspace.Report, error) { return ws.Accept(ctx, names...) })
+				return in.apply(ctx, a, change.Call(ws, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+					return ws.Accept(ctx, names...)
+				}))
 			}
 			findings, err := inspect.Verify(ctx, a, names)
 			if err != nil {

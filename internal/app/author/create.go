@@ -1,3 +1,4 @@
+// Package author is for skills of the user's own: create, edit and pack.
 package author
 
 import (

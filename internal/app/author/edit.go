@@ -77,7 +77,7 @@ func override(ctx context.Context, a *app.App, ws *workspace.Workspace, builtin 
 		report, err = ws.Install(ctx, workspace.Installation{Bundles: []hub.Bundle{{Name: builtin.Name, Files: files}}, NoEnable: !builtin.Enabled, Force: true})
 	}
 	if err != nil || readErr != nil {
-		a.Note("Your edits are kept in " + dir)
+		a.Tell(app.Notice{Text: "Your edits are kept in " + dir})
 		return report, nil, cmp.Or(err, readErr)
 	}
 	findings := finding.About(builtin.Name, "", validate.Check(os.DirFS(dir), builtin.Name, validate.Options{Limits: a.Limits}))

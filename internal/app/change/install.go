@@ -19,12 +19,12 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-// InstallRequest is `install` with addresses.
-type InstallRequest struct {
+// InstallOptions are `install` with addresses.
+type InstallOptions struct {
 	Addresses []string
 	// Pick says which skills to take from each address; its own Address is not used.
 	Pick hub.Request
-	// How holds the flags; Install fills in its Bundles and Names.
+	// How holds the flags; its Bundles and Names are filled in from the addresses.
 	How workspace.Installation
 	// Confirm is asked before a bare name is taken from ClawHub. With none, that is refused.
 	Confirm func(question string) (bool, error)
@@ -33,24 +33,30 @@ type InstallRequest struct {
 const parallelAddresses = 8
 
 // Install downloads the addresses at the same time, then installs them as one operation.
-func Install(ctx context.Context, a *app.App, ws *workspace.Workspace, request InstallRequest) (workspace.Report, error) {
+func Install(a *app.App, options InstallOptions) Request {
+	return Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+		return install(ctx, a, ws, options)
+	})
+}
+
+func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options InstallOptions) (workspace.Report, error) {
 	here, err := ws.Locate(ctx)
 	if err != nil {
 		return workspace.Report{}, err
 	}
-	f := &fetcher{app: a, catalogs: library.NewCatalogs(a), client: a.Hub(), request: request, here: here}
+	f := &fetcher{app: a, catalogs: library.NewCatalogs(a), client: a.Hub(), options: options, here: here}
 	defer f.client.Close()
 
-	how, fetched := request.How, make([][]hub.Bundle, len(request.Addresses))
+	how, fetched := options.How, make([][]hub.Bundle, len(options.Addresses))
 	var group errgroup.Group
 	group.SetLimit(parallelAddresses)
-	for i, typed := range request.Addresses {
+	for i, typed := range options.Addresses {
 		if f.isAtHand(typed) {
 			how.Names = append(how.Names, typed)
 			continue
 		}
 		group.Go(func() (err error) {
-			if fetched[i], err = f.fetch(ctx, typed); err != nil && len(request.Addresses) > 1 {
+			if fetched[i], err = f.fetch(ctx, typed); err != nil && len(options.Addresses) > 1 {
 				fetched[i], err = []hub.Bundle{{Name: app.WithoutSecrets(typed), Err: err}}, nil
 			}
 			return err
@@ -91,7 +97,7 @@ type fetcher struct {
 	app      *app.App
 	catalogs library.Catalogs
 	client   *hub.Client
-	request  InstallRequest
+	options  InstallOptions
 	here     []workspace.Location
 	// asking keeps the questions about several addresses apart.
 	asking sync.Mutex
@@ -99,14 +105,14 @@ type fetcher struct {
 
 // isAtHand is true for a builtin, and for an installed skill named just to change its settings.
 func (f *fetcher) isAtHand(typed string) bool {
-	wantsFiles := f.request.How.Force || f.request.How.As != "" || f.request.Pick.Version != ""
+	wantsFiles := f.options.How.Force || f.options.How.As != "" || f.options.Pick.Version != ""
 	return slices.ContainsFunc(f.here, func(l workspace.Location) bool {
 		return l.Name == typed && (l.Tier == workspace.TierBuiltin || !l.Untracked && !wantsFiles)
 	})
 }
 
 func (f *fetcher) fetch(ctx context.Context, typed string) ([]hub.Bundle, error) {
-	pick := f.request.Pick
+	pick := f.options.Pick
 	pick.Address = typed
 	if choose := pick.Choose; choose != nil {
 		pick.Choose = func(candidates []hub.Candidate) ([]int, error) {
@@ -155,10 +161,10 @@ func (f *fetcher) confirmClawHub(ctx context.Context, pick hub.Request) (typed s
 	}
 	typed = candidates[0].Source
 	agreed := false
-	if f.request.Confirm != nil {
+	if f.options.Confirm != nil {
 		f.asking.Lock()
 		defer f.asking.Unlock()
-		agreed, err = f.request.Confirm("Install " + typed + " from ClawHub?")
+		agreed, err = f.options.Confirm("Install " + typed + " from ClawHub?")
 	}
 	if err == nil && !agreed {
 		err = fault.New(fault.ChoiceNeeded, "on ClawHub, %s is %s", name, typed).WithHint("If that is the one, install it by that address, or add -y.")
@@ -175,7 +181,7 @@ func (f *fetcher) nameHint(ctx context.Context, name string) string {
 		known = append(known, location.Name)
 	}
 	if catalogs, _ := f.catalogs.All(); len(catalogs) > 0 {
-		if lib, err := library.OpenLibrary(ctx, f.app, library.LibraryOptions{Local: true}); err == nil {
+		if lib, err := library.Open(ctx, f.app, library.Options{Local: true}); err == nil {
 			defer lib.Close()
 			near, _ := lib.Suggest(ctx, name) // the hint is only poorer without them
 			known = append(known, near...)

@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-// InstalledNames replaces each @owner/slug, which is how ClawHub's client names an
+// installedNames replaces each @owner/slug, which is how ClawHub's client names an
 // installed skill, with the name of the skill that came from there.
-func InstalledNames(ctx context.Context, a *app.App, ws *workspace.Workspace, words []string) ([]string, error) {
+func installedNames(ctx context.Context, ws *workspace.Workspace, words []string) ([]string, error) {
 	if !slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "@") }) {
 		return words, nil
 	}

@@ -26,7 +26,7 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	looking.Note = func(string) {} // what finding the project had to say is said
+	looking.Progress = nil // or each later look for the project would repeat its warnings
 	serverKeys, findings := checkMCP(&looking)
 	readable := true
 	for i, ws := range all {

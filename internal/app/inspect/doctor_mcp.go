@@ -18,7 +18,7 @@ import (
 func checkMCP(a *app.App) (keys []string, findings []finding.Finding) {
 	// An agent knows the servers behind the gateway by our own name.
 	keys = []string{"skillctl"}
-	list, err := servers.NewMCPList(a).File().Read()
+	list, err := servers.NewList(a).File().Read()
 	if err != nil {
 		findings = append(findings, unreadable("", err))
 	}

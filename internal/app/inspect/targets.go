@@ -1,3 +1,5 @@
+// Package inspect holds the commands that look and judge: audit, validate, verify,
+// doctor and context. The rules themselves are in internal/check.
 package inspect
 
 import (

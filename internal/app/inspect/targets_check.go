@@ -37,7 +37,7 @@ func runCheck(ctx context.Context, a *app.App, args []string, c check) (Checked,
 		return Checked{}, err
 	}
 	if len(args) == 0 && len(targets) == 0 {
-		a.Note("No skill is installed. To check a folder, name it.")
+		a.Tell(app.Notice{Text: "No skill is installed. To check a folder, name it."})
 	}
 	bundles, err := fetchToCheck(ctx, a, addresses)
 	if err != nil {

@@ -1,8 +1,9 @@
+// Package library is what can be searched and read without installing: the user's
+// skills, the catalogs, and what the hubs offer.
 package library
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -19,8 +20,8 @@ import (
 // After indexing manySkills, a server hands the memory back at once.
 const manySkills = 200
 
-// LibraryOptions choose the skills of a Library.
-type LibraryOptions struct {
+// Options choose the skills of a Library.
+type Options struct {
 	// Dir is a tree to use alone, in place of the tiers and catalogs.
 	Dir string
 	// IndexDir keeps Dir's index apart from the cache, so that both can be packaged and moved.
@@ -37,7 +38,7 @@ type Library struct {
 	*registry.Registry
 	app        *app.App
 	catalogs   Catalogs
-	options    LibraryOptions
+	options    Options
 	refreshing sync.Mutex
 	state      atomic.Pointer[libraryState]
 }
@@ -51,8 +52,8 @@ type libraryState struct {
 	warnings  []string
 }
 
-// OpenLibrary brings the index up to date. The caller closes the library.
-func OpenLibrary(ctx context.Context, a *app.App, options LibraryOptions) (*Library, error) {
+// Open brings the index up to date. The caller closes the library.
+func Open(ctx context.Context, a *app.App, options Options) (*Library, error) {
 	l := &Library{Registry: newRegistry(a, options.IndexDir), app: a, catalogs: NewCatalogs(a), options: options}
 	if err := l.Refresh(ctx); err != nil {
 		return nil, err
@@ -66,7 +67,7 @@ func newRegistry(a *app.App, indexDir string) *registry.Registry {
 	}
 	return registry.New(registry.Options{
 		CacheDir: a.Abs(indexDir), SkipDir: a.Home.Cache(), Limits: a.Limits,
-		Progress: func(done, total int) { a.Status(fmt.Sprintf("Indexing skills: %d of %d", done, total)) },
+		Progress: func(done, total int) { a.Tell(app.Indexing{Done: done, Total: total}) },
 	})
 }
 

@@ -21,9 +21,9 @@ const (
 	restoreEvery, restoreWithin = time.Minute, 30 * time.Second
 )
 
-// LiveLibrary is a Library for a server. It looks at the skills' files only when
+// Live is a Library for a server. It looks at the skills' files only when
 // it is asked something, so an idle server costs next to nothing.
-type LiveLibrary struct {
+type Live struct {
 	*Library
 	// refreshed is told of each outcome, one at a time; changed is set if skills may have come or gone.
 	refreshed func(changed bool, err error)
@@ -47,15 +47,15 @@ type refresh struct {
 
 type recordStamp struct{ size, modified int64 }
 
-// OpenLiveLibrary opens the enabled skills and the catalogs, or options.Dir. The caller closes it.
-func OpenLiveLibrary(ctx context.Context, a *app.App, options LibraryOptions, refreshed func(changed bool, err error)) (_ *LiveLibrary, err error) {
+// OpenLive opens the enabled skills and the catalogs, or options.Dir. The caller closes it.
+func OpenLive(ctx context.Context, a *app.App, options Options, refreshed func(changed bool, err error)) (_ *Live, err error) {
 	options.EnabledOnly, options.Local = true, true
-	l := &LiveLibrary{refreshed: refreshed}
+	l := &Live{refreshed: refreshed}
 	if options.Dir == "" {
 		l.records = recordFiles(a)
 	}
 	l.latest = &refresh{records: stampRecords(l.records), done: make(chan struct{})}
-	if l.Library, err = OpenLibrary(ctx, a, options); err != nil {
+	if l.Library, err = Open(ctx, a, options); err != nil {
 		return nil, err
 	}
 	close(l.latest.done)
@@ -87,7 +87,7 @@ func stampRecords(files []string) []recordStamp {
 }
 
 // Close waits for a refresh to stop, and releases the index.
-func (l *LiveLibrary) Close() {
+func (l *Live) Close() {
 	l.mu.Lock()
 	l.stop()
 	l.mu.Unlock()
@@ -97,13 +97,13 @@ func (l *LiveLibrary) Close() {
 
 // Catchup comes before each answer. It takes up a command's change at once, and an
 // edit within recheckAfter; a refresh that outlasts patience goes on behind the answers.
-func (l *LiveLibrary) Catchup(ctx context.Context) { l.begin(recheckAfter).await(ctx) }
+func (l *Live) Catchup(ctx context.Context) { l.begin(recheckAfter).await(ctx) }
 
 // Glance starts a refresh only if a command has changed something, and does not wait for it.
-func (l *LiveLibrary) Glance() { l.begin(1<<63 - 1) }
+func (l *Live) Glance() { l.begin(1<<63 - 1) }
 
 // Reindex looks at every file now, and waits for the result.
-func (l *LiveLibrary) Reindex(ctx context.Context) error {
+func (l *Live) Reindex(ctx context.Context) error {
 	for asked := time.Now(); ; {
 		run := l.begin(0)
 		select {
@@ -118,7 +118,7 @@ func (l *LiveLibrary) Reindex(ctx context.Context) error {
 }
 
 // Lookup looks at the files once more before it says that there is no such skill.
-func (l *LiveLibrary) Lookup(ctx context.Context, slug string) (registry.Entry, error) {
+func (l *Live) Lookup(ctx context.Context, slug string) (registry.Entry, error) {
 	entry, err := l.Library.Lookup(ctx, slug)
 	if !fault.Is(err, fault.NotFound) {
 		return entry, err
@@ -128,7 +128,7 @@ func (l *LiveLibrary) Lookup(ctx context.Context, slug string) (registry.Entry, 
 }
 
 // begin returns the latest refresh: a new one if the records have changed, or the last ended maxAge ago.
-func (l *LiveLibrary) begin(maxAge time.Duration) *refresh {
+func (l *Live) begin(maxAge time.Duration) *refresh {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	last, records := l.latest, stampRecords(l.records)
@@ -161,7 +161,7 @@ func (l *LiveLibrary) begin(maxAge time.Duration) *refresh {
 }
 
 // restoreCatalogs runs beside the refreshes, so that a slow host holds none of them up.
-func (l *LiveLibrary) restoreCatalogs() {
+func (l *Live) restoreCatalogs() {
 	ctx, cancel := context.WithTimeout(l.ctx, restoreWithin)
 	defer cancel()
 	catalogs, _ := l.catalogs.All() // the refresh reports unreadable settings

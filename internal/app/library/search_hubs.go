@@ -35,7 +35,7 @@ func Search(ctx context.Context, a *app.App, request SearchRequest) (*SearchResu
 	var asking sync.WaitGroup
 	var refused error
 	asking.Go(func() { answers, refused = askHubs(ctx, a, request) })
-	lib, err := OpenLibrary(ctx, a, LibraryOptions{Dir: request.Dir, Local: request.Local})
+	lib, err := Open(ctx, a, Options{Dir: request.Dir, Local: request.Local})
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func askHubs(ctx context.Context, a *app.App, request SearchRequest) (hub.Answer
 	client := a.Hub()
 	defer client.Close()
 	if !a.Offline {
-		a.Status("Asking the hubs")
+		a.Tell(app.AskingHubs{})
 	}
 	return client.Search(ctx, request.Text, request.Hubs, limit)
 }

@@ -74,7 +74,7 @@ func PreviewName(ctx context.Context, a *app.App, name string, section Section, 
 	typed := "clawhub:" + name
 	brief, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	a.Status("Asking ClawHub")
+	a.Tell(app.AskingHubs{Hub: "ClawHub"})
 	preview, err := PreviewAddress(brief, a, typed, section)
 	switch {
 	case fault.Is(err, fault.NotFound):

@@ -20,8 +20,8 @@ import (
 // ownKey is the key of skillctl's own server in an agent's file.
 const ownKey = "skillctl"
 
-// mcpExport is one run of ExportMCP.
-type mcpExport struct {
+// export is one run of Export.
+type export struct {
 	app  *app.App
 	file mcpclient.File
 	ws   *workspace.Workspace
@@ -33,14 +33,14 @@ type mcpExport struct {
 	keys       []string
 	self       bool
 
-	result  MCPChanges
+	result  Changes
 	failure error
 }
 
 // Export writes servers into the agents' files of the current workspace: the
 // named ones, or with neither names nor self, all that are enabled.
-func (l MCPList) Export(ctx context.Context, transfer MCPTransfer, self bool) (MCPChanges, error) {
-	e := &mcpExport{app: l.app, file: l.File(), keys: transfer.Keys, self: self, result: noMCPChanges()}
+func (l List) Export(ctx context.Context, transfer Transfer, self bool) (Changes, error) {
+	e := &export{app: l.app, file: l.File(), keys: transfer.Keys, self: self, result: noChanges()}
 	agents, err := transfer.agents()
 	if err == nil {
 		err = e.prepare(ctx, transfer.Project)
@@ -58,7 +58,7 @@ func (l MCPList) Export(ctx context.Context, transfer MCPTransfer, self bool) (M
 	return e.result, e.failure
 }
 
-func (e *mcpExport) prepare(ctx context.Context, project bool) (err error) {
+func (e *export) prepare(ctx context.Context, project bool) (err error) {
 	e.ws, err = e.app.Workspace(ctx)
 	if e.newProject = err == nil && project && e.ws.Scope() != workspace.ScopeProject; e.newProject {
 		e.ws, err = e.app.NewProject()
@@ -78,13 +78,13 @@ func (e *mcpExport) prepare(ctx context.Context, project bool) (err error) {
 	return nil
 }
 
-func (e *mcpExport) fail(err error) {
+func (e *export) fail(err error) {
 	if e.failure == nil || e.failure.Error() != err.Error() {
 		e.failure = e.result.keepFirst(e.failure, err)
 	}
 }
 
-func (e *mcpExport) write(ctx context.Context, agent mcpfile.Agent, path string) {
+func (e *export) write(ctx context.Context, agent mcpfile.Agent, path string) {
 	entries := map[string]mcpfile.Entry{}
 	for _, key := range e.keys {
 		if entry, err := e.entry(agent, key); err != nil {
@@ -114,7 +114,7 @@ func (e *mcpExport) write(ctx context.Context, agent mcpfile.Agent, path string)
 	if e.ws.Scope() == workspace.ScopeProject {
 		perm = 0o644
 	}
-	var changes []MCPChange
+	var changes []Change
 	_, err := e.ws.EditFile(ctx, "mcp export", path, perm, func(old []byte) ([]byte, error) {
 		document, err := agent.Parse(path, old)
 		if err != nil {
@@ -126,7 +126,7 @@ func (e *mcpExport) write(ctx context.Context, agent mcpfile.Agent, path string)
 			if err != nil {
 				return nil, err
 			}
-			changes = append(changes, MCPChange{Key: key, Action: action, Agent: agent.ID, File: path})
+			changes = append(changes, Change{Key: key, Action: action, Agent: agent.ID, File: path})
 		}
 		return document.Bytes(), nil
 	})
@@ -140,8 +140,8 @@ func (e *mcpExport) write(ctx context.Context, agent mcpfile.Agent, path string)
 	}
 }
 
-func (e *mcpExport) entry(agent mcpfile.Agent, key string) (entry mcpfile.Entry, err error) {
-	config, err := findMCP(e.list, key)
+func (e *export) entry(agent mcpfile.Agent, key string) (entry mcpfile.Entry, err error) {
+	config, err := find(e.list, key)
 	if err != nil {
 		return entry, err
 	}
@@ -162,7 +162,7 @@ func (e *mcpExport) entry(agent mcpfile.Agent, key string) (entry mcpfile.Entry,
 }
 
 // ownEntry starts this program's gateway on this workspace, wherever the agent runs it from.
-func (e *mcpExport) ownEntry(agent mcpfile.Agent) (mcpfile.Entry, error) {
+func (e *export) ownEntry(agent mcpfile.Agent) (mcpfile.Entry, error) {
 	program, err := ownProgram()
 	if err != nil {
 		return mcpfile.Entry{}, fault.Disk("find", "skillctl's own program", err)

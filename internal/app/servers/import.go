@@ -12,8 +12,8 @@ import (
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 
-// agentMCPFile is the servers that an agent keeps in one place.
-type agentMCPFile struct {
+// agentFile is the servers that an agent keeps in one place.
+type agentFile struct {
 	agent, path string
 	// project is the root of the project that the file belongs to; "" for the user's file.
 	project string
@@ -24,10 +24,10 @@ type agentMCPFile struct {
 }
 
 // agentFiles reads the agents' files that are in sight and not empty, a project's first.
-func (l MCPList) agentFiles(agents []mcpfile.Agent, project string) (files []agentMCPFile) {
+func (l List) agentFiles(agents []mcpfile.Agent, project string) (files []agentFile) {
 	for _, root := range slices.Compact([]string{project, ""}) {
 		for _, agent := range agents {
-			file := agentMCPFile{agent: agent.ID, project: root, folder: root, path: l.agentPath(agent, root)}
+			file := agentFile{agent: agent.ID, project: root, folder: root, path: l.agentPath(agent, root)}
 			if file.path == "" {
 				continue
 			}
@@ -40,25 +40,25 @@ func (l MCPList) agentFiles(agents []mcpfile.Agent, project string) (files []age
 			files = append(files, file)
 		}
 	}
-	return slices.DeleteFunc(files, func(f agentMCPFile) bool { return f.err == nil && len(f.document.Keys()) == 0 })
+	return slices.DeleteFunc(files, func(f agentFile) bool { return f.err == nil && len(f.document.Keys()) == 0 })
 }
 
-func (l MCPList) agentPath(agent mcpfile.Agent, project string) string {
+func (l List) agentPath(agent mcpfile.Agent, project string) string {
 	if project != "" {
 		return agent.ProjectFile(project)
 	}
 	return agent.UserFile(mcpfile.Machine{Home: l.app.UserHome, Getenv: l.app.Getenv})
 }
 
-// MCPTransfer says which servers go between the list and which agents' files.
-type MCPTransfer struct {
+// Transfer says which servers go between the list and which agents' files.
+type Transfer struct {
 	// Keys are all servers if empty. Agents may hold "*".
 	Keys, Agents []string
 	// Project takes the working folder for a project if it is in none.
 	Project bool
 }
 
-func (t MCPTransfer) agents() (found []mcpfile.Agent, err error) {
+func (t Transfer) agents() (found []mcpfile.Agent, err error) {
 	if slices.Contains(t.Agents, "*") {
 		return mcpfile.All(), nil
 	}
@@ -74,10 +74,10 @@ func (t MCPTransfer) agents() (found []mcpfile.Agent, err error) {
 
 // Import adds the servers of agents' files to the list. Those of a project's
 // file arrive disabled, since a cloned repository must not start a command.
-func (l MCPList) Import(ctx context.Context, transfer MCPTransfer, replace bool) (MCPChanges, error) {
+func (l List) Import(ctx context.Context, transfer Transfer, replace bool) (Changes, error) {
 	agents, err := transfer.agents()
 	if err != nil {
-		return noMCPChanges(), err
+		return noChanges(), err
 	}
 	project := l.app.ProjectRoot()
 	if project == "" && transfer.Project {
@@ -85,10 +85,10 @@ func (l MCPList) Import(ctx context.Context, transfer MCPTransfer, replace bool)
 	}
 	files := l.agentFiles(agents, project)
 	if len(files) == 0 {
-		return noMCPChanges(), fault.New(fault.NotFound, "found no MCP servers in the files of %s", strings.Join(transfer.Agents, ", ")).
+		return noChanges(), fault.New(fault.NotFound, "found no MCP servers in the files of %s", strings.Join(transfer.Agents, ", ")).
 			WithHint("For the file in the working folder, add --project.")
 	}
-	result := noMCPChanges()
+	result := noChanges()
 	var failure error
 	unseen := slices.Clone(transfer.Keys)
 	for _, file := range files {
@@ -109,18 +109,18 @@ func (l MCPList) Import(ctx context.Context, transfer MCPTransfer, replace bool)
 	return result, failure
 }
 
-func (l MCPList) importFile(ctx context.Context, file agentMCPFile, keys []string, replace bool, result *MCPChanges) error {
+func (l List) importFile(ctx context.Context, file agentFile, keys []string, replace bool, result *Changes) error {
 	found, notes := mcpclient.List{}, map[string][]string{}
 	for _, written := range keys {
-		key := strings.Join(strings.FieldsFunc(written, func(r rune) bool { return !mcpKey().MatchString("a" + string(r)) }), "-")
+		key := strings.Join(strings.FieldsFunc(written, func(r rune) bool { return !keyPattern().MatchString("a" + string(r)) }), "-")
 		if _, collides := found[key]; key == "" || collides {
 			key = written // refused below, under the name that the user knows
 		}
 		config, warnings := file.document.Server(written, cmp.Or(file.folder, l.app.WorkDir))
-		skip := MCPChange{Key: key, Action: "skip", Agent: file.agent, File: file.path}
+		skip := Change{Key: key, Action: "skip", Agent: file.agent, File: file.path}
 		if isOwnServer(config) {
 			skip.Reason = "is skillctl itself"
-		} else if slices.ContainsFunc(result.Changes, func(c MCPChange) bool { return c.Key == key }) {
+		} else if slices.ContainsFunc(result.Changes, func(c Change) bool { return c.Key == key }) {
 			skip.Reason = "an earlier file has this key"
 		}
 		if skip.Reason != "" {
@@ -140,7 +140,7 @@ func (l MCPList) importFile(ctx context.Context, file agentMCPFile, keys []strin
 			return "skip", nil
 		}
 		config.Enabled = config.Enabled && file.project == ""
-		return addMCP(list, key, config, replace)
+		return add(list, key, config, replace)
 	})
 	result.Warnings = append(result.Warnings, changes.Warnings...)
 	for _, change := range changes.Changes {
@@ -156,7 +156,7 @@ func (l MCPList) importFile(ctx context.Context, file agentMCPFile, keys []strin
 	return err
 }
 
-func (c *MCPChanges) warn(key string, warnings []string) {
+func (c *Changes) warn(key string, warnings []string) {
 	for _, warning := range warnings {
 		if warning = key + ": " + warning; !slices.Contains(c.Warnings, warning) {
 			c.Warnings = append(c.Warnings, warning)

@@ -1,3 +1,10 @@
+// Package servers is the user's list of MCP servers, and all that `skillctl mcp` does with it.
+//
+// The rest of the MCP code has other jobs:
+//   - pkg/mcpclient reads the list's section of config.json, and connects to servers.
+//   - internal/agents/mcpfile reads and writes each agent's own file of servers.
+//   - internal/serve/mcpserver is skillctl's own server, which offers the skills.
+//   - internal/serve/gateway adds the listed servers' tools to that server.
 package servers
 
 import (
@@ -16,14 +23,14 @@ import (
 	"github.com/skillctl/skillctl/pkg/mcpclient"
 )
 
-// MCPList is the user's MCP servers, as config.json has them.
-type MCPList struct{ app *app.App }
+// List is the user's MCP servers, as config.json has them.
+type List struct{ app *app.App }
 
-// NewMCPList reads nothing yet.
-func NewMCPList(a *app.App) MCPList { return MCPList{app: a} }
+// NewList reads nothing yet.
+func NewList(a *app.App) List { return List{app: a} }
 
-// MCPClient is an entry of the list as people and scripts see it: with its secrets masked.
-type MCPClient struct {
+// Entry is an entry of the list as people and scripts see it: with its secrets masked.
+type Entry struct {
 	Key string `json:"key"`
 	mcpclient.Config
 	// Awaits names the unset variable that keeps the entry off.
@@ -32,8 +39,8 @@ type MCPClient struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// MCPChange is what happened to one entry, in the list or in an agent's file.
-type MCPChange struct {
+// Change is what happened to one entry, in the list or in an agent's file.
+type Change struct {
 	Key string `json:"key"`
 	// Action is add, update, remove, enable, disable or skip.
 	Action string `json:"action"`
@@ -42,34 +49,34 @@ type MCPChange struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// MCPChanges is the outcome of a changing command.
-type MCPChanges struct {
-	Changes  []MCPChange `json:"changes"`
-	Warnings []string    `json:"warnings"`
+// Changes is the outcome of a changing command.
+type Changes struct {
+	Changes  []Change `json:"changes"`
+	Warnings []string `json:"warnings"`
 }
 
-func noMCPChanges() MCPChanges { return MCPChanges{Changes: []MCPChange{}, Warnings: []string{}} }
+func noChanges() Changes { return Changes{Changes: []Change{}, Warnings: []string{}} }
 
 // File is the list in config.json. What it reads is not masked.
-func (l MCPList) File() mcpclient.File {
+func (l List) File() mcpclient.File {
 	return mcpclient.File{Path: l.app.Home.Config(), Getenv: l.app.Getenv}
 }
 
 // Entries describes the list as it is now, in order of key.
-func (l MCPList) Entries() ([]MCPClient, error) {
+func (l List) Entries() ([]Entry, error) {
 	list, err := l.File().Read()
 	if err != nil {
 		return nil, err
 	}
-	clients := []MCPClient{}
+	clients := []Entry{}
 	for _, key := range list.Keys() {
-		clients = append(clients, describeMCP(key, list[key]))
+		clients = append(clients, describe(key, list[key]))
 	}
 	return clients, nil
 }
 
 // Misplaced names the keys of config.json that hold servers as an agent's file would, and are not read.
-func (l MCPList) Misplaced() (keys []string) {
+func (l List) Misplaced() (keys []string) {
 	inSection, _ := config.Section[map[string]json.RawMessage](l.app.Config, "mcp") // reading the list reports it
 	for _, key := range []string{"mcpServers", "servers"} {
 		if atTop, _ := config.Section[json.RawMessage](l.app.Config, key); atTop != nil {
@@ -83,13 +90,13 @@ func (l MCPList) Misplaced() (keys []string) {
 }
 
 // Entry describes one entry.
-func (l MCPList) Entry(key string) (MCPClient, error) {
+func (l List) Entry(key string) (Entry, error) {
 	config, err := l.config(key)
-	return describeMCP(key, config), err
+	return describe(key, config), err
 }
 
-func describeMCP(key string, config mcpclient.Config) MCPClient {
-	client := MCPClient{Key: key, Config: config.Masked(), Awaits: config.Awaits()}
+func describe(key string, config mcpclient.Config) Entry {
+	client := Entry{Key: key, Config: config.Masked(), Awaits: config.Awaits()}
 	client.Enabled = config.Active()
 	if err := config.Validate(); err != nil {
 		client.Problem = err.Error()
@@ -97,15 +104,15 @@ func describeMCP(key string, config mcpclient.Config) MCPClient {
 	return client
 }
 
-func (l MCPList) config(key string) (mcpclient.Config, error) {
+func (l List) config(key string) (mcpclient.Config, error) {
 	list, err := l.File().Read()
 	if err != nil {
 		return mcpclient.Config{}, err
 	}
-	return findMCP(list, key)
+	return find(list, key)
 }
 
-func findMCP(list mcpclient.List, key string) (mcpclient.Config, error) {
+func find(list mcpclient.List, key string) (mcpclient.Config, error) {
 	config, known := list[key]
 	if !known {
 		return config, fault.New(fault.NotFound, "there is no MCP server %s", key).
@@ -114,18 +121,18 @@ func findMCP(list mcpclient.List, key string) (mcpclient.Config, error) {
 	return config, nil
 }
 
-var mcpKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$`) })
+var keyPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$`) })
 
 // Add puts a new entry in the list. Only with replace may it take the place of another.
-func (l MCPList) Add(ctx context.Context, key string, config mcpclient.Config, replace bool) (MCPChanges, error) {
+func (l List) Add(ctx context.Context, key string, config mcpclient.Config, replace bool) (Changes, error) {
 	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
-		return addMCP(list, key, config, replace)
+		return add(list, key, config, replace)
 	})
 }
 
-func addMCP(list mcpclient.List, key string, config mcpclient.Config, replace bool) (action string, err error) {
+func add(list mcpclient.List, key string, config mcpclient.Config, replace bool) (action string, err error) {
 	old, taken := list[key]
-	if !taken && !mcpKey().MatchString(key) {
+	if !taken && !keyPattern().MatchString(key) {
 		return "", fault.New(fault.Invalid, "%q cannot be the key of an MCP server", key).
 			WithHint("Use up to 64 letters, digits, dots, dashes and underscores.")
 	}
@@ -142,7 +149,7 @@ func addMCP(list mcpclient.List, key string, config mcpclient.Config, replace bo
 	switch {
 	case !taken:
 		action = "add"
-	case sameMCP(old, config):
+	case sameEntry(old, config):
 		return "skip", nil
 	case replace:
 		action = "update"
@@ -154,22 +161,22 @@ func addMCP(list mcpclient.List, key string, config mcpclient.Config, replace bo
 	return action, nil
 }
 
-func sameMCP(a, b mcpclient.Config) bool {
+func sameEntry(a, b mcpclient.Config) bool {
 	return a.SameServer(b) && a.Name == b.Name && a.Description == b.Description && a.Enabled == b.Enabled
 }
 
-// Update lets change edit an entry as MCPClient shows it. A masked value that comes back keeps its secret.
-func (l MCPList) Update(ctx context.Context, key string, change func(shown mcpclient.Config) mcpclient.Config) (MCPChanges, error) {
+// Update lets change edit an entry as Entry shows it. A masked value that comes back keeps its secret.
+func (l List) Update(ctx context.Context, key string, change func(shown mcpclient.Config) mcpclient.Config) (Changes, error) {
 	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
-		stored, err := findMCP(list, key)
+		stored, err := find(list, key)
 		if err != nil {
 			return "", err
 		}
-		config := change(describeMCP(key, stored).Config)
+		config := change(describe(key, stored).Config)
 		if config.Enabled == stored.Active() {
 			config.Enabled = stored.Enabled // an entry that awaits a variable is shown as off
 		}
-		return addMCP(list, key, config.Unmasked(stored), true)
+		return add(list, key, config.Unmasked(stored), true)
 	})
 }
 
@@ -189,28 +196,28 @@ func strayMask(config, stored mcpclient.Config) bool {
 }
 
 // Enable switches entries on or off.
-func (l MCPList) Enable(ctx context.Context, on bool, keys ...string) (MCPChanges, error) {
+func (l List) Enable(ctx context.Context, on bool, keys ...string) (Changes, error) {
 	return l.edit(ctx, keys, func(list mcpclient.List, key string) (string, error) {
-		config, err := findMCP(list, key)
+		config, err := find(list, key)
 		if err != nil || config.Enabled == on {
 			return "skip", err
 		}
-		return switchMCP(list, key, on), nil
+		return setEnabled(list, key, on), nil
 	})
 }
 
 // Toggle switches an entry off if it is shown as enabled, and on if not.
-func (l MCPList) Toggle(ctx context.Context, key string) (MCPChanges, error) {
+func (l List) Toggle(ctx context.Context, key string) (Changes, error) {
 	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
-		config, err := findMCP(list, key)
+		config, err := find(list, key)
 		if err != nil {
 			return "", err
 		}
-		return switchMCP(list, key, !config.Active()), nil
+		return setEnabled(list, key, !config.Active()), nil
 	})
 }
 
-func switchMCP(list mcpclient.List, key string, on bool) (action string) {
+func setEnabled(list mcpclient.List, key string, on bool) (action string) {
 	config := list[key]
 	config.Enabled = on
 	if list[key] = config; on {
@@ -220,9 +227,9 @@ func switchMCP(list mcpclient.List, key string, on bool) (action string) {
 }
 
 // Remove takes entries out of the list.
-func (l MCPList) Remove(ctx context.Context, keys ...string) (MCPChanges, error) {
+func (l List) Remove(ctx context.Context, keys ...string) (Changes, error) {
 	return l.edit(ctx, keys, func(list mcpclient.List, key string) (string, error) {
-		_, err := findMCP(list, key)
+		_, err := find(list, key)
 		delete(list, key)
 		return "remove", err
 	})
@@ -231,11 +238,11 @@ func (l MCPList) Remove(ctx context.Context, keys ...string) (MCPChanges, error)
 var errNothingToWrite = errors.New("nothing to write")
 
 // edit edits each key in turn. If some fail, the rest go through, and the error is the first.
-func (l MCPList) edit(ctx context.Context, keys []string, edit func(list mcpclient.List, key string) (action string, err error)) (MCPChanges, error) {
-	var result MCPChanges
+func (l List) edit(ctx context.Context, keys []string, edit func(list mcpclient.List, key string) (action string, err error)) (Changes, error) {
+	var result Changes
 	var failure error
 	editAll := func(list mcpclient.List) error {
-		result, failure = noMCPChanges(), nil
+		result, failure = noChanges(), nil
 		outcome := errNothingToWrite
 		for i, key := range keys {
 			if slices.Contains(keys[:i], key) {
@@ -246,7 +253,7 @@ func (l MCPList) edit(ctx context.Context, keys []string, edit func(list mcpclie
 				failure = result.keepFirst(failure, err)
 				continue
 			}
-			if result.Changes = append(result.Changes, MCPChange{Key: key, Action: action}); action != "skip" {
+			if result.Changes = append(result.Changes, Change{Key: key, Action: action}); action != "skip" {
 				outcome = nil
 			}
 			if config := list[key]; config.Enabled && !config.Active() {
@@ -263,13 +270,13 @@ func (l MCPList) edit(ctx context.Context, keys []string, edit func(list mcpclie
 		}
 	}
 	if err != nil && !errors.Is(err, errNothingToWrite) {
-		return noMCPChanges(), err
+		return noChanges(), err
 	}
 	return result, failure
 }
 
 // keepFirst returns the first of several failures, and keeps the later ones as warnings.
-func (c *MCPChanges) keepFirst(first, next error) error {
+func (c *Changes) keepFirst(first, next error) error {
 	if first == nil {
 		return next
 	}

@@ -42,7 +42,7 @@ type Options struct {
 type Server struct {
 	mcp     *mcp.Server
 	app     *app.App
-	library *library.LiveLibrary
+	library *library.Live
 	gateway *gateway.Gateway
 	options Options
 	log     *slog.Logger
@@ -58,13 +58,17 @@ type Server struct {
 func New(ctx context.Context, a *app.App, options Options) (_ *Server, err error) {
 	own := *a
 	var noted sync.Map
-	own.Status, own.Note = func(string) {}, func(note string) {
-		if _, again := noted.LoadOrStore(note, true); !again {
-			options.Log.Info(note)
+	own.Progress = func(event app.Event) {
+		notice, ok := event.(app.Notice)
+		if !ok {
+			return
+		}
+		if _, again := noted.LoadOrStore(notice, true); !again {
+			options.Log.Info(notice.Text)
 		}
 	}
 	s := &Server{app: &own, options: options, log: options.Log, stopWatch: func() {}}
-	if s.library, err = library.OpenLiveLibrary(ctx, &own, library.LibraryOptions{Dir: options.Dir, IndexDir: options.IndexDir}, s.refreshed); err != nil {
+	if s.library, err = library.OpenLive(ctx, &own, library.Options{Dir: options.Dir, IndexDir: options.IndexDir}, s.refreshed); err != nil {
 		return nil, err
 	}
 	s.refreshed(false, nil)
@@ -72,8 +76,8 @@ func New(ctx context.Context, a *app.App, options Options) (_ *Server, err error
 	s.addTools()
 	s.announceResources()
 	s.mcp.AddReceivingMiddleware(s.receive, s.listResources)
-	if options.Gateway && !servers.NewMCPList(&own).StartedThisProcess() {
-		s.gateway = gateway.Attach(s.mcp, servers.NewMCPList(&own).File(), servers.NewMCPList(&own).ConnectOptions(s.log))
+	if options.Gateway && !servers.NewList(&own).StartedThisProcess() {
+		s.gateway = gateway.Attach(s.mcp, servers.NewList(&own).File(), servers.NewList(&own).ConnectOptions(s.log))
 	}
 	if !s.isPackaged() {
 		s.watch()

@@ -54,7 +54,7 @@ func newAPI(t *testing.T, prefixes ...string) *api {
 	}
 	options := app.Options{Getenv: func(name string) string { return env[name] }, WorkDir: t.TempDir(), UserHome: t.TempDir()}
 	a.app = must(app.New(options))
-	running := gateway.Attach(mcp.NewServer(&mcp.Implementation{Name: "test"}, nil), servers.NewMCPList(a.app).File(), servers.NewMCPList(a.app).ConnectOptions(slog.New(slog.DiscardHandler)))
+	running := gateway.Attach(mcp.NewServer(&mcp.Implementation{Name: "test"}, nil), servers.NewList(a.app).File(), servers.NewList(a.app).ConnectOptions(slog.New(slog.DiscardHandler)))
 	t.Cleanup(running.Close)
 	a.handler = New(Options{App: options, Token: "sesame", Gateway: running})
 	for _, route := range routes {

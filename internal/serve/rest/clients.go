@@ -11,7 +11,7 @@ import (
 
 // client is what `mcp show` prints, and how the connection stands.
 type client struct {
-	servers.MCPClient
+	servers.Entry
 	Connection connection `json:"connection"`
 }
 
@@ -22,7 +22,7 @@ type connection struct {
 	Error *fault.Error    `json:"error,omitempty"`
 }
 
-func (c *call) withConnections(entries ...servers.MCPClient) []client {
+func (c *call) withConnections(entries ...servers.Entry) []client {
 	running := map[string]mcpclient.Status{}
 	if c.gateway != nil {
 		c.gateway.Reload() // so that the state is that of the entries just read or written
@@ -45,7 +45,7 @@ func (c *call) withConnections(entries ...servers.MCPClient) []client {
 }
 
 func (c *call) listClients() (any, error) {
-	entries, err := servers.NewMCPList(c.app).Entries()
+	entries, err := servers.NewList(c.app).Entries()
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (c *call) listClients() (any, error) {
 }
 
 func (c *call) getClient() (any, error) {
-	entry, err := servers.NewMCPList(c.app).Entry(c.PathValue("key"))
+	entry, err := servers.NewList(c.app).Entry(c.PathValue("key"))
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (c *call) createClient() (any, error) {
 	if err := decode(c, &fields); err != nil {
 		return nil, err
 	}
-	changes, err := servers.NewMCPList(c.app).Add(c.Context(), fields.Key, fields.over(mcpclient.Config{Enabled: true}), false)
+	changes, err := servers.NewList(c.app).Add(c.Context(), fields.Key, fields.over(mcpclient.Config{Enabled: true}), false)
 	if fault.Is(err, fault.NameTaken) {
 		err = fault.From(err).WithHint("Choose another key, or change that one with PUT.")
 	}
@@ -118,33 +118,33 @@ func (c *call) updateClient() (any, error) {
 	} else if fields.Key != "" && fields.Key != key {
 		return nil, fault.New(fault.Invalid, "the key of %s cannot be changed", key).WithHint("Create the new one, and delete this one.")
 	}
-	changes, err := servers.NewMCPList(c.app).Update(c.Context(), key, fields.over)
+	changes, err := servers.NewList(c.app).Update(c.Context(), key, fields.over)
 	return c.changedClient(key, changes, err)
 }
 
 func (c *call) toggleClient() (any, error) {
-	changes, err := servers.NewMCPList(c.app).Toggle(c.Context(), c.PathValue("key"))
+	changes, err := servers.NewList(c.app).Toggle(c.Context(), c.PathValue("key"))
 	return c.changedClient(c.PathValue("key"), changes, err)
 }
 
 func (c *call) deleteClient() (any, error) {
-	changes, err := servers.NewMCPList(c.app).Remove(c.Context(), c.PathValue("key"))
+	changes, err := servers.NewList(c.app).Remove(c.Context(), c.PathValue("key"))
 	if c.gateway != nil {
 		c.gateway.Reload()
 	}
 	return changes, err
 }
 
-func (c *call) changedClient(key string, changes servers.MCPChanges, err error) (any, error) {
+func (c *call) changedClient(key string, changes servers.Changes, err error) (any, error) {
 	if err != nil {
 		return changes, err
 	}
-	entry, err := servers.NewMCPList(c.app).Entry(key)
+	entry, err := servers.NewList(c.app).Entry(key)
 	if err != nil {
 		return changes, err
 	}
 	return struct {
-		servers.MCPChanges
+		servers.Changes
 		Client client `json:"client"`
 	}{changes, c.withConnections(entry)[0]}, nil
 }

@@ -71,7 +71,7 @@ var routes = []route{
 
 // New returns the handler for /api/.
 func New(options Options) http.Handler {
-	options.App.Status, options.App.Note = func(string) {}, func(string) {}
+	options.App.Progress = nil
 	mux := http.NewServeMux()
 	for _, route := range routes {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {

@@ -62,7 +62,7 @@ func TestClients(t *testing.T) {
 	// What was shown can be sent back whole; a mask under another name is refused.
 	a.do("PUT"+sea, strings.Replace(shown, `"description":""`, `"description":"Tides"`, 1), 200, `"action":"update"`, `"connected"`)
 	a.do("PUT"+sea, `{"env":{"OTHER":"sk-****1234"}}`, 400, "masked value")
-	if stored := must(servers.NewMCPList(a.app).File().Read())["sea"]; stored.Env["KEY"] != secret || stored.Env[mcptest.Mode] != "plain" || stored.Description != "Tides" {
+	if stored := must(servers.NewList(a.app).File().Read())["sea"]; stored.Env["KEY"] != secret || stored.Env[mcptest.Mode] != "plain" || stored.Description != "Tides" {
 		t.Errorf("stored: %+v", stored)
 	}
 	a.do("PUT"+sea, `{"command":"no-such-program"}`, 200)

@@ -42,22 +42,16 @@ func (c *call) listSkills() (any, error) {
 	}{append([]app.Skill{}, skills...), append([]string{}, warnings...)}, nil
 }
 
-// change runs a verb on the workspace that the server was started in.
-func (c *call) change(verb func(*workspace.Workspace) (workspace.Report, error)) (any, error) {
-	ws, err := c.app.Workspace(c.Context())
-	if err != nil {
-		return nil, err
+// apply runs a change on the workspace that the server was started in.
+func (c *call) apply(request change.Request) (any, error) {
+	outcome := change.Run(c.Context(), c.app, request)
+	switch {
+	case outcome.OnlyFailed():
+		return nil, outcome.Error
+	case outcome.Error != nil:
+		return outcome, outcome.Error
 	}
-	report, err := verb(ws)
-	if err != nil && len(report.Changes) == 0 {
-		return nil, err
-	}
-	report.Warnings = append([]string{}, report.Warnings...)
-	return struct {
-		workspace.Report
-		Scope     workspace.Scope `json:"scope"`
-		Workspace string          `json:"workspace"`
-	}{report, ws.Scope(), ws.Root()}, err
+	return outcome, nil
 }
 
 // placement is the part of a body that install's flags would give.
@@ -88,9 +82,9 @@ func (c *call) createSkill() (any, error) {
 	files := map[string]string{}
 	maps.Copy(files, body.Files)
 	files[skill.FileName] = body.Content
-	return c.change(func(ws *workspace.Workspace) (workspace.Report, error) {
-		return author.Submit(c.Context(), c.app, ws, body.Name, files, body.installation())
-	})
+	return c.apply(change.Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+		return author.Submit(ctx, c.app, ws, body.Name, files, body.installation())
+	}))
 }
 
 func (c *call) installSkills() (any, error) {
@@ -110,25 +104,23 @@ func (c *call) installSkills() (any, error) {
 		return nil, fault.New(fault.Invalid, "the API installs from remote addresses only").
 			WithHint("Give an address such as github.com/owner/repo/skill, or send the files to POST /api/skills.")
 	}
-	request := change.InstallRequest{
+	request := change.InstallOptions{
 		Addresses: []string{body.Address}, How: body.installation(),
 		Pick: hub.Request{Skills: body.Skills, All: body.All, Version: body.Version},
 	}
 	request.How.As = body.As
-	return c.change(func(ws *workspace.Workspace) (workspace.Report, error) {
-		return change.Install(c.Context(), c.app, ws, request)
-	})
+	return c.apply(change.Install(c.app, request))
 }
 
-func (c *call) enableSkill() (any, error)  { return c.selecting((*workspace.Workspace).Enable) }
-func (c *call) disableSkill() (any, error) { return c.selecting((*workspace.Workspace).Disable) }
-func (c *call) deleteSkill() (any, error)  { return c.selecting((*workspace.Workspace).Remove) }
+func (c *call) enableSkill() (any, error)  { return c.selecting(change.Enable) }
+func (c *call) disableSkill() (any, error) { return c.selecting(change.Disable) }
+func (c *call) deleteSkill() (any, error)  { return c.selecting(change.Remove) }
 
-func (c *call) selecting(verb func(*workspace.Workspace, context.Context, workspace.Selection) (workspace.Report, error)) (any, error) {
+func (c *call) selecting(request func(workspace.Selection) change.Request) (any, error) {
 	force, err := c.flag("force")
 	if err != nil {
 		return nil, err
 	}
 	which := workspace.Selection{Names: []string{c.PathValue("name")}, Agents: c.URL.Query()["agent"], Force: force}
-	return c.change(func(ws *workspace.Workspace) (workspace.Report, error) { return verb(ws, c.Context(), which) })
+	return c.apply(request(which))
 }
