@@ -62,7 +62,7 @@ func (c *Client) Fetch(ctx context.Context, request Request) ([]Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	bundles, err := load(ctx, s.tree, picks)
+	bundles, err := c.load(ctx, s.tree, picks)
 	c.atOwnVersions(ctx, release, bundles)
 	if err == nil && len(bundles) == 1 && bundles[0].Err != nil && len(request.Skills) == 0 {
 		return nil, bundles[0].Err
@@ -145,7 +145,7 @@ func (c *Client) otherReadings(typed string, a address.Address, err *fault.Error
 }
 
 // load downloads the picks that have not failed already. All are in one tree.
-func load(ctx context.Context, tree *source.Tree, picks []pick) ([]Bundle, error) {
+func (c *Client) load(ctx context.Context, tree *source.Tree, picks []pick) ([]Bundle, error) {
 	var dirs []source.Entry
 	for _, p := range picks {
 		if p.err == nil {
@@ -165,6 +165,7 @@ func load(ctx context.Context, tree *source.Tree, picks []pick) ([]Bundle, error
 		bundles[i], skills = bundle(p.from, skills[0]), skills[1:]
 		if bundles[i].Err == nil {
 			bundles[i].Warnings = append(bundles[i].Warnings, p.warnings...)
+			bundles[i] = c.deliver(bundles[i])
 		}
 	}
 	return bundles, nil

@@ -35,6 +35,9 @@ type Options struct {
 	// CacheDir keeps the hubs' search answers; with none they are not kept.
 	CacheDir string
 	Limits   skill.Limits
+	// Stream keeps memory bounded, however much is fetched. Files then have Content in place
+	// of Data, and are read through their methods; a Bundle's Skill has no Body.
+	Stream bool
 	// Timeout is how long a server may stay silent: 30 seconds by default.
 	Timeout time.Duration
 	// Progress takes a line about a long download. It may be called concurrently.
@@ -63,12 +66,15 @@ type Client struct {
 
 	searchable []searchable
 	cacheDir   string
+
+	limits skill.Limits
+	stream bool
 }
 
 // New makes a Client without touching the disk or the network.
 func New(options Options) *Client {
 	limits := options.Limits.OrDefault()
-	c := &Client{parser: address.Parser{WorkDir: options.WorkDir, HomeDir: options.HomeDir}}
+	c := &Client{parser: address.Parser{WorkDir: options.WorkDir, HomeDir: options.HomeDir}, limits: limits, stream: options.Stream}
 	c.web = web.New(web.Options{Offline: options.Offline, UserAgent: options.UserAgent, Timeout: options.Timeout, Progress: options.Progress})
 	c.git = &git.Hub{
 		Web: c.web, Limits: limits, GitHubURL: options.GitHubURL, GitHubToken: options.GitHubToken,

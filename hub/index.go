@@ -41,5 +41,8 @@ func (c *Client) Index(ctx context.Context, typed, resolved string) (Listing, er
 	exact.Path = s.top.Path
 	listing := Listing{Source: exact.String(), Resolved: release.Resolved}
 	listing.Files, listing.Warnings, err = s.tree.FilesNamed(ctx, s.top, skill.FileName, "CATALOG.md")
+	if err == nil && !c.stream {
+		err = bringIntoMemory(listing.Files)
+	}
 	return listing, err
 }

@@ -83,7 +83,7 @@ func (c *Client) run(ctx context.Context, jobs []job, latest bool) []Bundle {
 		for i, j := range jobs {
 			picks[i] = j.pick(ctx, latest)
 		}
-		bundles, err := load(ctx, tree, picks)
+		bundles, err := c.load(ctx, tree, picks)
 		for i, j := range jobs {
 			if err != nil {
 				j.fail(err)

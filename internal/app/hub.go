@@ -26,6 +26,7 @@ func (a *App) hubOptions() hub.Options {
 		UserAgent: "skillctl/" + a.Version,
 		CacheDir:  a.Home.HubAnswers(),
 		Limits:    a.Limits,
+		Stream:    true,
 		Timeout:   max(timeout, 0),
 		Progress:  func(step string) { a.Tell(Downloading{Step: step}) },
 

@@ -88,7 +88,7 @@ type Warning struct {
 
 // Limits bound what is read. A zero field stands for its default.
 type Limits struct {
-	// Files and Bytes bound one skill: 5,000 files and 100 MiB by default.
+	// Files and Bytes bound one skill: 20,000 files and 100 MiB by default.
 	Files int   `json:"max_files,omitempty"`
 	Bytes int64 `json:"max_bytes,omitempty"`
 	// SkillFileBytes bounds a SKILL.md (5 MiB) and FrontMatterBytes its front matter (256 KiB).
@@ -99,7 +99,7 @@ type Limits struct {
 // OrDefault fills the fields that are not set.
 func (l Limits) OrDefault() Limits {
 	if l.Files <= 0 {
-		l.Files = 5000
+		l.Files = 20_000
 	}
 	if l.Bytes <= 0 {
 		l.Bytes = 100 << 20

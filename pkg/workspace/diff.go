@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -119,16 +118,27 @@ func diffFiles(before, after skill.Files, copyDir string) []FileDiff {
 			diff.Status, from, old = "added", "/dev/null", &skill.File{}
 		case next == nil:
 			diff.Status, to, next = "removed", "/dev/null", &skill.File{}
-		case bytes.Equal(old.Data, next.Data) && old.Mode == next.Mode:
+		case old.Sum() == next.Sum() && old.Mode == next.Mode:
 			continue
-		case bytes.Equal(old.Data, next.Data):
+		case old.Sum() == next.Sum():
 			diff.Status = "mode"
 		}
 		diff.NewExecutable = next.Mode&0o100 != 0 && old.Mode&0o100 == 0
-		if diff.Binary = merge.IsBinary(old.Data) || merge.IsBinary(next.Data); !diff.Binary {
-			diff.Patch = udiff.Unified(from, to, string(old.Data), string(next.Data))
+		diff.Binary = merge.IsBinary(*old) || merge.IsBinary(*next)
+		if !diff.Binary {
+			diff.Patch = patchBetween(from, to, *old, *next)
 		}
 		diffs = append(diffs, diff)
 	}
 	return diffs
+}
+
+// patchBetween is a unified diff of two text files, or else says why there is none.
+func patchBetween(from, to string, old, next skill.File) string {
+	before, oldErr := old.Bytes()
+	after, nextErr := next.Bytes()
+	if err := cmp.Or(oldErr, nextErr); err != nil {
+		return err.Error() + "\n"
+	}
+	return udiff.Unified(from, to, string(before), string(after))
 }

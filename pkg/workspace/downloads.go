@@ -119,9 +119,13 @@ func renamed(bundle hub.Bundle, name string) (hub.Bundle, error) {
 	if bundle.Name == name || i < 0 {
 		return bundle, nil
 	}
-	var err error
+	text, err := bundle.Files[i].Bytes()
+	if err != nil {
+		return bundle, err
+	}
 	bundle.Files = slices.Clone(bundle.Files)
-	bundle.Files[i].Data, err = frontmatter.Rename(bundle.Name+"/"+skill.FileName, bundle.Files[i].Data, name)
+	text, err = frontmatter.Rename(bundle.Name+"/"+skill.FileName, text, name)
+	bundle.Files[i] = skill.File{Path: skill.FileName, Mode: bundle.Files[i].Mode, Data: text}
 	return bundle, err
 }
 

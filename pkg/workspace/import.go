@@ -128,16 +128,18 @@ func (v *view) reachesOut(f *folder, files skill.Files) string {
 		if file.Mode != fs.ModeSymlink {
 			continue
 		}
-		if target := string(file.Data); !filepath.IsAbs(target) && !filepath.IsLocal(filepath.Join(filepath.Dir(file.Path), target)) {
+		link, _ := file.Bytes() // a failure shows when the files are written
+		if target := string(link); !filepath.IsAbs(target) && !filepath.IsLocal(filepath.Join(filepath.Dir(file.Path), target)) {
 			return file.Path + " links to " + target
 		}
 	}
 	main, _ := files.Find(skill.FileName)
-	if !bytes.Contains(main.Data, []byte("../")) {
+	text, _ := main.Bytes()
+	if !bytes.Contains(text, []byte("../")) {
 		return ""
 	}
 	for _, neighbour := range f.names() {
-		if bytes.Contains(main.Data, []byte("../"+neighbour)) && !v.holdsSkill(f, neighbour) {
+		if bytes.Contains(text, []byte("../"+neighbour)) && !v.holdsSkill(f, neighbour) {
 			return skill.FileName + " refers to ../" + neighbour
 		}
 	}

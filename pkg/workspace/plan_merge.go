@@ -57,7 +57,11 @@ func (p *planner) mergeBase(digest string) (skill.Files, error) {
 
 func (p *planner) breaksMainFile(files skill.Files) error {
 	main, _ := files.Find(skill.FileName)
-	parsed, err := skill.Parse(skill.FileName, main.Data, p.ws.options.Limits)
+	text, err := main.Bytes()
+	if err != nil {
+		return err
+	}
+	parsed, err := skill.Parse(skill.FileName, text, p.ws.options.Limits)
 	if parsed != nil {
 		return nil
 	}

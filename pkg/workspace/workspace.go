@@ -86,6 +86,7 @@ func Open(options Options) (*Workspace, error) {
 	w.options.Limits = options.Limits.OrDefault()
 	w.options.HistoryLimit = cmp.Or(max(options.HistoryLimit, 0), 50)
 	w.options.Hub.WorkDir = w.paths.Root // a manifest's paths are relative to it
+	w.options.Hub.Stream = true
 	if options.Getenv == nil {
 		w.options.Getenv = func(string) string { return "" }
 	}

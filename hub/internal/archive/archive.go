@@ -1,41 +1,69 @@
-// Package archive unpacks zip and tar.gz files into memory, under the limits for a skill.
+// Package archive unpacks zip and tar.gz files into the spool.
 package archive
 
 import (
 	"archive/tar"
 	"archive/zip"
-	"bytes"
+	"bufio"
 	"compress/gzip"
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-// Is reports whether data starts as an archive does. A name is no evidence.
-func Is(data []byte) bool { return isZip(data) || bytes.HasPrefix(data, []byte("\x1f\x8b")) }
+const (
+	// skillsWorth is how many times the limits for a skill an archive may hold.
+	skillsWorth = 5
+	// listingPerFile is how many bytes an average file may take in an archive's list of files.
+	listingPerFile = 160
+)
 
-func isZip(data []byte) bool { return bytes.HasPrefix(data, []byte("PK")) }
+// Is reports whether content starts as an archive does. A name is no evidence.
+func Is(content io.ReaderAt) bool { return isZip(content) || startsWith(content, "\x1f\x8b") }
+
+func isZip(content io.ReaderAt) bool { return startsWith(content, "PK") }
+
+func startsWith(content io.ReaderAt, magic string) bool {
+	start := make([]byte, len(magic))
+	n, _ := content.ReadAt(start, 0) // what cannot be read is no archive
+	return string(start[:n]) == magic
+}
 
 // MaxBytes bounds a packed archive: its files' limit, and room for their headers.
-func MaxBytes(limits skill.Limits) int64 { return limits.Bytes + int64(limits.Files)*2048 }
+func MaxBytes(limits skill.Limits) int64 {
+	return skillsWorth * (limits.Bytes + int64(limits.Files)*2048)
+}
+
+// TooLarge refuses an archive that is over its limit of bytes.
+func TooLarge(what string, limits skill.Limits) error {
+	return fault.New(fault.Invalid, "%s is larger than %s, the limit for an archive", what, humanize.IBytes(uint64(skillsWorth*limits.Bytes))).
+		WithHint("If you trust it, raise limits.max_bytes in config.json: an archive may hold %d times that.", skillsWorth)
+}
 
 // Unpack gives the files and links of an archive. Their paths are not checked yet.
-// It counts the bytes that really come out, whatever the headers say.
-func Unpack(label string, data []byte, limits skill.Limits) (skill.Files, error) {
-	u := &unpacker{label: label, limits: limits.OrDefault()}
+func Unpack(label string, packed *io.SectionReader, limits skill.Limits) (skill.Files, error) {
+	limits = limits.OrDefault()
+	u := &unpacker{
+		label: label, limits: limits, positions: map[string]int{},
+		room: skillsWorth * limits.Bytes, roomForPaths: skillsWorth*int64(limits.Files)*listingPerFile + 1<<20,
+	}
 	var err error
 	switch {
-	case isZip(data):
-		err = u.unzip(data)
-	case Is(data):
-		err = u.untar(data)
+	case isZip(packed):
+		err = u.unzip(packed)
+	case Is(packed):
+		err = u.untar(packed)
 	default:
 		return nil, fault.New(fault.Invalid, "%s is not a zip or tar.gz archive", label).WithHint("Name a skill's folder or archive.")
 	}
@@ -73,14 +101,40 @@ type unpacker struct {
 	label  string
 	limits skill.Limits
 	files  skill.Files
-	bytes  int64
+	// positions finds a file in files by its path.
+	positions map[string]int
+	// room and roomForPaths are how many more bytes of each may come.
+	room, roomForPaths int64
 }
 
-func (u *unpacker) unzip(data []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+func (u *unpacker) tooMany() error {
+	return fault.New(fault.Invalid, "%s lists more than an archive may: %s files, with paths of a usual length", u.label, humanize.Comma(skillsWorth*int64(u.limits.Files))).
+		WithHint("If you trust it, raise limits.max_files in config.json: an archive may hold %d times that.", skillsWorth)
+}
+
+// rationed is a zip that fails once too much is read from it.
+type rationed struct {
+	io.ReaderAt
+	left    int64
+	refusal func() error
+}
+
+func (r *rationed) ReadAt(into []byte, offset int64) (int, error) {
+	r.left -= int64(len(into))
+	if r.left < 0 {
+		return 0, r.refusal()
+	}
+	return r.ReaderAt.ReadAt(into, offset)
+}
+
+func (u *unpacker) unzip(packed *io.SectionReader) error {
+	// The library reads the whole list of files into memory before they can be counted.
+	reader := &rationed{ReaderAt: packed, left: u.roomForPaths, refusal: u.tooMany}
+	archive, err := zip.NewReader(reader, packed.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return err
 	}
+	reader.left = math.MaxInt64
 	for _, entry := range archive.File {
 		// Some Windows tools write backslashes.
 		name := strings.ReplaceAll(entry.Name, `\`, "/")
@@ -91,65 +145,107 @@ func (u *unpacker) unzip(data []byte) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(u.add(name, entry.Mode(), content), content.Close()); err != nil {
+		err = u.add(name, entry.Mode(), content, int64(min(entry.UncompressedSize64, uint64(u.limits.Bytes)+1)))
+		if err := errors.Join(err, content.Close()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (u *unpacker) untar(data []byte) error {
-	inflated, err := gzip.NewReader(bytes.NewReader(data))
+func (u *unpacker) untar(packed *io.SectionReader) error {
+	inflated, err := gzip.NewReader(bufio.NewReaderSize(packed, 64<<10))
 	if err != nil {
 		return err
 	}
 	// Headers and skipped entries cost time too.
 	stream := &io.LimitedReader{R: inflated, N: MaxBytes(u.limits) + 1<<20}
-	for archive := tar.NewReader(stream); err == nil; {
-		var header *tar.Header
-		if header, err = archive.Next(); err != nil && !errors.Is(err, tar.ErrInsecurePath) {
-			break
-		}
-		switch header.Typeflag {
-		case tar.TypeDir, tar.TypeXGlobalHeader:
-			err = nil
-		case tar.TypeSymlink:
-			err = u.add(header.Name, fs.ModeSymlink, strings.NewReader(header.Linkname))
-		case tar.TypeLink:
-			err = u.addHardLink(header)
-		default:
-			err = u.add(header.Name, header.FileInfo().Mode(), archive)
-		}
-	}
-	if errors.Is(err, io.EOF) {
+	err = u.addEntries(tar.NewReader(stream))
+	if err == nil {
 		_, err = io.Copy(io.Discard, stream) // gzip's checksum comes last
 	}
 	if stream.N == 0 {
-		return source.TooLarge(u.label, u.limits)
+		return TooLarge(u.label, u.limits)
 	}
 	return err
+}
+
+func (u *unpacker) addEntries(archive *tar.Reader) error {
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
+			return err
+		}
+		switch header.Typeflag {
+		case tar.TypeDir, tar.TypeXGlobalHeader:
+			continue
+		case tar.TypeSymlink:
+			err = u.addLink(header.Name, header.Linkname)
+		case tar.TypeLink:
+			err = u.addHardLink(header)
+		case tar.TypeChar, tar.TypeBlock, tar.TypeFifo:
+			err = u.add(header.Name, header.FileInfo().Mode(), archive, 0)
+		default:
+			err = u.add(header.Name, header.FileInfo().Mode(), archive, header.Size)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (u *unpacker) addLink(name, target string) error {
+	return u.add(name, fs.ModeSymlink, strings.NewReader(target), int64(len(target)))
 }
 
 // addHardLink copies an earlier file. Any other target lies outside the archive.
 func (u *unpacker) addHardLink(header *tar.Header) error {
-	if target, ok := u.files.Find(strings.TrimPrefix(header.Linkname, "./")); ok {
-		return u.add(header.Name, target.Mode, bytes.NewReader(target.Data))
+	position, found := u.positions[strings.TrimPrefix(header.Linkname, "./")]
+	if !found {
+		return u.addLink(header.Name, "/"+header.Linkname)
 	}
-	return u.add(header.Name, fs.ModeSymlink, strings.NewReader("/"+header.Linkname))
+	target := u.files[position]
+	return u.add(header.Name, target.Mode, target.Open(), target.Size())
 }
 
-func (u *unpacker) add(name string, mode fs.FileMode, content io.Reader) error {
+func (u *unpacker) add(name string, mode fs.FileMode, from io.Reader, size int64) error {
 	name = strings.TrimPrefix(name, "./")
 	if Skips(name) {
 		return nil
 	}
-	if len(u.files) == u.limits.Files {
-		return source.TooMany(u.label, u.limits)
+	if err := source.CheckPathLength(u.label, name); err != nil {
+		return err
 	}
-	data, err := io.ReadAll(io.LimitReader(content, u.limits.Bytes-u.bytes+1))
-	if u.bytes += int64(len(data)); u.bytes > u.limits.Bytes {
-		return source.TooLarge(u.label, u.limits)
+	u.roomForPaths -= int64(len(name))
+	if len(u.files) == skillsWorth*u.limits.Files || u.roomForPaths < 0 {
+		return u.tooMany()
 	}
-	u.files = append(u.files, skill.File{Path: name, Mode: source.PlainMode(mode), Data: data})
-	return err
+	content, err := u.keep(from, size)
+	if err != nil {
+		return err
+	}
+	name = strings.Clone(name) // a tar's long name is part of a header that can be much longer
+	u.positions[name] = len(u.files)
+	u.files = append(u.files, skill.File{Path: name, Mode: source.PlainMode(mode), Content: content})
+	return nil
+}
+
+func (u *unpacker) keep(from io.Reader, size int64) (skill.Content, error) {
+	if size > u.limits.Bytes {
+		return source.Oversized(size), nil
+	}
+	u.room -= size
+	if u.room < 0 {
+		return nil, TooLarge(u.label, u.limits)
+	}
+	content, err := spool.Keep(from, size)
+	if err != nil {
+		return nil, err
+	}
+	// A zip's reader checks the size and the checksum when it comes to the end.
+	_, err = io.Copy(io.Discard, from)
+	return content, err
 }

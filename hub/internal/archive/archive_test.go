@@ -44,7 +44,7 @@ func tide(more ...skill.File) skill.Files {
 
 // load takes an archive all the way to its skill.
 func load(t testing.TB, data []byte) (*source.Skill, error) {
-	files, err := Unpack("a", data, small)
+	files, err := Unpack("a", skill.File{Data: data}.Open(), small)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func load(t testing.TB, data []byte) (*source.Skill, error) {
 func summary(s *source.Skill) string {
 	var text strings.Builder
 	for _, file := range s.Files {
-		fmt.Fprintf(&text, "%s:%o:%d ", file.Path, file.Mode, len(file.Data))
+		fmt.Fprintf(&text, "%s:%o:%d ", file.Path, file.Mode, file.Size())
 	}
 	return fmt.Sprint(text.String(), len(s.Warnings))
 }

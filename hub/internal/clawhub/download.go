@@ -3,7 +3,6 @@ package clawhub
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
@@ -77,20 +76,18 @@ func (e entry) download(ctx context.Context, label, version string, list []liste
 	}
 	location := e.service().URL("/api/v1/download", url.Values{"slug": {e.slug}, "ownerHandle": {e.owner}, "version": {version}})
 	// The zip is no larger than its files, their headers and what the hub adds.
-	reply, err := e.Web.Get(ctx, e.service(), location, size+size/100+int64(len(list))*2048+1<<20)
+	reply, err := e.Web.Download(ctx, e.service(), location, size+size/100+int64(len(list))*2048+1<<20)
 	switch {
 	case errors.Is(err, web.ErrTooLong):
 		return nil, mismatch(label, "the download is larger than the files that the version lists")
 	case err != nil:
 		return nil, e.explain(err)
-	case len(reply.Data) == 0:
+	case reply.Size() == 0:
 		return nil, web.Empty(hubName)
-	case !archive.Is(reply.Data):
+	case !archive.Is(reply):
 		return nil, web.Garbled(hubName, "a zip file")
 	}
-	roomier := e.Limits
-	roomier.Files, roomier.Bytes = roomier.Files+2, roomier.Bytes+1<<20
-	files, err := archive.Unpack(label, reply.Data, roomier)
+	files, err := archive.Unpack(label, reply.Open(), e.Limits)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +111,7 @@ func check(label string, files skill.Files, list []listedFile) (skill.Files, err
 		if !listed {
 			return nil, mismatch(label, fmt.Sprintf("the download holds %q, which the version does not list", file.Path))
 		}
-		if fmt.Sprintf("%x", sha256.Sum256(file.Data)) != hash {
+		if fmt.Sprintf("%x", file.Sum()) != hash {
 			return nil, mismatch(label, fmt.Sprintf("%q does not have the SHA-256 that the version lists", file.Path))
 		}
 		delete(expected, file.Path)

@@ -18,6 +18,8 @@ import (
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/spool"
+	"github.com/skillctl/skillctl/pkg/skill"
 )
 
 // disk is the backend of a repository on this machine.
@@ -25,6 +27,8 @@ type disk struct {
 	path    string
 	mu      sync.Mutex // go-git's storage is not safe for concurrent use
 	storage *filesystem.Storage
+	// blobs are those that were read, since several skills may have the same file.
+	blobs map[id]*spool.Content
 }
 
 func openDisk(path string) (*disk, error) {
@@ -41,7 +45,9 @@ func openDisk(path string) (*disk, error) {
 	}
 	files := dotgit.NewRepositoryFilesystem(osfs.New(dir), osfs.New(follow(dir, "commondir")))
 	options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: 1 << 20, AlternatesFS: osfs.New(filepath.VolumeName(dir) + "/")}
-	return &disk{path: path, storage: filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(16*cache.MiByte), options)}, nil
+	// The cache is small because a command may read many repositories.
+	storage := filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(512*cache.KiByte), options)
+	return &disk{path: path, storage: storage, blobs: map[id]*spool.Content{}}, nil
 }
 
 // follow gives the folder that a pointer file in dir names, or dir if there is no such file.
@@ -110,15 +116,41 @@ func (d *disk) read(object id, limit int64) ([]byte, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	data, err := d.readLocked(object, limit)
-	if errors.Is(err, plumbing.ErrObjectNotFound) {
-		return nil, fault.New(fault.NotFound, "%s lacks the object %s", d.path, object).WithHint("It may be a partial clone; install from a full one.")
-	} else if err != nil && !errors.Is(err, source.ErrTooLarge) {
-		return nil, fault.Disk("read", d.path, err)
+	return data, d.explain(object, err)
+}
+
+func (d *disk) open(object id, limit int64) (skill.Content, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if known := d.blobs[object]; known != nil && known.Size() <= limit {
+		return known, nil
 	}
-	return data, err
+	content, err := d.keepLocked(object, limit)
+	if err != nil {
+		return nil, d.explain(object, err)
+	}
+	d.blobs[object] = content
+	return content, nil
+}
+
+func (d *disk) explain(object id, err error) error {
+	if errors.Is(err, plumbing.ErrObjectNotFound) {
+		return fault.New(fault.NotFound, "%s lacks the object %s", d.path, object).WithHint("It may be a partial clone; install from a full one.")
+	} else if err != nil && !errors.Is(err, source.ErrTooLarge) {
+		return fault.Disk("read", d.path, err)
+	}
+	return err
 }
 
 func (d *disk) readLocked(object id, limit int64) ([]byte, error) {
+	content, err := d.keepLocked(object, limit)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(content.Open())
+}
+
+func (d *disk) keepLocked(object id, limit int64) (*spool.Content, error) {
 	stored, err := d.storage.EncodedObject(plumbing.AnyObject, plumbing.Hash(object))
 	if err != nil {
 		return nil, err
@@ -131,7 +163,5 @@ func (d *disk) readLocked(object id, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer content.Close()
-	data := make([]byte, stored.Size())
-	_, err = io.ReadFull(content, data)
-	return data, err
+	return spool.Keep(content, stored.Size())
 }

@@ -1,19 +1,13 @@
 package git
 
 import (
-	"bytes"
-	"errors"
-	"io"
-	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/spool"
+	"github.com/skillctl/skillctl/pkg/skill"
 )
-
-// memoryBudget is how much of one repository is kept in memory. The rest goes to a
-// temporary file, since a server without filters sends every file of the commit.
-const memoryBudget = 16 << 20
 
 // kind is an object's type as a pack numbers it.
 type kind byte
@@ -26,76 +20,21 @@ const (
 
 var kindNames = [8]string{1: "commit", 2: "tree", 3: "blob", 4: "tag"}
 
-// object is inflated content: in data, or at offset in the spill file.
+// object is inflated content.
 type object struct {
-	kind   kind
-	size   int64
-	data   []byte
-	spill  *os.File
-	offset int64
-}
-
-func (o *object) content() *io.SectionReader {
-	if o.spill == nil {
-		return io.NewSectionReader(bytes.NewReader(o.data), 0, o.size)
-	}
-	return io.NewSectionReader(o.spill, o.offset, o.size)
+	kind    kind
+	content *spool.Content
 }
 
 // objects holds what was fetched. It is safe for concurrent use.
 type objects struct {
-	mu                sync.Mutex
-	byID              map[id]*object
-	inMemory, spilled int64
-	spill             *os.File
+	mu   sync.Mutex
+	byID map[id]*object
+	// unpacked counts every byte, since a server without filters sends every file of the commit.
+	unpacked atomic.Int64
 }
 
 func newObjects() *objects { return &objects{byID: map[id]*object{}} }
-
-// allocate finds room for an object.
-func (s *objects) allocate(k kind, size int64) (*object, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.inMemory+size <= memoryBudget {
-		s.inMemory += size
-		return &object{kind: k, size: size, data: make([]byte, size)}, nil
-	}
-	if s.spilled+size > maxFetchBytes {
-		return nil, source.ErrTooLarge
-	}
-	if s.spill == nil {
-		file, err := os.CreateTemp("", "skillctl-git-*")
-		if err != nil {
-			return nil, fault.Disk("write to", os.TempDir(), err)
-		}
-		// With no name, not even a kill leaves it behind. Windows refuses, until Close.
-		_ = os.Remove(file.Name())
-		s.spill = file
-	}
-	s.spilled += size
-	return &object{kind: k, size: size, spill: s.spill, offset: s.spilled - size}, nil
-}
-
-// fill reads an object's content, passing it through digest too.
-func (o *object) fill(from io.Reader, digest io.Writer, buffer []byte) error {
-	if o.spill == nil {
-		_, err := io.ReadFull(from, o.data)
-		_, _ = digest.Write(o.data)
-		return err
-	}
-	for done := int64(0); done < o.size; {
-		chunk := buffer[:min(int64(len(buffer)), o.size-done)]
-		if _, err := io.ReadFull(from, chunk); err != nil {
-			return err
-		}
-		_, _ = digest.Write(chunk)
-		if _, err := o.spill.WriteAt(chunk, o.offset+done); err != nil {
-			return fault.Disk("write to", os.TempDir(), err)
-		}
-		done += int64(len(chunk))
-	}
-	return nil
-}
 
 func (s *objects) put(name id, o *object) {
 	s.mu.Lock()
@@ -131,32 +70,29 @@ func (s *objects) ofKind(k kind) (names []id) {
 	return names
 }
 
-func (s *objects) read(name id, limit int64) ([]byte, error) {
+func (s *objects) open(name id, limit int64) (skill.Content, error) {
 	o := s.get(name)
 	switch {
 	case o == nil:
 		return nil, source.ErrNotFetched
-	case o.size > limit:
+	case o.content.Size() > limit:
 		return nil, source.ErrTooLarge
-	case o.spill == nil:
-		return o.data, nil
 	}
-	data := make([]byte, o.size)
-	if _, err := o.spill.ReadAt(data, o.offset); err != nil {
-		return nil, fault.Disk("read from", os.TempDir(), err)
-	}
-	return data, nil
+	return o.content, nil
 }
 
+func (s *objects) read(name id, limit int64) ([]byte, error) {
+	content, err := s.open(name, limit)
+	if err != nil {
+		return nil, err
+	}
+	return skill.File{Path: name.String(), Content: content}.Bytes()
+}
+
+// Close lets go of the objects. Those that became files of a skill stay readable.
 func (s *objects) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.spill == nil {
-		return nil
-	}
-	err := s.spill.Close()
-	if removal := os.Remove(s.spill.Name()); !errors.Is(removal, os.ErrNotExist) {
-		err = errors.Join(err, removal)
-	}
-	return err
+	clear(s.byID)
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
+	"github.com/skillctl/skillctl/internal/files/spool"
 )
 
 const (
@@ -58,7 +59,7 @@ func (c *countingReader) Read(p []byte) (int, error) {
 // readPack stores each object under the hash of its content, so a changed byte
 // shows as a missing object and the pack's own checksum adds nothing.
 func (s *objects) readPack(pack io.Reader, limit int64) error {
-	p := &packReader{store: s, raw: &countingReader{Reader: pack, limit: 1 << 20}, room: limit, buffer: make([]byte, 64<<10), byOffset: map[int64]*object{}}
+	p := &packReader{store: s, raw: &countingReader{Reader: pack, limit: 1 << 20}, room: limit, buffer: make([]byte, sha1.Size), byOffset: map[int64]*object{}}
 	p.in = bufio.NewReaderSize(p.raw, 64<<10)
 	var header [12]byte
 	if _, err := io.ReadFull(p.in, header[:]); err != nil {
@@ -150,15 +151,16 @@ func (p *packReader) keep(k kind, size int64, content io.Reader) (*object, error
 	if size < 0 || size > p.room {
 		return nil, source.ErrTooLarge
 	}
-	o, err := p.store.allocate(k, size)
-	if err != nil {
-		return nil, err
+	if p.store.unpacked.Add(size) > maxFetchBytes {
+		return nil, source.ErrTooLarge
 	}
 	digest := sha1.New()
 	fmt.Fprintf(digest, "%s %d\x00", kindNames[k], size)
-	if err := o.fill(content, digest, p.buffer); err != nil {
+	kept, err := spool.Keep(io.TeeReader(content, digest), size)
+	if err != nil {
 		return nil, err
 	}
+	o := &object{kind: k, content: kept}
 	if n, err := io.ReadFull(content, p.buffer[:1]); n > 0 {
 		return nil, errors.New("an object is longer than its header says")
 	} else if !errors.Is(err, io.EOF) {
@@ -180,7 +182,7 @@ func (p *packReader) apply(d delta) error {
 		p.waiting = append(p.waiting, d)
 		return nil
 	}
-	patched := &patchReader{base: base.content(), instructions: bufio.NewReaderSize(d.instructions.content(), 512)}
+	patched := &patchReader{base: base.content.Open(), instructions: bufio.NewReaderSize(d.instructions.content.Open(), 512)}
 	_, err := binary.ReadUvarint(patched.instructions) // the base's size
 	size, sizeErr := binary.ReadUvarint(patched.instructions)
 	if err := errors.Join(err, sizeErr); err != nil {

@@ -39,7 +39,8 @@ type backend interface {
 	fetchBlobs(ctx context.Context, blobs []id, limit int64) error
 	// commits lists the whole history.
 	commits(ctx context.Context) ([]id, error)
-	// read fails as source.Store's Read does.
+	// open and read fail as source.Store's Read does. read is for small objects.
+	open(object id, limit int64) (skill.Content, error)
 	read(object id, limit int64) ([]byte, error)
 }
 
@@ -128,6 +129,6 @@ func (r *repository) Prefetch(ctx context.Context, files []source.Entry, limit i
 	return r.backend.fetchBlobs(ctx, blobs, limit)
 }
 
-func (r *repository) Read(file source.Entry, limit int64) ([]byte, error) {
-	return r.backend.read(file.ID, limit)
+func (r *repository) Read(file source.Entry, limit int64) (skill.Content, error) {
+	return r.backend.open(file.ID, limit)
 }

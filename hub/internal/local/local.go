@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/skillctl/skillctl/hub/internal/archive"
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/layout"
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
@@ -55,13 +57,14 @@ func (h *Hub) unpack(path string, info fs.FileInfo) (*source.Tree, error) {
 		return nil, fault.New(fault.Invalid, "%s is a device, pipe or socket", path).WithHint("Name a skill's folder or archive.")
 	}
 	if info.Size() > archive.MaxBytes(h.Limits) {
-		return nil, source.TooLarge(path, h.Limits)
+		return nil, archive.TooLarge(path, h.Limits)
 	}
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, fault.Disk("read", path, err)
 	}
-	files, err := archive.Unpack(path, data, h.Limits)
+	defer file.Close()
+	files, err := archive.Unpack(path, io.NewSectionReader(file, 0, info.Size()), h.Limits)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +110,7 @@ func (f folder) List(dir source.Entry) ([]source.Entry, error) {
 
 func (f folder) Prefetch(ctx context.Context, _ []source.Entry, _ int64) error { return ctx.Err() }
 
-func (f folder) Read(entry source.Entry, limit int64) ([]byte, error) {
+func (f folder) Read(entry source.Entry, limit int64) (skill.Content, error) {
 	if entry.Mode == fs.ModeSymlink {
 		return f.readLink(entry)
 	}
@@ -119,19 +122,19 @@ func (f folder) Read(entry source.Entry, limit int64) ([]byte, error) {
 		return nil, f.failed(entry, err)
 	}
 	defer file.Close()
-	data := make([]byte, entry.Size+1)
-	n, err := io.ReadFull(file, data)
-	if int64(n) == entry.Size && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
-		return data[:n], nil
-	}
-	if err == nil || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	content, err := spool.Keep(file, entry.Size)
+	grown, _ := file.Read(make([]byte, 1))
+	if errors.Is(err, io.ErrUnexpectedEOF) || err == nil && grown > 0 {
 		err = errors.New("it changed while it was read")
 	}
-	return nil, f.failed(entry, err)
+	if err != nil {
+		return nil, f.failed(entry, err)
+	}
+	return content, nil
 }
 
 // readLink makes an absolute target relative, since it may well lie inside the source.
-func (f folder) readLink(link source.Entry) ([]byte, error) {
+func (f folder) readLink(link source.Entry) (skill.Content, error) {
 	path := filepath.Join(string(f), filepath.FromSlash(link.Path))
 	target, err := os.Readlink(path)
 	if err != nil {
@@ -140,5 +143,5 @@ func (f folder) readLink(link source.Entry) ([]byte, error) {
 	if relative, err := filepath.Rel(filepath.Dir(path), target); err == nil {
 		target = relative
 	}
-	return []byte(filepath.ToSlash(target)), nil
+	return spool.KeepAll(strings.NewReader(filepath.ToSlash(target)))
 }

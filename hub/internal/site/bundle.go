@@ -12,6 +12,7 @@ import (
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
@@ -63,8 +64,18 @@ func (b *bundle) main() string {
 	return cmp.Or(b.Content, b.SkillMD, b.SkillMDAlt, *cmp.Or(b.Files.folder[skill.FileName].text, new("")))
 }
 
-func (h *Hub) readJSON(t target, reply web.Reply) (*document, error) {
-	text, err := textfile.Decode(t.label, reply.Data)
+// readJSON is the one reader that holds a whole download in memory, so it takes one at a time.
+func (h *Hub) readJSON(t target, reply web.Download) (*document, error) {
+	if reply.Size() > h.Limits.Bytes+int64(h.Limits.Files)*2048 {
+		return nil, source.TooLarge("the download from "+t.service.Name, h.Limits)
+	}
+	done := spool.TakeTurn(reply.Size())
+	defer done()
+	data, err := skill.File{Path: t.label, Content: reply.Content}.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	text, err := textfile.Decode(t.label, data)
 	var b bundle
 	if err == nil {
 		err = textfile.DecodeJSON(t.label, text, &b)
@@ -76,7 +87,7 @@ func (h *Hub) readJSON(t target, reply web.Reply) (*document, error) {
 		b = *b.Skill
 	}
 	if b.main() == "" && b.Skills != nil {
-		found, err := h.readIndex(t, reply)
+		found, err := h.readIndex(t, web.Reply{Data: data, URL: reply.URL})
 		return &document{index: found}, err
 	}
 	if b.main() == "" {
@@ -103,7 +114,11 @@ func (h *Hub) readJSON(t target, reply web.Reply) (*document, error) {
 	}
 	var files skill.Files
 	for _, path := range slices.Sorted(maps.Keys(texts)) {
-		files = append(files, skill.File{Path: path, Mode: 0o644, Data: []byte(texts[path])})
+		content, err := spool.Keep(strings.NewReader(texts[path]), int64(len(texts[path])))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, skill.File{Path: path, Mode: 0o644, Content: content})
 	}
 	d.tree, err = source.TreeOf(t.label, files, h.Limits)
 	return d, err

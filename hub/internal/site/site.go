@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"path"
@@ -15,6 +16,7 @@ import (
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -122,9 +124,9 @@ func (h *Hub) target(a address.Address) (address.Address, target, error) {
 
 // identify goes by what a URL serves, since names and content types are often wrong.
 func (h *Hub) identify(ctx context.Context, t target) (*document, error) {
-	reply, err := h.get(ctx, t.service, t.url, archive.MaxBytes(h.Limits))
+	reply, err := h.downloadArchive(ctx, t.service, t.url)
 	switch {
-	case err == nil && len(reply.Data) == 0:
+	case err == nil && reply.Size() == 0:
 		err = web.Empty(t.service.Name)
 	case err == nil:
 		if d, err := h.read(t, reply); d != nil || err != nil {
@@ -155,26 +157,31 @@ func (h *Hub) identify(ctx context.Context, t target) (*document, error) {
 	return nil, err
 }
 
-func (h *Hub) get(ctx context.Context, service web.Service, location string, limit int64) (web.Reply, error) {
-	reply, err := h.Web.Get(ctx, service, location, limit)
+// downloadArchive gets a file that may be an archive, under the limit for one.
+func (h *Hub) downloadArchive(ctx context.Context, service web.Service, location string) (web.Download, error) {
+	reply, err := h.Web.Download(ctx, service, location, archive.MaxBytes(h.Limits))
 	if errors.Is(err, web.ErrTooLong) {
-		return reply, source.TooLarge("the download from "+service.Name, h.Limits)
+		return reply, archive.TooLarge("the download from "+service.Name, h.Limits)
 	}
 	return reply, err
 }
 
 // read gives no document for a reply that is none of the known files.
-func (h *Hub) read(t target, reply web.Reply) (*document, error) {
-	if archive.Is(reply.Data) {
-		tree, err := h.unpack(t.label, reply.Data)
+func (h *Hub) read(t target, reply web.Download) (*document, error) {
+	if archive.Is(reply) {
+		tree, err := h.unpack(t.label, reply.Content)
 		return &document{tree: tree}, err
 	}
+	head, err := io.ReadAll(io.LimitReader(reply.Open(), 1024))
+	if err != nil {
+		return nil, fault.Disk("read", "the download from "+t.service.Name, err)
+	}
 	switch {
-	case startsWith(reply.Data, "{"):
+	case startsWith(head, "{"):
 		return h.readJSON(t, reply)
-	case startsWith(reply.Data, "---"),
-		strings.EqualFold(path.Base(reply.URL.Path), skill.FileName) && !strings.HasPrefix(http.DetectContentType(reply.Data), "text/html"):
-		tree, err := h.single(t.label, reply.Data)
+	case startsWith(head, "---"),
+		strings.EqualFold(path.Base(reply.URL.Path), skill.FileName) && !strings.HasPrefix(http.DetectContentType(head), "text/html"):
+		tree, err := h.single(t.label, reply.Content)
 		return &document{tree: tree}, err
 	}
 	return nil, nil
@@ -186,14 +193,14 @@ func startsWith(data []byte, prefix string) bool {
 	return strings.HasPrefix(strings.TrimSpace(start), prefix)
 }
 
-func (h *Hub) unpack(label string, data []byte) (*source.Tree, error) {
-	files, err := archive.Unpack(label, data, h.Limits)
+func (h *Hub) unpack(label string, content *spool.Content) (*source.Tree, error) {
+	files, err := archive.Unpack(label, content.Open(), h.Limits)
 	if err != nil {
 		return nil, err
 	}
 	return source.TreeOf(label, archive.StripTop(files), h.Limits)
 }
 
-func (h *Hub) single(label string, data []byte) (*source.Tree, error) {
-	return source.TreeOf(label, skill.Files{{Path: skill.FileName, Mode: 0o644, Data: data}}, h.Limits)
+func (h *Hub) single(label string, content *spool.Content) (*source.Tree, error) {
+	return source.TreeOf(label, skill.Files{{Path: skill.FileName, Mode: 0o644, Content: content}}, h.Limits)
 }

@@ -2,7 +2,6 @@ package site
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skillctl/skillctl/hub/internal/archive"
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
@@ -158,18 +156,18 @@ func (x *index) downloadChecked(ctx context.Context, label string, entry indexEn
 	}
 	service := x.target.service
 	service.Name = label
-	reply, err := x.hub.get(ctx, service, location.String(), archive.MaxBytes(x.hub.Limits))
+	reply, err := x.hub.downloadArchive(ctx, service, location.String())
 	switch {
 	case err != nil:
 		return nil, err
-	case len(reply.Data) == 0:
+	case reply.Size() == 0:
 		return nil, web.Empty(label)
-	case !strings.EqualFold(fmt.Sprintf("sha256:%x", sha256.Sum256(reply.Data)), entry.Digest):
+	case !strings.EqualFold(fmt.Sprintf("sha256:%x", reply.Sum()), entry.Digest):
 		return nil, fault.New(fault.Integrity, "%s does not have the digest that its index lists", label).WithHint("Try again; if it stays so, tell the site's owner.")
 	case entry.Type == "archive":
-		return x.hub.unpack(label, reply.Data)
+		return x.hub.unpack(label, reply.Content)
 	}
-	return x.hub.single(label, reply.Data)
+	return x.hub.single(label, reply.Content)
 }
 
 func (x *index) downloadFiles(ctx context.Context, label string, entry indexEntry) (*source.Tree, error) {
@@ -185,11 +183,19 @@ func (x *index) downloadFiles(ctx context.Context, label string, entry indexEntr
 		group.Go(func() error {
 			service := x.target.service
 			service.Name = fmt.Sprintf("%s (%s)", label, web.Excerpt(path))
-			reply, err := x.hub.get(ctx, service, x.url.ResolveReference(&url.URL{Path: entry.Name + "/" + path}).String(), limits.Bytes-size.Load())
-			if files[i] = (skill.File{Path: path, Mode: 0o644, Data: reply.Data}); size.Add(int64(len(reply.Data))) > limits.Bytes {
+			location := x.url.ResolveReference(&url.URL{Path: entry.Name + "/" + path})
+			reply, err := x.hub.Web.Download(ctx, service, location.String(), limits.Bytes-size.Load())
+			if errors.Is(err, web.ErrTooLong) {
 				return source.TooLarge(label, limits)
 			}
-			return err
+			if err != nil {
+				return err
+			}
+			if size.Add(reply.Size()) > limits.Bytes {
+				return source.TooLarge(label, limits)
+			}
+			files[i] = skill.File{Path: path, Mode: 0o644, Content: reply.Content}
+			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {

@@ -107,7 +107,7 @@ func (t *Tree) usualPlaces(ctx context.Context, top Entry) ([]string, error) {
 		if !manifest.isFile() {
 			continue
 		}
-		if data, err := t.store.Read(manifest, t.limits.SkillFileBytes); err == nil {
+		if data, err := t.readWhole(manifest, t.limits.SkillFileBytes); err == nil {
 			places = append(places, pluginPlaces(data)...)
 		}
 	}

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
@@ -23,7 +23,7 @@ type Skill struct {
 	Dir Entry
 	// Name is safe for a folder. It comes from Dir if the front matter has none.
 	Name string
-	// Parsed may be set beside an Err that wraps skill.ErrIncomplete.
+	// Parsed has no Body, which can be large. It may be set beside an Err that wraps skill.ErrIncomplete.
 	Parsed   *skill.Skill
 	Warnings []string
 	Err      error
@@ -69,19 +69,27 @@ func (t *Tree) header(dir Entry, name string, file Entry) *Skill {
 }
 
 func (t *Tree) parse(s *Skill, name string, file Entry) error {
-	data, err := t.store.Read(file, t.limits.SkillFileBytes)
+	content, err := t.store.Read(file, t.limits.SkillFileBytes)
 	if errors.Is(err, ErrTooLarge) {
 		return fault.New(fault.Invalid, "%s in %s is larger than %s", name, t.Label, humanize.IBytes(uint64(t.limits.SkillFileBytes))).
 			WithHint("Move detail into references/, or raise limits.max_skill_md_bytes in config.json.")
 	} else if err != nil {
 		return err
 	}
-	if isLFSPointer(data) {
+	if isLFSPointer(content) {
 		return fault.New(fault.Invalid, "%s in %s is a Git LFS pointer", name, t.Label).WithHint("Install from a checkout that has the real files.")
 	}
-	if s.Parsed, err = skill.Parse(name, data, t.limits); s.Parsed == nil {
+	done := spool.TakeTurn(content.Size())
+	defer done()
+	data, err := skill.File{Path: name, Content: content}.Bytes()
+	if err != nil {
 		return err
 	}
+	s.Parsed, err = skill.Parse(name, data, t.limits)
+	if s.Parsed == nil {
+		return err
+	}
+	s.Parsed.Body = ""
 	if folder := names.Folder(s.Parsed.Name); folder != "" {
 		s.Name = folder
 	} else if err == nil {
@@ -171,16 +179,17 @@ func (t *Tree) read(s *Skill, p *plan) error {
 	}
 	files, room := make(skill.Files, len(p.entries)), t.limits.Bytes
 	for i, entry := range p.entries {
-		data, err := t.store.Read(entry, room)
+		content, err := t.store.Read(entry, room)
 		if errors.Is(err, ErrTooLarge) {
 			return TooLarge(join(t.Label, s.Dir.Path), t.limits)
 		} else if err != nil {
 			return err
 		}
-		if isLFSPointer(data) {
+		if isLFSPointer(content) {
 			s.Warnings = append(s.Warnings, entry.Path+" is a Git LFS pointer, not the file it stands for; install from a checkout to get that")
 		}
-		files[i], room = skill.File{Path: p.paths[i], Mode: entry.Mode, Data: data}, room-int64(len(data))
+		files[i] = skill.File{Path: p.paths[i], Mode: entry.Mode, Content: content}
+		room -= content.Size()
 	}
 	slices.SortFunc(files, func(a, b skill.File) int { return strings.Compare(a.Path, b.Path) })
 	s.Files = files
@@ -193,8 +202,14 @@ func (t *Tree) Outline(dir Entry) (paths []string, size int64) {
 	return slices.Sorted(slices.Values(p.paths)), p.size
 }
 
-func isLFSPointer(data []byte) bool {
-	return len(data) < 1024 && bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/"))
+func isLFSPointer(content skill.Content) bool {
+	const start = "version https://git-lfs.github.com/spec/"
+	if content.Size() >= 1024 {
+		return false
+	}
+	head := make([]byte, len(start))
+	n, _ := content.ReadAt(head, 0) // a failure shows when the file is written
+	return string(head[:n]) == start
 }
 
 // TooLarge refuses something that is over the limit of bytes.
@@ -212,10 +227,10 @@ func TooMany(what string, limits skill.Limits) error {
 // eachIndex spreads work over the processors.
 func eachIndex(ctx context.Context, count int, work func(int)) error {
 	var group errgroup.Group
-	workers := min(count, runtime.GOMAXPROCS(0))
-	for first := range workers {
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range count {
 		group.Go(func() error {
-			for i := first; i < count && ctx.Err() == nil; i += workers {
+			if ctx.Err() == nil {
 				work(i)
 			}
 			return ctx.Err()

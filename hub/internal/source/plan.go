@@ -49,7 +49,7 @@ func (p *plan) addFolder(dir Entry, as string, trail []string) error {
 		return err
 	}
 	if len(trail) > maxDepth {
-		return p.refuse("%q is nested too deeply", dir.Path)
+		return p.refuse("%q is nested too deeply", shortened(dir.Path))
 	}
 	folded := make(map[string]string, len(entries))
 	for _, entry := range entries {
@@ -69,7 +69,8 @@ func (p *plan) addFolder(dir Entry, as string, trail []string) error {
 
 func (p *plan) add(entry Entry, as string, trail []string) error {
 	limits := p.tree.limits
-	if p.visited++; p.visited > 4*limits.Files+maxDepth {
+	p.visited++
+	if p.visited > 4*limits.Files+maxDepth {
 		return TooMany(p.label(), limits)
 	}
 	if entry.Mode == fs.ModeSymlink {
@@ -110,10 +111,10 @@ func (p *plan) add(entry Entry, as string, trail []string) error {
 func (p *plan) checkName(entry Entry, folded map[string]string) error {
 	key := strings.ToLower(norm.NFC.String(entry.Name))
 	if unsafeName(entry.Name) {
-		return p.refuse("the path %q could escape the skill's folder, or is not a valid name", entry.Path)
+		return p.refuse("the path %q could escape the skill's folder, or is not a valid name", shortened(entry.Path))
 	}
 	if other, taken := folded[key]; taken {
-		return p.refuse("%s and %s differ only by letter case or accents' encoding, and would be one file on macOS and Windows", other, entry.Path)
+		return p.refuse("%s and %s differ only by letter case or accents' encoding, and would be one file on macOS and Windows", shortened(other), shortened(entry.Path))
 	}
 	folded[key] = entry.Path
 	if names.WindowsReserved(entry.Name) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/pkg/skill"
 )
 
 // Hub serves one kind of address.
@@ -110,7 +111,7 @@ type Store interface {
 	// Prefetch makes files readable, and gives ErrTooLarge once they exceed limit bytes.
 	Prefetch(ctx context.Context, files []Entry, limit int64) error
 	// Read gives a file's content or a link's target.
-	Read(file Entry, limit int64) ([]byte, error)
+	Read(file Entry, limit int64) (skill.Content, error)
 }
 
 // The outcomes of Read that are not failures of the store.

@@ -18,7 +18,7 @@ const (
 	maxFolders   = 500_000 // a git tree can name the same subtree without end
 	maxDepth     = 64
 	maxLinkHops  = 16
-	maxLinkBytes = 4096
+	maxPathBytes = 4096
 )
 
 // Why a path leads to nothing, worded to follow "a link that".
@@ -77,6 +77,15 @@ func (t *Tree) list(dir Entry) ([]Entry, error) {
 	return entries, nil
 }
 
+// readWhole brings a small file into memory.
+func (t *Tree) readWhole(file Entry, limit int64) ([]byte, error) {
+	content, err := t.store.Read(file, limit)
+	if err != nil {
+		return nil, err
+	}
+	return skill.File{Path: file.Path, Content: content}.Bytes()
+}
+
 // join does not clean, so that a hostile name stays visible.
 func join(dir, name string) string {
 	if dir == "" {
@@ -125,7 +134,7 @@ func (t *Tree) resolve(file string) (Entry, error) {
 		if hops++; hops > maxLinkHops {
 			return Entry{}, errLoops
 		}
-		data, err := t.store.Read(entries[i], maxLinkBytes)
+		data, err := t.readWhole(entries[i], maxPathBytes)
 		target := string(data)
 		switch {
 		case errors.Is(err, ErrTooLarge):
@@ -273,13 +282,13 @@ func (t *Tree) FilesNamed(ctx context.Context, dir Entry, wanted ...string) (fil
 			skipped = append(skipped, paths[i]+" is a link to no file of the source, and was left out")
 			continue
 		}
-		switch data, err := t.store.Read(entry, t.limits.SkillFileBytes); {
+		switch content, err := t.store.Read(entry, t.limits.SkillFileBytes); {
 		case errors.Is(err, ErrTooLarge):
 			skipped = append(skipped, paths[i]+" is over the size limit, and was left out")
 		case err != nil:
 			return nil, nil, err
 		default:
-			files = append(files, skill.File{Path: strings.TrimPrefix(paths[i][len(dir.Path):], "/"), Mode: 0o644, Data: data})
+			files = append(files, skill.File{Path: strings.TrimPrefix(paths[i][len(dir.Path):], "/"), Mode: 0o644, Content: content})
 		}
 	}
 	return files, skipped, nil

@@ -145,7 +145,11 @@ func readTarget(ctx context.Context, a *app.App, client *hub.Client, t inspect.T
 		return bundle, err
 	}
 	main, _ := bundle.Files.Find(skill.FileName)
+	text, err := main.Bytes()
+	if err != nil {
+		return bundle, err
+	}
 	bundle.Name = t.Name
-	bundle.Skill, err = skill.Parse(t.Name, main.Data, a.Limits)
+	bundle.Skill, err = skill.Parse(t.Name, text, a.Limits)
 	return bundle, err
 }

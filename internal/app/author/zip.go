@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
@@ -24,7 +25,7 @@ func Zip(folder string, files skill.Files) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, err := entry.Write(file.Data); err != nil {
+		if _, err := spool.Copy(entry, file.Open()); err != nil {
 			return nil, err
 		}
 	}

@@ -24,16 +24,24 @@ func Validate(ctx context.Context, a *app.App, args []string, strict bool) (Chec
 			if bundle.Err != nil {
 				return []finding.Finding{validate.Unparsed(bundle.Err)}
 			}
-			return validate.Check(asPublished(bundle), cmp.Or(sourceFolder(bundle.Source), bundle.Skill.Name), options)
+			files, err := asPublished(bundle)
+			if err != nil {
+				return []finding.Finding{unreadable(bundle.Name, err)}
+			}
+			return validate.Check(files, cmp.Or(sourceFolder(bundle.Source), bundle.Skill.Name), options)
 		},
 	})
 }
 
 // asPublished is a bundle's files with the main one named as its author has it, which a hub corrects.
-func asPublished(bundle hub.Bundle) fstest.MapFS {
+func asPublished(bundle hub.Bundle) (fstest.MapFS, error) {
 	files := fstest.MapFS{}
 	for _, file := range bundle.Files {
-		files[file.Path] = &fstest.MapFile{Data: file.Data}
+		data, err := file.Bytes()
+		if err != nil {
+			return nil, err
+		}
+		files[file.Path] = &fstest.MapFile{Data: data}
 	}
 	for _, warning := range bundle.Warnings {
 		if written, _, respelled := strings.Cut(warning, " is installed as "+skill.FileName); respelled {
@@ -43,7 +51,7 @@ func asPublished(bundle hub.Bundle) fstest.MapFS {
 			break
 		}
 	}
-	return files
+	return files, nil
 }
 
 // sourceFolder is the name of a skill's folder inside a repository, as in host/o/r//skills/NAME#ref.

@@ -59,7 +59,16 @@ func PreviewAddress(ctx context.Context, a *app.App, typed string, section Secti
 	for _, file := range bundle.Files {
 		shown.Files = append(shown.Files, file.Path)
 	}
-	shown.setBody(s, section)
+	main, _ := bundle.Files.Find(skill.FileName)
+	text, err := main.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	withBody := *s // a streamed bundle has none
+	if whole, _ := skill.Parse(skill.FileName, text, a.Limits); whole != nil {
+		withBody.Body = whole.Body
+	}
+	shown.setBody(&withBody, section)
 	return &Preview{Shown: shown, files: bundle.Files}, nil
 }
 
@@ -96,5 +105,5 @@ func (p *Preview) ReadFile(typed string) ([]byte, error) {
 	if !ok {
 		return nil, noSuchFile(p.Shown.Name, path, p.Shown.Files)
 	}
-	return file.Data, nil
+	return file.Bytes()
 }

@@ -8,7 +8,6 @@
 package audit
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
@@ -21,6 +20,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
@@ -39,7 +40,7 @@ type sighting struct {
 // Scan returns the findings in a skill's files, by file and line. It leaves their
 // Skill empty, and is safe for concurrent use.
 func Scan(files skill.Files) []finding.Finding {
-	largestFirst := slices.SortedFunc(slices.Values(files), func(a, b skill.File) int { return cmp.Compare(len(b.Data), len(a.Data)) })
+	largestFirst := slices.SortedFunc(slices.Values(files), func(a, b skill.File) int { return cmp.Compare(b.Size(), a.Size()) })
 	found := make([][]finding.Finding, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -70,10 +71,10 @@ type sharedScan struct {
 // scanOnce returns findings that the caller must copy before it changes them.
 func scanOnce(file skill.File) []finding.Finding {
 	const worthSharing, maxShared = 8 << 10, 4096
-	if len(file.Data) < worthSharing || bytes.IndexByte(file.Data[:worthSharing], 0) >= 0 {
+	if file.Size() < worthSharing {
 		return scanFile(file)
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%x %s", sha256.Sum256(file.Data), file.Path))
+	key := sha256.Sum256(fmt.Appendf(nil, "%x %s", file.Sum(), file.Path))
 	scans.Lock()
 	if len(scans.byDigest) == maxShared {
 		clear(scans.byDigest)
@@ -86,19 +87,34 @@ func scanOnce(file skill.File) []finding.Finding {
 }
 
 func scanFile(file skill.File) []finding.Finding {
-	doc := read(file)
-	sightings := doc.sightings(maxNesting)
-	// The file is read both ways, so that a made-up alias cannot hide a real call.
-	if plainer := doc.unaliased(); plainer != "" {
-		for i, seen := range newDocument(file, plainer).sightings(0) {
-			sightings[i] = append(sightings[i], seen...)
+	done := spool.TakeTurn(file.Size())
+	defer done()
+	tallies := make([]tally, len(rules))
+	for doc, err := range pieces(file) {
+		if err != nil {
+			failure := fault.From(err)
+			return []finding.Finding{{Rule: "unreadable", Severity: finding.Error, File: file.Path, Message: failure.Message, Fix: failure.Hint}}
+		}
+		for i, seen := range doc.sightingsBothWays() {
+			tallies[i].add(rules[i], doc, seen)
 		}
 	}
 	var findings []finding.Finding
-	for i, r := range rules {
-		findings = append(findings, r.findings(doc, sightings[i])...)
+	for _, t := range tallies {
+		findings = append(findings, t.total()...)
 	}
 	return findings
+}
+
+// sightingsBothWays also reads a text without its aliases, so that a made-up one cannot hide a real call.
+func (d *document) sightingsBothWays() [][]sighting {
+	sightings := d.sightings(maxNesting)
+	if plainer := d.unaliased(); plainer != "" {
+		for i, seen := range newPiece(d.file, plainer, d.place).sightings(0) {
+			sightings[i] = append(sightings[i], seen...)
+		}
+	}
+	return sightings
 }
 
 // sightings has one list for each rule. What encoded text hides counts as seen on its line.
@@ -128,33 +144,57 @@ func (d *document) sightings(nesting int) [][]sighting {
 	return all
 }
 
-// findings makes one finding for each line. Every sighting goes into some key, so
-// that none can ride on a finding that was accepted before.
-func (r rule) findings(doc *document, sightings []sighting) []finding.Finding {
+// A tally turns one rule's sightings in one file into findings, one for each line.
+// Every sighting goes into some key, so that none can ride on a finding that was accepted before.
+type tally struct {
+	findings []finding.Finding
+	// line is that of the latest sighting, and evidence hashes all that the last finding stands for.
+	line     int
+	evidence hash.Hash
+	// more counts the lines past maxPerFile.
+	more int
+	// previous holds the sightings in the piece before, which this one overlaps.
+	previous []sighting
+}
+
+func (t *tally) add(r rule, doc *document, sightings []sighting) {
 	slices.SortStableFunc(sightings, func(a, b sighting) int { return cmp.Compare(a.line, b.line) })
-	var findings []finding.Finding
-	var sum hash.Hash
-	more := 0
-	for i, seen := range sightings {
-		switch {
-		case i > 0 && seen.line == sightings[i-1].line:
-		case len(findings) == maxPerFile:
-			more++
-		default:
-			f := finding.Finding{Rule: r.id, Severity: r.severity, File: doc.file.Path, Message: r.reason, Fix: r.fix, Revision: r.revision}
-			if seen.detail != "" {
-				f.Message += " (" + seen.detail + ")"
-			}
-			if !doc.binary {
-				f.Line = seen.line
-			}
-			findings, sum = append(findings, f), sha256.New()
+	counted := map[sighting]bool{}
+	for _, seen := range t.previous {
+		counted[seen] = true
+	}
+	for _, seen := range sightings {
+		if !counted[seen] {
+			t.count(r, doc, seen)
 		}
-		fmt.Fprintln(sum, strings.Join(strings.Fields(seen.evidence), " "))
-		findings[len(findings)-1].Key = fmt.Sprintf("%s:%s:%x", r.id, doc.file.Path, sum.Sum(nil)[:10])
 	}
-	if more > 0 {
-		findings[maxPerFile-1].Message += fmt.Sprintf(", as do %d later lines", more)
+	t.previous = sightings
+}
+
+func (t *tally) count(r rule, doc *document, seen sighting) {
+	switch {
+	case len(t.findings) > 0 && seen.line == t.line:
+	case len(t.findings) == maxPerFile:
+		t.more++
+	default:
+		f := finding.Finding{Rule: r.id, Severity: r.severity, File: doc.file.Path, Message: r.reason, Fix: r.fix, Revision: r.revision}
+		if seen.detail != "" {
+			f.Message += " (" + seen.detail + ")"
+		}
+		if !doc.binary {
+			f.Line = seen.line
+		}
+		t.findings = append(t.findings, f)
+		t.evidence = sha256.New()
 	}
-	return findings
+	t.line = seen.line
+	fmt.Fprintln(t.evidence, strings.Join(strings.Fields(seen.evidence), " "))
+	t.findings[len(t.findings)-1].Key = fmt.Sprintf("%s:%s:%x", r.id, doc.file.Path, t.evidence.Sum(nil)[:10])
+}
+
+func (t *tally) total() []finding.Finding {
+	if t.more > 0 {
+		t.findings[maxPerFile-1].Message += fmt.Sprintf(", as do %d later lines", t.more)
+	}
+	return t.findings
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-// A document is one file, or one decoded payload, made ready for the rules.
+// A document is one file, a piece of a large one, or one decoded payload, made ready for the rules.
 type document struct {
 	file skill.File
+	place
 	// text is the content as UTF-8, and plain its statements in one spelling.
 	text, plain string
 	statements  []statement
@@ -34,13 +35,6 @@ type document struct {
 }
 
 type spot struct{ offset, line int }
-
-func read(file skill.File) *document {
-	text, binary := decode(file.Data)
-	doc := newDocument(file, text)
-	doc.binary = binary
-	return doc
-}
 
 func newDocument(file skill.File, text string) *document {
 	doc := &document{file: file, text: text}

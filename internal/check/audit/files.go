@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/files/textfile"
@@ -26,23 +27,23 @@ func nativeFormat(data []byte) string {
 }
 
 func nativeExecutable(d *document) []sighting {
-	if format := nativeFormat(d.file.Data); format != "" {
-		return []sighting{{0, format, digest(string(d.file.Data))}}
+	if format := nativeFormat(d.fileStart); format != "" {
+		return []sighting{{0, format, fmt.Sprintf("%x", d.file.Sum())}}
 	}
 	return nil
 }
 
 func lockedArchive(d *document) []sighting {
 	const flagsAt, encrypted = 6, 1
-	data := d.file.Data
+	data := d.fileStart
 	if len(data) > flagsAt+2 && bytes.HasPrefix(data, []byte("PK\x03\x04")) && binary.LittleEndian.Uint16(data[flagsAt:])&encrypted != 0 {
-		return []sighting{{0, "", digest(string(data))}}
+		return []sighting{{0, "", fmt.Sprintf("%x", d.file.Sum())}}
 	}
 	return nil
 }
 
 func declaredRisk(d *document) []sighting {
-	if !strings.EqualFold(d.file.Path, skill.FileName) {
+	if !strings.EqualFold(d.file.Path, skill.FileName) || d.fileStart == nil {
 		return nil
 	}
 	head, _, _ := strings.Cut(d.text, "\n---\n")
@@ -53,7 +54,7 @@ func declaredRisk(d *document) []sighting {
 	if at == nil {
 		return nil
 	}
-	s, _ := skill.Parse(d.file.Path, d.file.Data, skill.Limits{}) // validate reports what is wrong with the file
+	s, _ := skill.Parse(d.file.Path, d.fileStart, skill.Limits{}) // validate reports what is wrong with the file
 	if s == nil || s.Risk != skill.RiskCritical && s.Risk != skill.RiskOffensive {
 		return nil
 	}

@@ -2,19 +2,18 @@ package disk
 
 import (
 	"crypto/sha256"
-	"encoding/base64"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/spool"
+	"github.com/skillctl/skillctl/internal/format/dirsum"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
@@ -34,49 +33,48 @@ type Leaf struct {
 	Private bool
 }
 
-// TreeOf describes files that are in memory.
+// TreeOf describes files that were read or downloaded.
 func TreeOf(files skill.Files) Tree {
 	tree := make(Tree, len(files))
 	for i, file := range files {
-		tree[i] = Leaf{Path: file.Path, Sum: sha256.Sum256(file.Data), Executable: file.Mode&0o100 != 0}
+		tree[i] = Leaf{Path: file.Path, Sum: file.Sum(), Executable: file.Mode&0o100 != 0}
 	}
 	return tree.sorted()
 }
 
-var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
-
 // Scan hashes every file of a folder, in bounded memory.
 func Scan(folder fs.FS) (Tree, error) {
-	buffer := buffers.Get().(*[64 << 10]byte)
-	defer buffers.Put(buffer)
 	var tree Tree
 	err := walk(folder, func(path string, mode fs.FileMode, _ int64, content io.Reader) error {
 		hash := sha256.New()
-		_, err := io.CopyBuffer(hash, struct{ io.Reader }{content}, buffer[:])
+		_, err := spool.Copy(hash, content)
 		tree = append(tree, Leaf{path, [sha256.Size]byte(hash.Sum(nil)), mode&0o100 != 0, HasModes && mode.IsRegular() && mode&0o044 == 0})
 		return err
 	})
 	return tree.sorted(), err
 }
 
-// Read loads every file of a folder, sorted by path; what names it in errors.
+// Read takes every file of a folder into the spool, sorted by path; what names it in errors.
 func Read(folder fs.FS, what string, limits skill.Limits) (skill.Files, error) {
 	var files skill.Files
 	room := limits.Bytes
 	err := walk(folder, func(path string, mode fs.FileMode, size int64, content io.Reader) error {
-		if room -= size; room < 0 || len(files) == limits.Files {
+		room -= size
+		if room < 0 || len(files) == limits.Files {
 			return fault.New(fault.Invalid, "%s holds more than %d files or %s", what, limits.Files, humanize.IBytes(uint64(limits.Bytes))).
 				WithHint("Move the rest out of the skill, or raise limits.max_files and limits.max_bytes in config.json.")
 		}
-		data := make([]byte, size)
-		_, err := io.ReadFull(content, data)
+		kept, err := spool.Keep(content, size)
+		if err != nil {
+			return err
+		}
 		if mode&0o100 != 0 {
 			mode = 0o755
 		} else if mode.IsRegular() {
 			mode = 0o644
 		}
-		files = append(files, skill.File{Path: path, Mode: mode, Data: data})
-		return err
+		files = append(files, skill.File{Path: path, Mode: mode, Content: kept})
+		return nil
 	})
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fault.Disk("read", LinkPath(what, inner.Path), err)
@@ -140,11 +138,13 @@ func (t Tree) sorted() Tree {
 
 // Digest equals skill.Files.Digest of the same files.
 func (t Tree) Digest() string {
-	summary := sha256.New()
-	for _, leaf := range t {
-		fmt.Fprintf(summary, "%x  %s\n", leaf.Sum, leaf.Path)
-	}
-	return "h1:" + base64.StdEncoding.EncodeToString(summary.Sum(nil))
+	return dirsum.Of(func(yield func(string, [sha256.Size]byte) bool) {
+		for _, leaf := range t {
+			if !yield(leaf.Path, leaf.Sum) {
+				return
+			}
+		}
+	})
 }
 
 // Executables lists the files with the executable bit.

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
@@ -33,16 +34,29 @@ func (d Disk) WriteFiles(parent *os.Root, name string, files skill.Files) error 
 				}
 				made = dir
 			}
-			if file.Mode == fs.ModeSymlink {
-				return top.Symlink(string(file.Data), file.Path)
-			}
-			return top.WriteFile(file.Path, file.Data, file.Mode.Perm())
+			return writeFile(top, file)
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func writeFile(top *os.Root, file skill.File) error {
+	if file.Mode == fs.ModeSymlink {
+		target, err := file.Bytes()
+		if err != nil {
+			return err
+		}
+		return top.Symlink(string(target), file.Path)
+	}
+	created, err := top.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, file.Mode.Perm())
+	if err != nil {
+		return err
+	}
+	_, err = spool.Copy(created, file.Open())
+	return errors.Join(err, created.Close())
 }
 
 // Copy duplicates a file, link or folder whole: with its modes, and with what a digest ignores.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
@@ -49,7 +50,7 @@ func computedHash(files skill.Files) string {
 	hash := sha256.New()
 	for _, file := range inLocaleOrder(files) {
 		hash.Write([]byte(file.Path))
-		hash.Write(file.Data)
+		_, _ = spool.Copy(hash, file.Open()) // a file that cannot be read matches no hash
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }
@@ -58,7 +59,7 @@ func fingerprint(files skill.Files) string {
 	var lines []string
 	for _, file := range inLocaleOrder(files) {
 		if !strings.Contains("/"+file.Path, "/.") {
-			lines = append(lines, fmt.Sprintf("%s:%x", file.Path, sha256.Sum256(file.Data)))
+			lines = append(lines, fmt.Sprintf("%s:%x", file.Path, file.Sum()))
 		}
 	}
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(lines, "\n"))))
@@ -77,7 +78,9 @@ func gitTree(files skill.Files) plumbing.Hash {
 			continue
 		}
 		mode := map[fs.FileMode]string{0o644: "100644", 0o755: "100755", fs.ModeSymlink: "120000"}[file.Mode]
-		entries[file.Path] = entry(mode, file.Path, plumbing.ComputeHash(plumbing.BlobObject, file.Data))
+		blob := plumbing.NewHasher(plumbing.BlobObject, file.Size())
+		_, _ = spool.Copy(blob, file.Open()) // a file that cannot be read matches no hash
+		entries[file.Path] = entry(mode, file.Path, blob.Sum())
 	}
 	for folder, inside := range folders {
 		entries[folder+"/"] = entry("40000", folder, gitTree(inside)) // git sorts a folder as if it ended in a slash
@@ -116,8 +119,10 @@ func (r Record) AsInstalled(source, onDisk skill.Files) skill.Files {
 		return !kept
 	})
 	i := slices.IndexFunc(installed, func(file skill.File) bool { return file.Path == skill.FileName })
-	if rewritten, _ := onDisk.Find(skill.FileName); r.Tool == toolGH && i >= 0 && sameFields(parseMain(source), parseMain(onDisk)) {
-		installed[i].Data = slices.Concat(frontMatter(rewritten.Data), installed[i].Data[len(frontMatter(installed[i].Data)):])
+	if r.Tool == toolGH && i >= 0 && sameFields(parseMain(source), parseMain(onDisk)) {
+		original := mainText(source)
+		text := slices.Concat(frontMatter(mainText(onDisk)), original[len(frontMatter(original)):])
+		installed[i] = skill.File{Path: skill.FileName, Mode: installed[i].Mode, Data: text}
 	}
 	return installed
 }

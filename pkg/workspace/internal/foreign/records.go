@@ -249,7 +249,10 @@ func decodeFile[T any](r *Record, files skill.Files, path string, target *T) boo
 	if !found {
 		return false
 	}
-	err := decode(path, file.Data, target)
+	data, err := file.Bytes()
+	if err == nil {
+		err = decode(path, data, target)
+	}
 	if err != nil {
 		r.Problem = err.Error()
 	}
@@ -258,7 +261,13 @@ func decodeFile[T any](r *Record, files skill.Files, path string, target *T) boo
 
 // parseMain is nil if the files have no SKILL.md that can be read.
 func parseMain(files skill.Files) *skill.Skill {
-	main, _ := files.Find(skill.FileName)
-	parsed, _ := skill.Parse(skill.FileName, main.Data, skill.Limits{})
+	parsed, _ := skill.Parse(skill.FileName, mainText(files), skill.Limits{})
 	return parsed
+}
+
+// mainText is empty if the files have no SKILL.md that can be read.
+func mainText(files skill.Files) []byte {
+	main, _ := files.Find(skill.FileName)
+	text, _ := main.Bytes()
+	return text
 }

@@ -3,18 +3,23 @@ package merge
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
 // SideSuffix ends the name of the file that stands beside a conflict which markers
 // cannot show. It holds upstream's version; deleting it settles the conflict.
 const SideSuffix = ".upstream"
+
+// maxText is the largest file that is merged line by line, which is done in memory.
+const maxText = 5 << 20
 
 // Conflict is a file that needs a person.
 type Conflict struct {
@@ -32,7 +37,8 @@ func (c Conflict) Settled(draft skill.Files) bool {
 		return !slices.ContainsFunc(draft, func(f skill.File) bool { return f.Path == c.side || strings.HasPrefix(f.Path, c.side+"/") })
 	}
 	file, _ := draft.Find(c.Path)
-	return markers(file.Data) <= c.innocent && !bytes.Contains(file.Data, []byte(markOurs)) && !bytes.Contains(file.Data, []byte(markTheirs))
+	data, err := file.Bytes()
+	return err == nil && markers(data) <= c.innocent && !bytes.Contains(data, []byte(markOurs)) && !bytes.Contains(data, []byte(markTheirs))
 }
 
 // Files merges file by file. With conflicts, the result is a draft for a person.
@@ -47,7 +53,11 @@ func Files(base, ours, theirs skill.Files) (skill.Files, []Conflict) {
 }
 
 // IsBinary uses git's test: a NUL byte near the start.
-func IsBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
+func IsBinary(file skill.File) bool {
+	head := make([]byte, min(file.Size(), 8000))
+	n, _ := file.Open().Read(head) // a failure shows when the whole file is read
+	return bytes.IndexByte(head[:n], 0) >= 0
+}
 
 type merger struct {
 	base, ours, theirs map[string]*skill.File
@@ -67,7 +77,7 @@ func same(a, b *skill.File) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Mode.Type() == b.Mode.Type() && bytes.Equal(a.Data, b.Data)
+	return a.Mode.Type() == b.Mode.Type() && a.Sum() == b.Sum()
 }
 
 func (m *merger) mergeFile(name string) {
@@ -78,25 +88,51 @@ func (m *merger) mergeFile(name string) {
 	case same(ours, base):
 		m.take(theirs)
 	case ours == nil:
-		m.beside(name, "you deleted it, and upstream changed it", theirs.Data)
+		m.beside(name, "you deleted it, and upstream changed it", *theirs)
 	case theirs == nil:
 		m.take(ours)
-		m.beside(name, "you changed it, and upstream deleted it", []byte("Upstream deleted "+name+".\n"))
-	case IsBinary(ours.Data) || IsBinary(theirs.Data) || ours.Mode == fs.ModeSymlink:
-		m.take(ours)
-		m.beside(name, "both sides changed it, and it is not text", theirs.Data)
+		m.beside(name, "you changed it, and upstream deleted it", skill.File{Data: []byte("Upstream deleted " + name + ".\n")})
+	case base == nil:
+		m.mergeEdits(skill.File{}, *ours, *theirs)
 	default:
-		var original []byte
-		if base != nil {
-			original = base.Data
-		}
-		text, clean := mergeText(string(original), string(ours.Data), string(theirs.Data))
-		m.take(&skill.File{Path: name, Mode: ours.Mode, Data: []byte(text)})
-		if !clean {
-			m.conflicts = append(m.conflicts, Conflict{
-				Path: name, Reason: "both sides changed the same lines", innocent: markers(ours.Data) + markers(theirs.Data),
-			})
-		}
+		m.mergeEdits(*base, *ours, *theirs)
+	}
+}
+
+// mergeEdits merges a file that both sides changed.
+func (m *merger) mergeEdits(base, ours, theirs skill.File) {
+	keepBoth := func(because string) {
+		m.take(&ours)
+		m.beside(ours.Path, "both sides changed it, and "+because, theirs)
+	}
+	if IsBinary(ours) || IsBinary(theirs) || ours.Mode == fs.ModeSymlink {
+		keepBoth("it is not text")
+		return
+	}
+	if max(base.Size(), ours.Size(), theirs.Size()) > maxText {
+		keepBoth("it is too large to merge line by line")
+		return
+	}
+	done := spool.TakeTurn(base.Size() + ours.Size() + theirs.Size())
+	defer done()
+	original, baseErr := base.Bytes()
+	mine, oursErr := ours.Bytes()
+	upstream, theirsErr := theirs.Bytes()
+	if err := cmp.Or(baseErr, oursErr, theirsErr); err != nil {
+		keepBoth(err.Error())
+		return
+	}
+	text, clean := mergeText(string(original), string(mine), string(upstream))
+	content, err := spool.Keep(strings.NewReader(text), int64(len(text)))
+	if err != nil {
+		keepBoth(err.Error())
+		return
+	}
+	m.take(&skill.File{Path: ours.Path, Mode: ours.Mode, Content: content})
+	if !clean {
+		m.conflicts = append(m.conflicts, Conflict{
+			Path: ours.Path, Reason: "both sides changed the same lines", innocent: markers(mine) + markers(upstream),
+		})
 	}
 }
 
@@ -108,16 +144,18 @@ func (m *merger) take(file *skill.File) {
 	taken := *file
 	base, ours, theirs := m.base[file.Path], m.ours[file.Path], m.theirs[file.Path]
 	if base != nil && ours != nil && theirs != nil && ours.Mode.IsRegular() {
-		if taken.Mode = ours.Mode; ours.Mode == base.Mode {
+		taken.Mode = ours.Mode
+		if ours.Mode == base.Mode {
 			taken.Mode = theirs.Mode
 		}
 	}
 	m.merged[file.Path] = taken
 }
 
-func (m *merger) beside(name, reason string, data []byte) {
+func (m *merger) beside(name, reason string, shown skill.File) {
 	side := m.freeSide(name)
-	m.merged[side] = skill.File{Path: side, Mode: 0o644, Data: data}
+	shown.Path, shown.Mode = side, 0o644
+	m.merged[side] = shown
 	m.conflicts = append(m.conflicts, Conflict{Path: name, Reason: reason, side: side})
 }
 

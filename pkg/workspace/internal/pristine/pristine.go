@@ -5,7 +5,6 @@ package pristine
 import (
 	"archive/tar"
 	"bufio"
-	"bytes"
 	"encoding/hex"
 	"errors"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"path/filepath"
 
 	"github.com/skillctl/skillctl/internal/files/atomicfile"
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
@@ -70,10 +70,10 @@ func write(path string, files skill.Files) error {
 		buffered := bufio.NewWriterSize(out, int(min(files.Size()+4096, 256<<10)))
 		archive := tar.NewWriter(buffered)
 		for _, file := range files {
-			if err := archive.WriteHeader(&tar.Header{Name: file.Path, Mode: int64(file.Mode), Size: int64(len(file.Data))}); err != nil {
+			if err := archive.WriteHeader(&tar.Header{Name: file.Path, Mode: int64(file.Mode), Size: file.Size()}); err != nil {
 				return err
 			}
-			if _, err := archive.Write(file.Data); err != nil {
+			if _, err := spool.Copy(archive, file.Open()); err != nil {
 				return err
 			}
 		}
@@ -82,24 +82,32 @@ func write(path string, files skill.Files) error {
 }
 
 func read(path string) (skill.Files, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
 	var files skill.Files
-	rest := bytes.NewReader(data)
-	for archive := tar.NewReader(rest); ; {
+	archive := tar.NewReader(bufio.NewReaderSize(file, int(min(info.Size(), 64<<10))))
+	for {
 		header, err := archive.Next()
 		switch {
 		case errors.Is(err, io.EOF):
 			return files, nil
 		case err != nil:
 			return nil, err
-		case header.Size > int64(rest.Len()):
+		case header.Size > info.Size():
 			return nil, io.ErrUnexpectedEOF
 		}
-		content := data[len(data)-rest.Len():][:header.Size:header.Size]
-		files = append(files, skill.File{Path: header.Name, Mode: fs.FileMode(header.Mode) & (fs.ModePerm | fs.ModeSymlink), Data: content})
+		content, err := spool.Keep(archive, header.Size)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, skill.File{Path: header.Name, Mode: fs.FileMode(header.Mode) & (fs.ModePerm | fs.ModeSymlink), Content: content})
 	}
 }
 
