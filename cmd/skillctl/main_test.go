@@ -19,6 +19,8 @@ var (
 	// noHub answers 404 to everything. Every hub address points at it until a
 	// test starts a stand-in, so that no test can reach a real service.
 	noHub string
+	// coverDir, if set, is where each run of the program leaves its coverage counters.
+	coverDir = os.Getenv("SKILLCTL_TEST_COVERDIR")
 	// scriptCommands is filled by the *_test.go file of each subject.
 	scriptCommands = map[string]func(*testscript.TestScript, bool, []string){}
 )
@@ -33,7 +35,11 @@ func TestMain(m *testing.M) {
 	if runtime.GOOS == "windows" {
 		binary += ".exe"
 	}
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, ".").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary)
+	if coverDir != "" {
+		build.Args = append(build.Args, "-cover", "-covermode=atomic")
+	}
+	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("go build: %v\n%s", err, out))
 	}
 	server := httptest.NewServer(http.NotFoundHandler())
@@ -54,15 +60,20 @@ func environment(home string) []string {
 	for _, hub := range []string{"SKILLCTL_GITHUB_URL", "SKILLCTL_LOBEHUB_URL", "SKILLCTL_MODELSCOPE_URL", "CLAWHUB_REGISTRY", "SKILLS_API_URL", "SKILLSMP_API_URL"} {
 		env = append(env, hub+"="+noHub)
 	}
+	if coverDir != "" {
+		env = append(env, "GOCOVERDIR="+coverDir)
+	}
 	return env
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams(t)) }
+
+func scriptParams(t *testing.T) testscript.Params {
 	testdata, err := filepath.Abs(filepath.Join("..", "..", "testdata"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
+	return testscript.Params{
 		Dir:                 filepath.Join(testdata, "script"),
 		Cmds:                scriptCommands,
 		RequireExplicitExec: true,
@@ -78,5 +89,5 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TESTDATA", testdata)
 			return os.MkdirAll(home, 0o755)
 		},
-	})
+	}
 }
