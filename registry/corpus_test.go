@@ -44,19 +44,28 @@ func nDCG(hits []registry.Hit, relevant []string) float64 {
 	return gain / ideal
 }
 
-func TestRelevanceDoesNotDrop(t *testing.T) {
+func TestCorpusRelevanceDoesNotDrop(t *testing.T) {
 	r, summary := open(t, t.TempDir(), registry.Source{Dir: testenv.Corpus(t)})
 	if summary.Skills != 1674 || len(summary.Warnings) > 0 {
 		t.Errorf("the corpus has 1674 skills, but the index has %+v", summary)
 	}
 	for file, floor := range map[string]float64{"queries.jsonl": 0.825, "tasks.jsonl": 0.865} {
-		queries, mean := readLabelled(t, file), 0.0
-		for _, q := range queries {
-			mean += nDCG(search(t, r, registry.Query{Text: q.Query, Limit: 10}), q.Relevant) / float64(len(queries))
-		}
-		if t.Logf("%s: nDCG@10 %.3f", file, mean); mean < floor {
-			t.Errorf("%s scores %.3f, below %.3f", file, mean, floor)
-		}
+		checkFloor(t, r, file, readLabelled(t, file), floor)
+	}
+}
+
+func checkFloor(t *testing.T, r *registry.Registry, name string, queries []labelled, floor float64) {
+	t.Helper()
+	if len(queries) == 0 {
+		t.Fatalf("%s has no queries", name)
+	}
+	mean := 0.0
+	for _, q := range queries {
+		mean += nDCG(search(t, r, registry.Query{Text: q.Query, Limit: 10}), q.Relevant) / float64(len(queries))
+	}
+	t.Logf("%s: nDCG@10 %.3f", name, mean)
+	if mean < floor {
+		t.Errorf("%s scores %.3f, below %.3f", name, mean, floor)
 	}
 }
 
