@@ -28,14 +28,16 @@ const skillsDir, indexDir = "skills", "index"
 func main() {
 	out := term.New(os.Stdin, os.Stdout, os.Stderr, os.Getenv)
 	var err error
-	switch ctx, args := context.Background(), os.Args[1:]; {
+	ctx := context.Background()
+	switch args := os.Args[1:]; {
 	case os.Getenv("AWS_LAMBDA_RUNTIME_API") != "":
 		err = serve(ctx, cmp.Or(os.Getenv("LAMBDA_TASK_ROOT"), "."))
 	case len(args) == 3 && args[0] == "package":
 		var count int
 		var warnings []string
 		count, warnings, err = writePackage(ctx, args[1], args[2])
-		if out.Warn(warnings...); err == nil {
+		out.Warn(warnings...)
+		if err == nil {
 			out.Print(fmt.Sprintf("Packaged skills in %s: %d", args[2], count))
 		}
 	default:

@@ -20,7 +20,8 @@ func writePackage(ctx context.Context, tree, out string) (count int, warnings []
 	if err != nil {
 		return 0, nil, err
 	}
-	skills, index := a.Abs(filepath.Join(out, skillsDir)), a.Abs(filepath.Join(out, indexDir))
+	skills := a.Abs(filepath.Join(out, skillsDir))
+	index := a.Abs(filepath.Join(out, indexDir))
 	for _, dir := range []string{skills, index} {
 		if _, err := os.Lstat(dir); err == nil {
 			return 0, nil, fault.New(fault.Conflict, "%s exists already", dir).WithHint("Delete the old package, or name a new folder.")

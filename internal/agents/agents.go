@@ -71,7 +71,8 @@ func On(m Machine) []Agent {
 		home, found := m.homeOf(r)
 		agent := Agent{ID: r.id, Copies: r.copies.user, Dir: m.expand(r.user, home)}
 		if m.Project != "" {
-			agent.Copies, agent.Dir = r.copies.project, filepath.Join(m.Project, r.project)
+			agent.Copies = r.copies.project
+			agent.Dir = filepath.Join(m.Project, r.project)
 		}
 		signed := slices.ContainsFunc(r.signs, func(sign string) bool { return exists(m.expand(sign, home)) })
 		agent.Present = (found || signed) && (r.dependency == "" || m.dependsOn(r.dependency))
@@ -86,7 +87,8 @@ func (m Machine) QwenPaw() string { return qwenpaw.Root(m.Home, m.variable) }
 func (m Machine) qwenPawAgent() Agent {
 	agent := Agent{ID: QwenPaw, Copies: true}
 	if root := m.QwenPaw(); root != "" && m.Project == "" {
-		agent.Dir, agent.Present = qwenpaw.Find(root).Loaded[0], exists(root)
+		agent.Dir = qwenpaw.Find(root).Loaded[0]
+		agent.Present = exists(root)
 	}
 	return agent
 }

@@ -25,7 +25,7 @@ func (a *App) Cache() (CacheUse, error) {
 	}
 	for _, part := range parts {
 		var size int64
-		// What another command deletes meanwhile is simply not counted.
+		// What another command deletes meanwhile is not counted.
 		_ = filepath.WalkDir(filepath.Join(use.Path, part.Name()), func(_ string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() {
 				if info, err := entry.Info(); err == nil {
@@ -34,7 +34,8 @@ func (a *App) Cache() (CacheUse, error) {
 			}
 			return nil
 		})
-		use.Parts[part.Name()], use.Bytes = size, use.Bytes+size
+		use.Parts[part.Name()] = size
+		use.Bytes = use.Bytes + size
 	}
 	return use, nil
 }

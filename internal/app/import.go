@@ -14,12 +14,15 @@ import (
 // project, a working folder or its git root with skills of its own would become one.
 func (a *App) Importables(ctx context.Context) (*workspace.Workspace, []workspace.Importable, error) {
 	candidates, err := a.importCandidates(ctx)
-	for i, ws := range candidates {
-		if found, err := ws.Importables(ctx); err != nil || len(found) > 0 || i == len(candidates)-1 {
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, ws := range candidates {
+		if found, err := ws.Importables(ctx); err != nil || len(found) > 0 {
 			return ws, found, err
 		}
 	}
-	return nil, nil, err
+	return candidates[len(candidates)-1], nil, nil
 }
 
 func (a *App) importCandidates(ctx context.Context) ([]*workspace.Workspace, error) {
@@ -79,7 +82,9 @@ func (a *App) OfferImport(ctx context.Context) int {
 			continue
 		}
 		found, _ := ws.Importables(ctx)
-		if _, unused := os.Stat(filepath.Dir(paths.ImportOffered())); !a.DryRun && (len(found) > 0 || unused == nil) {
+		// With nothing to offer, a workspace that has no state yet is not given any.
+		hasState := IsFolder(filepath.Dir(paths.ImportOffered()))
+		if !a.DryRun && (len(found) > 0 || hasState) {
 			_ = atomicfile.WriteFile(paths.ImportOffered(), nil, 0o644) // at worst it is offered again
 		}
 		if len(found) > 0 {

@@ -74,7 +74,8 @@ func (a *App) WritePrompt(ctx context.Context, file string) (_ Prompt, changed b
 	}
 	locate := func(location string) string { return location }
 	if rel, err := filepath.Rel(all[0].Root(), dir); err == nil && filepath.IsLocal(rel) && all[0].Scope() == workspace.ScopeProject {
-		all, locate = all[:1], func(location string) string {
+		all = all[:1]
+		locate = func(location string) string {
 			if rel, err := filepath.Rel(dir, location); err == nil && strings.HasPrefix(location, all[0].Root()+string(filepath.Separator)) {
 				return filepath.ToSlash(rel)
 			}

@@ -37,8 +37,11 @@ func (in *invocation) printAgents(a *app.App, all bool) {
 	var others []string
 	anyFound := false
 	for _, agent := range a.Agents() {
-		state, how, dir := "", "links", a.Short(agent.Dir)
-		if anyFound = anyFound || agent.Present; agent.Present {
+		state := ""
+		how := "links"
+		dir := a.Short(agent.Dir)
+		if agent.Present {
+			anyFound = true
 			state = in.out.Style.Good("found")
 		} else if !all {
 			others = append(others, agent.ID)

@@ -85,7 +85,8 @@ func (in *invocation) listCatalogs(ctx context.Context, a *app.App, _ []string) 
 			in.out.Detail(reason)
 		}
 	}
-	if in.out.Table(rows); len(rows) == 0 {
+	in.out.Table(rows)
+	if len(rows) == 0 {
 		in.out.Note(catalogAdvice)
 	}
 	return nil
@@ -122,16 +123,23 @@ func (in *invocation) listCatalogChanges(changes []library.CatalogChange) {
 	style := in.out.Style
 	var rows [][]string
 	for _, c := range changes {
-		mark, what, count := style.Good("+"), shortVersion(c.Resolved), english.Plural(c.Skills, "skill", "")
+		mark := style.Good("+")
+		what := shortVersion(c.Resolved)
+		count := english.Plural(c.Skills, "skill", "")
 		switch {
 		case c.Action == "remove":
-			mark, what, count = style.Bad("-"), "removed", ""
+			mark = style.Bad("-")
+			what = "removed"
+			count = ""
 		case c.Action == "skip" && c.Skills == 0:
-			mark, what, count = "=", "is a catalog already; `skillctl catalog update` refreshes it", ""
+			mark = "="
+			what = "is a catalog already; `skillctl catalog update` refreshes it"
+			count = ""
 		case c.Action == "skip":
 			mark, what = "=", "up to date"
 		case c.Action == "update":
-			if mark = style.Accent("~"); c.Previous != "" {
+			mark = style.Accent("~")
+			if c.Previous != "" {
 				what = shortVersion(c.Previous) + " → " + what
 			}
 			if !in.dryRun {

@@ -67,7 +67,8 @@ func (in *invocation) printCategories(lib *library.Library) error {
 	for _, category := range categories {
 		rows = append(rows, []string{fmt.Sprintf("%5d", category.Count), term.Line(category.Name)})
 	}
-	if in.out.Table(rows); len(rows) == 0 {
+	in.out.Table(rows)
+	if len(rows) == 0 {
 		in.out.Note("There are no skills.")
 	} else {
 		in.out.Note("List a category's skills with `skillctl categories NAME`.")

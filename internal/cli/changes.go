@@ -92,12 +92,14 @@ func describeChange(c workspace.Change) (what, count string) {
 	}
 	switch c.Action {
 	case workspace.ActionInstall:
-		if what = repository(c.Source); c.Resolved != "" {
+		what = repository(c.Source)
+		if c.Resolved != "" {
 			what += " @ " + shortVersion(c.Resolved)
 		}
 		return what, count
 	case workspace.ActionUpdate:
-		if what = shortVersion(c.Resolved); c.Previous != "" && c.Previous != c.Resolved {
+		what = shortVersion(c.Resolved)
+		if c.Previous != "" && c.Previous != c.Resolved {
 			what = shortVersion(c.Previous) + " → " + what
 		}
 		if count != "" {
@@ -147,11 +149,13 @@ func (in *invocation) summary(a *app.App, outcome change.Outcome) string {
 	var actions, agents []string
 	for _, c := range report.Changes {
 		if c.Action != workspace.ActionSkip {
-			actions, agents = append(actions, pastTense[c.Action]), append(agents, c.Agents...)
+			actions = append(actions, pastTense[c.Action])
+			agents = append(agents, c.Agents...)
 		}
 	}
 	slices.Sort(agents)
-	actions, agents = slices.Compact(actions), slices.Compact(agents)
+	actions = slices.Compact(actions)
+	agents = slices.Compact(agents)
 	done := "Done"
 	switch {
 	case len(actions) != 1:

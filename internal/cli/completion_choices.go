@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/dustin/go-humanize/english"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/app"
@@ -28,7 +29,7 @@ type question struct {
 	library library.Options
 }
 
-// chooser may return more than starts with what was typed, and nothing on an error.
+// A chooser need not filter by what was typed. On an error it returns nothing.
 type chooser func(context.Context, question) []choice
 
 // Each description costs a file read, and nobody reads this many.
@@ -60,18 +61,21 @@ func skillsThat(pass func(workspace.Location) bool) chooser {
 			all, _ = ws.Locate(ctx)
 		}
 		all = slices.DeleteFunc(all, func(l workspace.Location) bool { return !strings.HasPrefix(l.Name, q.typed) || pass != nil && !pass(l) })
-		var reading sync.WaitGroup
+		var reading errgroup.Group
+		reading.SetLimit(runtime.GOMAXPROCS(0))
 		found = make([]choice, len(all))
 		for i, l := range all {
-			if found[i] = (choice{l.Name, l.Source}); len(all) <= mostDescribed {
-				reading.Go(func() {
+			found[i] = (choice{l.Name, l.Source})
+			if len(all) <= mostDescribed {
+				reading.Go(func() error {
 					if parsed, _ := l.Load(q.app.Limits); parsed != nil {
 						found[i].about = parsed.Description
 					}
+					return nil
 				})
 			}
 		}
-		reading.Wait()
+		_ = reading.Wait() // none fails
 		return distinct(found)
 	}
 }

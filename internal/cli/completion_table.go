@@ -92,7 +92,8 @@ func flagCompletions() map[string]completion {
 
 // addCompletions is only called for a completion request, since it costs time.
 func (in *invocation) addCompletions(root *cobra.Command) {
-	arguments, flags := argumentCompletions(), flagCompletions()
+	arguments := argumentCompletions()
+	flags := flagCompletions()
 	root.SetErr(io.Discard) // PowerShell would show cobra's closing remark
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	for cmd := range AllCommands(root) {
@@ -124,8 +125,10 @@ func (in *invocation) complete(c completion, isArgument bool) cobra.CompletionFu
 		// A flag may take a list with commas, of which the last item is being typed.
 		done := ""
 		if !isArgument {
-			done, args = typed[:strings.LastIndex(typed, ",")+1], strings.Split(typed, ",")
-			typed, args = typed[len(done):], args[:len(args)-1]
+			done = typed[:strings.LastIndex(typed, ",")+1]
+			args = strings.Split(typed, ",")
+			typed = typed[len(done):]
+			args = args[:len(args)-1]
 		}
 		for _, found := range in.choices(cmd, c.choices, typed) {
 			if strings.HasPrefix(found.value, typed) && !slices.Contains(args, found.value) && isPlainWord(found.value) {

@@ -68,7 +68,8 @@ func (in *invocation) printContext(cost inspect.ContextCost) {
 	style := in.out.Style
 	number := func(n int) string { return fmt.Sprintf("%9s", humanize.Comma(int64(n))) }
 	row := func(name string, c inspect.Cost, largest int, remark string) []string {
-		if name = term.Line(name); in.out.Width > 0 {
+		name = term.Line(name)
+		if in.out.Width > 0 {
 			name = ansi.Truncate(name, max(min(nameWidth, in.out.Width-28), in.out.Width-60, 8), "…")
 		}
 		bar := strings.Repeat("█", max(1, c.Listing*barWidth/max(largest, 1)))

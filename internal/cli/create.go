@@ -29,7 +29,8 @@ func newCreateCommand(in *invocation) *cobra.Command {
   skillctl create tide -d "Look up tides" --scripts --dir skills`,
 		Args: cobra.ExactArgs(1),
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) (err error) {
-			if draft.Name = args[0]; draft.From != "" {
+			draft.Name = args[0]
+			if draft.From != "" {
 				if draft.Text, err = in.readInput(a, draft.From); err != nil {
 					return err
 				}

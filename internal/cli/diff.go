@@ -44,7 +44,8 @@ func newDiffCommand(in *invocation) *cobra.Command {
 func (in *invocation) printDiff(diff workspace.Diff, withUpstream bool, err error) error {
 	if !in.out.JSON {
 		in.printFileDiffs("Your edits", diff.Local)
-		if title := "Upstream"; withUpstream {
+		if withUpstream {
+			title := "Upstream"
 			if diff.Latest != diff.Resolved {
 				title += ", " + shortVersion(diff.Resolved) + " → " + shortVersion(diff.Latest)
 			}
@@ -68,7 +69,8 @@ func (in *invocation) printDiff(diff workspace.Diff, withUpstream bool, err erro
 
 func (in *invocation) printFileDiffs(title string, files []workspace.FileDiff) {
 	style := in.out.Style
-	if title = term.Line(title); len(files) == 0 {
+	title = term.Line(title)
+	if len(files) == 0 {
 		in.out.Print(style.Bold("# "+title+":") + " none")
 		return
 	}
@@ -90,7 +92,8 @@ func (in *invocation) printFileDiffs(title string, files []workspace.FileDiff) {
 			in.out.Print("# Empty file " + file.Status + ": " + path)
 		}
 		for line := range strings.Lines(term.Text(file.Patch)) {
-			switch line = strings.TrimSuffix(line, "\n"); {
+			line = strings.TrimSuffix(line, "\n")
+			switch {
 			case strings.HasPrefix(line, "+"):
 				line = style.Good(line)
 			case strings.HasPrefix(line, "-"):

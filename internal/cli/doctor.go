@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -60,9 +59,13 @@ func (in *invocation) repair(ctx context.Context, a *app.App) error {
 		return in.printFindings(a, findings, findingsView{strict: true})
 	}
 	finding.Sort(findings)
-	return cmp.Or(term.PrintJSON(in.out, struct {
+	err = term.PrintJSON(in.out, struct {
 		Findings []finding.Finding  `json:"findings"`
 		Changes  []workspace.Change `json:"changes"`
 		Warnings []string           `json:"warnings"`
-	}{append([]finding.Finding{}, findings...), report.Changes, report.Warnings}), findingsStatus(findings, true))
+	}{append([]finding.Finding{}, findings...), report.Changes, report.Warnings})
+	if err != nil {
+		return err
+	}
+	return findingsStatus(findings, true)
 }

@@ -62,7 +62,10 @@ func (in *invocation) openEditor(a *app.App, path string) error {
 		words := strings.Fields(cmp.Or(editor, "notepad"))
 		cmd = exec.Command(words[0], append(words[1:], path)...)
 	}
-	if cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr; in.out.JSON {
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	if in.out.JSON {
 		cmd.Stdout = os.Stderr
 	}
 	if err := cmd.Run(); err != nil {

@@ -31,7 +31,8 @@ func (f *findingsFormat) String() string { return string(*f) }
 func (f *findingsFormat) Type() string   { return "FORMAT" }
 
 func (f *findingsFormat) Set(value string) error {
-	switch value = strings.ToLower(value); value {
+	value = strings.ToLower(value)
+	switch value {
 	case "text", "json", "sarif", "github":
 		*f = findingsFormat(value)
 		return nil

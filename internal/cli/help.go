@@ -85,12 +85,14 @@ func listCommands(parent *cobra.Command, group string, width int) (list string) 
 func listFlagSet(flags *pflag.FlagSet, width int) (list string) {
 	column := 0
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if label, _ := DescribeFlag(flag); !flag.Hidden {
+		if !flag.Hidden {
+			label, _ := DescribeFlag(flag)
 			column = max(column, len(label))
 		}
 	})
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if label, usage := DescribeFlag(flag); !flag.Hidden && flag.Name != "help" {
+		if !flag.Hidden && flag.Name != "help" {
+			label, usage := DescribeFlag(flag)
 			list += hanging(label, column+1, usage, width)
 		}
 	})
@@ -100,7 +102,8 @@ func listFlagSet(flags *pflag.FlagSet, width int) (list string) {
 // DescribeFlag gives a flag as it is typed, and what it does.
 func DescribeFlag(flag *pflag.Flag) (label, usage string) {
 	value, usage := pflag.UnquoteUsage(flag)
-	if label = strings.TrimSpace("--" + flag.Name + " " + strings.ToUpper(value)); flag.Shorthand != "" {
+	label = strings.TrimSpace("--" + flag.Name + " " + strings.ToUpper(value))
+	if flag.Shorthand != "" {
 		label = "-" + flag.Shorthand + ", " + label
 	}
 	if value != "" && strings.Trim(flag.DefValue, "0[]") != "" {

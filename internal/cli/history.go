@@ -66,7 +66,8 @@ func (in *invocation) printHistory(history []workspace.Operation, where string) 
 			state, term.Line(kept), term.Line(strings.Join(skills, ", ")),
 		})
 	}
-	if in.out.Table(rows); len(rows) == 0 {
+	in.out.Table(rows)
+	if len(rows) == 0 {
 		in.out.Note("Nothing has been changed in " + where + " yet.")
 	}
 	return nil

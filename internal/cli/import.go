@@ -33,7 +33,8 @@ a project; -g imports those in your home.`,
 				found = nil
 				ws, err = a.ProjectWorkspace()
 			}
-			if options.Names = names; err == nil && len(found) > 0 && in.out.CanAsk() && !in.out.Yes && !a.DryRun {
+			options.Names = names
+			if err == nil && len(found) > 0 && in.out.CanAsk() && !in.out.Yes && !a.DryRun {
 				err = in.agreeOnImport(ctx, a, found, &options)
 			}
 			if err != nil {
@@ -89,7 +90,7 @@ func (in *invocation) agreeOnImport(ctx context.Context, a *app.App, found []wor
 	return fault.New(fault.ChoiceNeeded, "nothing was imported").WithHint("To take over only some skills, name them.")
 }
 
-// mentionHome keeps an import in a project from passing for the whole move.
+// mentionHome says, after an import into a project, that the user's home has skills to import too.
 func (in *invocation) mentionHome(ctx context.Context, a *app.App) {
 	if count := a.ImportablesAtHome(ctx); count > 0 {
 		in.out.Note("Your home has " + english.Plural(count, "skill", "") + " to take over too, with `skillctl import -g`.")

@@ -27,7 +27,7 @@ type invocation struct {
 	dryRun  bool
 	// whenEmpty is the summary, with %s for the workspace, of a change that found no skill to work on.
 	whenEmpty string
-	// started tells a command's own errors from cobra's, which are all about usage.
+	// started is set once a command runs. An error before that is cobra's, and so about usage.
 	started bool
 }
 

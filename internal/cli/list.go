@@ -56,14 +56,16 @@ func newListCommand(in *invocation) *cobra.Command {
 	return cmd
 }
 
-func (o listOptions) check() (err error) {
+func (o listOptions) check() error {
 	if !slices.Contains([]string{"", "builtin", "customized", "active"}, o.tier) {
 		return fault.New(fault.Usage, "there is no tier %q", o.tier).WithHint("Use builtin, customized or active.")
 	}
 	for _, id := range o.agents {
-		err = cmp.Or(err, agents.Check(id))
+		if err := agents.Check(id); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (o listOptions) hides(s app.Skill) bool {
@@ -87,7 +89,8 @@ func (in *invocation) printSkills(skills []app.Skill, warnings []string) error {
 	inProject := slices.ContainsFunc(skills, func(s app.Skill) bool { return s.Scope == workspace.ScopeProject })
 	var rows [][]string
 	for _, s := range skills {
-		state, scope := style.Faint("disabled"), ""
+		state := style.Faint("disabled")
+		scope := ""
 		if s.Enabled {
 			state = style.Good("enabled")
 		}

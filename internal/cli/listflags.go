@@ -13,9 +13,10 @@ import (
 // words that follow them: `install o/r -a claude-code codex`.
 type listFlags struct {
 	flags *pflag.FlagSet
-	// after maps a count of arguments to the last list flag that stood behind that many.
+	// after[n] is the list flag that was typed last between argument n and the one before it.
 	after map[int]*listFlag
-	// eager lets the words before the last go to a flag with no argument before it: `remove -a cline codex pdf`.
+	// eager lets a flag that comes before every argument take all words but the last,
+	// as in `remove -a cline codex pdf`.
 	eager bool
 }
 
@@ -53,7 +54,8 @@ func (l *listFlags) claim(args []string) (rest []string) {
 		if open != nil && open.takes(word) {
 			*open.values = append(*open.values, word)
 		} else {
-			open, rest = nil, append(rest, word)
+			open = nil
+			rest = append(rest, word)
 		}
 	}
 	return rest

@@ -54,7 +54,8 @@ func (in *invocation) printMCPChanges(a *app.App, result servers.Changes, err er
 	}
 	var rows [][]string
 	for _, change := range result.Changes {
-		word, file := words[change.Action], ""
+		word := words[change.Action]
+		file := ""
 		if change.File != "" {
 			file = a.Short(change.File)
 		}

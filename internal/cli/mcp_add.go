@@ -71,7 +71,9 @@ func mcpAddUsage(problem string) error {
 
 func (o mcpAddOptions) entry(a *app.App, command []string) (mcpclient.Config, error) {
 	c := o.config
-	c.Enabled, c.Env, c.Headers = !o.disabled, map[string]string{}, map[string]string{}
+	c.Enabled = !o.disabled
+	c.Env = map[string]string{}
+	c.Headers = map[string]string{}
 	switch remote := c.URL != ""; {
 	case remote == (len(command) > 0):
 		return c, mcpAddUsage("give either --url, or a command after --")
@@ -82,7 +84,8 @@ func (o mcpAddOptions) entry(a *app.App, command []string) (mcpclient.Config, er
 	case !remote && strings.Contains(command[0], "://"):
 		return c, mcpAddUsage("an address goes after --url")
 	case !remote:
-		c.Command, c.Args = command[0], command[1:]
+		c.Command = command[0]
+		c.Args = command[1:]
 	}
 	for _, setting := range o.env {
 		name, value, given := strings.Cut(setting, "=")

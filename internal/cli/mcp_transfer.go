@@ -57,7 +57,8 @@ func (in *invocation) mcpTransferCommand(cmd *cobra.Command, projectUsage string
 	cmd.Flags().BoolVar(&transfer.Project, "project", false, projectUsage)
 	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(mcpfile.IDs(), cobra.ShellCompDirectiveNoFileComp)) // the flag is there
 	cmd.RunE = in.run(func(ctx context.Context, a *app.App, keys []string) error {
-		if transfer.Keys = lists.claim(keys); len(transfer.Agents) == 0 {
+		transfer.Keys = lists.claim(keys)
+		if len(transfer.Agents) == 0 {
 			return fault.New(fault.Usage, "no agent is named").WithHint("Give -a and one of %s.", known)
 		}
 		if transfer.Project && a.Global {

@@ -31,7 +31,8 @@ static host can serve as a hub; with no name, those are all your installed skill
 			if err != nil {
 				return err
 			}
-			if in.out.Warn(packed.Warnings...); in.out.JSON {
+			in.out.Warn(packed.Warnings...)
+			if in.out.JSON {
 				return term.PrintJSON(in.out, packed)
 			}
 			in.printPacked(a, packed)

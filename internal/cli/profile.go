@@ -92,7 +92,8 @@ func (in *invocation) listProfiles(ctx context.Context, a *app.App, _ []string) 
 		}
 		rows = append(rows, []string{in.out.Style.Bold(term.Line(profile.Name)), state, term.Line(strings.Join(profile.Skills, ", "))})
 	}
-	if in.out.Table(rows); len(rows) == 0 {
+	in.out.Table(rows)
+	if len(rows) == 0 {
 		in.out.Note("There are no profiles yet. `skillctl profile save NAME` records the skills that are enabled now.")
 	}
 	return nil

@@ -40,10 +40,12 @@ func (in *invocation) printPrompt(ctx context.Context, a *app.App) error {
 	if err != nil {
 		return err
 	}
-	if in.out.Warn(prompt.Warnings...); in.out.JSON {
+	in.out.Warn(prompt.Warnings...)
+	if in.out.JSON {
 		return term.PrintJSON(in.out, prompt)
 	}
-	if in.out.Print(strings.TrimSuffix(prompt.Text, "\n")); len(prompt.Skills) == 0 {
+	in.out.Print(strings.TrimSuffix(prompt.Text, "\n"))
+	if len(prompt.Skills) == 0 {
 		in.out.Note("No skill is enabled. `skillctl list` shows those that you have.")
 	}
 	return nil
@@ -54,7 +56,8 @@ func (in *invocation) writePrompt(ctx context.Context, a *app.App, file string) 
 	if err != nil {
 		return err
 	}
-	if in.out.Warn(prompt.Warnings...); in.out.JSON {
+	in.out.Warn(prompt.Warnings...)
+	if in.out.JSON {
 		return term.PrintJSON(in.out, struct {
 			app.Prompt
 			File    string `json:"file"`

@@ -20,7 +20,8 @@ const pipedWidth = 200
 // printResults gives each skill two lines: what it is, and how to get it.
 // The second is never cut, so that the address can be copied.
 func (in *invocation) printResults(a *app.App, found *library.SearchResults) {
-	style, width := in.out.Style, cmp.Or(in.out.Width, pipedWidth)
+	style := in.out.Style
+	width := cmp.Or(in.out.Width, pipedWidth)
 	for _, result := range found.Results {
 		name := term.Line(cmp.Or(result.Slug, result.Name))
 		description := ansi.Truncate(term.Line(result.Description), width, "") // only what is shown is stemmed
@@ -30,7 +31,8 @@ func (in *invocation) printResults(a *app.App, found *library.SearchResults) {
 		if address == result.Path && !strings.Contains(address, " ") { // in quotes, a shell leaves ~ alone
 			address = a.Short(address)
 		}
-		address, from := "  "+strings.NewReplacer("\n", " ", "\t", " ").Replace(term.Text(address)), ""
+		address = "  " + strings.NewReplacer("\n", " ", "\t", " ").Replace(term.Text(address))
+		from := ""
 		if parts := origins(result); len(parts) > 0 {
 			from = "  " + term.Line(strings.Join(parts, ", "))
 		}

@@ -44,7 +44,8 @@ Any other interface needs that token.`,
 			in.out.JSON = false // not even a failure may go to standard output
 		},
 		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
-			if o.Dir = cmp.Or(o.Dir, a.Getenv("SKILLS_DIR")); o.http || o.address != "" {
+			o.Dir = cmp.Or(o.Dir, a.Getenv("SKILLS_DIR"))
+			if o.http || o.address != "" {
 				return serveHTTP(ctx, a, o)
 			}
 			return in.serveStdio(ctx, a, o)
@@ -108,7 +109,8 @@ func listenAddress(typed, portVariable string) (string, error) {
 	if _, notNumber := strconv.Atoi(typed); notNumber == nil {
 		host, port = "127.0.0.1", typed
 	} else if err != nil {
-		host, port = cmp.Or(strings.Trim(typed, "[]"), "127.0.0.1"), cmp.Or(strings.TrimSpace(portVariable), "3000")
+		host = cmp.Or(strings.Trim(typed, "[]"), "127.0.0.1")
+		port = cmp.Or(strings.TrimSpace(portVariable), "3000")
 	}
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil || strings.Contains(host, "/") {
 		return "", fault.New(fault.Usage, "%s is not an address to listen on", net.JoinHostPort(host, port)).

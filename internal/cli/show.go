@@ -138,9 +138,11 @@ func (in *invocation) printFile(name, file string, data []byte) error {
 	binary := !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0
 	switch {
 	case in.out.JSON:
-		encoding, content := "utf-8", string(data)
+		encoding := "utf-8"
+		content := string(data)
 		if binary {
-			encoding, content = "base64", base64.StdEncoding.EncodeToString(data)
+			encoding = "base64"
+			content = base64.StdEncoding.EncodeToString(data)
 		}
 		return term.PrintJSON(in.out, map[string]string{"name": name, "file": file, "encoding": encoding, "content": content})
 	case in.out.Width == 0:

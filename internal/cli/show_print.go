@@ -65,7 +65,8 @@ func (in *invocation) shownRows(a *app.App, s *library.Shown) [][2]string {
 		}
 		return value
 	}
-	source, folder := unless(s.Source, s.Path), a.Short(s.Path)
+	source := unless(s.Source, s.Path)
+	folder := a.Short(s.Path)
 	if s.Resolved != "" {
 		source += " @ " + shortVersion(s.Resolved)
 	}

@@ -26,7 +26,8 @@ overwritten. With --from active, carry edits made in a copy back instead.`,
   skillctl sync --frozen
   skillctl sync --from active pdf`,
 		RunE: in.run(func(ctx context.Context, a *app.App, names []string) error {
-			switch options.Names = names; from {
+			options.Names = names
+			switch from {
 			case "":
 				in.whenEmpty = noSkillsYet
 				return in.apply(ctx, a, change.Sync(options))

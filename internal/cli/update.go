@@ -22,7 +22,9 @@ you edited is skipped, unless you ask to merge your edits or to drop them.`,
 		Example: `  skillctl update
   skillctl update pdf --merge`,
 		RunE: in.run(func(ctx context.Context, a *app.App, names []string) error {
-			options.Names, options.Unpinned, in.whenEmpty = names, in.out.Yes, noSkillsYet
+			options.Names = names
+			options.Unpinned = in.out.Yes
+			in.whenEmpty = noSkillsYet
 			outcome := change.Run(ctx, a, change.Update(options))
 			in.showUnpinned(ctx, outcome)
 			return in.printOutcome(outcome, in.summary(a, outcome))
@@ -39,7 +41,7 @@ you edited is skipped, unless you ask to merge your edits or to drop them.`,
 	return in.allowDryRun(cmd)
 }
 
-// showUnpinned prints how each imported skill that waits for a yes differs from its source.
+// showUnpinned prints how each imported skill that needs -y to be updated differs from its source.
 func (in *invocation) showUnpinned(ctx context.Context, outcome change.Outcome) {
 	for _, c := range outcome.Changes {
 		if !c.Unpinned || in.out.JSON {

@@ -16,7 +16,8 @@ import (
 
 // explainUsage rewords what cobra objected to, and suggests what was meant.
 func explainUsage(cmd *cobra.Command, err error) *fault.Error {
-	args, path := cmd.Flags().Args(), cmd.CommandPath()
+	args := cmd.Flags().Args()
+	path := cmd.CommandPath()
 	help := "See `" + path + " --help`."
 	if cmd.HasSubCommands() && len(args) > 0 {
 		return unknownCommand(cmd, args[0])

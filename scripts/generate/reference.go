@@ -48,7 +48,8 @@ func writeFlags(page *strings.Builder, flags *pflag.FlagSet) {
 	}
 	page.WriteString("\n| Flag | Meaning |\n|---|---|\n")
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if label, usage := cli.DescribeFlag(flag); !flag.Hidden {
+		if !flag.Hidden {
+			label, usage := cli.DescribeFlag(flag)
 			fmt.Fprintf(page, "| `%s` | %s |\n", label, asText(usage))
 		}
 	})

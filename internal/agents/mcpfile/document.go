@@ -110,7 +110,8 @@ func (d *Document) Put(key string, entry Entry) (action string, err error) {
 		return "", err
 	}
 	d.changed = true
-	if d.entries, err = d.format.servers(); known {
+	d.entries, err = d.format.servers()
+	if known {
 		return "update", err
 	}
 	return "add", err

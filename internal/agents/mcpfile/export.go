@@ -134,7 +134,8 @@ func (codex) layOut(c mcpclient.Config, respell func(mcpclient.Config) mcpclient
 			delete(c.Env, name)
 		}
 	}
-	bearer, named := "", map[string]string{}
+	bearer := ""
+	named := map[string]string{}
 	for name, value := range c.Headers {
 		if token, ok := strings.CutPrefix(value, "Bearer "); ok && strings.EqualFold(name, "Authorization") && soleReference(token) != "" {
 			bearer = soleReference(token)

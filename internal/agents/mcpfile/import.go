@@ -70,7 +70,8 @@ func (d *Document) ForFolder(root string) *Document {
 func inOurSpelling(written members) []byte {
 	var words []string
 	if json.Unmarshal(written["command"], &words) == nil && len(words) > 0 {
-		written["command"], written["args"] = encode(words[0]), encode(words[1:])
+		written["command"] = encode(words[0])
+		written["args"] = encode(words[1:])
 	}
 	var kind, url string
 	_ = json.Unmarshal(written["type"], &kind) // ParseConfig reports another type
@@ -101,7 +102,8 @@ func (a Agent) readReferences(value, root string, warn func(string)) string {
 	}
 	return foreignReference().ReplaceAllStringFunc(value, func(written string) string {
 		parts := foreignReference().FindStringSubmatch(written)
-		switch kind, name, bare := parts[1], parts[2], parts[3]; {
+		kind, name, bare := parts[1], parts[2], parts[3]
+		switch {
 		case kind == "env":
 			return secret.Ref{Name: name}.String()
 		case kind != "":

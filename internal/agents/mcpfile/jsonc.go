@@ -65,13 +65,15 @@ func (j *jsonText) servers() (members, error) {
 }
 
 func (j *jsonText) patch(key string, changes []field) error {
-	object, indent := j.root.Value.(*hujson.Object), ""
+	object := j.root.Value.(*hujson.Object)
+	indent := ""
 	for _, name := range []string{j.section, key} {
 		member, inner := j.member(object, indent, name)
 		if _, ok := member.Value.Value.(*hujson.Object); !ok {
 			member.Value.Value = &hujson.Object{}
 		}
-		object, indent = member.Value.Value.(*hujson.Object), inner
+		object = member.Value.Value.(*hujson.Object)
+		indent = inner
 	}
 	for _, change := range changes {
 		if change.value == nil {
@@ -153,7 +155,8 @@ func commentsIn(value hujson.Value, indent string) (comments []byte) {
 // member finds or appends a member of an object whose own line has that indent,
 // and returns the indent of the member's line.
 func (j *jsonText) member(object *hujson.Object, indent, name string) (*hujson.ObjectMember, string) {
-	inner, at := indent+j.step, find(object, name)
+	inner := indent + j.step
+	at := find(object, name)
 	if len(object.Members) > 0 {
 		if sibling, ownLine := indentOf(object.Members[max(at, 0)]); ownLine {
 			inner = sibling
@@ -181,7 +184,8 @@ func (j *jsonText) member(object *hujson.Object, indent, name string) (*hujson.O
 // remove deletes a member, and keeps the comments in and around it.
 func remove(object *hujson.Object, name string) {
 	for at := find(object, name); at >= 0; at = find(object, name) {
-		gone, trailing := object.Members[at], hasTrailingComma(object)
+		gone := object.Members[at]
+		trailing := hasTrailingComma(object)
 		comments := bytes.TrimRight(slices.Concat(gone.Name.BeforeExtra, gone.Name.AfterExtra, gone.Value.BeforeExtra, gone.Value.AfterExtra), " \t\n")
 		indent, _ := indentOf(gone)
 		comments = append(comments, commentsIn(gone.Value, indent)...)
@@ -192,7 +196,8 @@ func remove(object *hujson.Object, name string) {
 		} else if at > 0 {
 			last := &object.Members[at-1].Value
 			if !trailing {
-				comments, last.AfterExtra = slices.Concat(last.AfterExtra, comments), nil
+				comments = slices.Concat(last.AfterExtra, comments)
+				last.AfterExtra = nil
 			} else if last.AfterExtra == nil {
 				last.AfterExtra = hujson.Extra{}
 			}

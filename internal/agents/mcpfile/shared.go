@@ -19,7 +19,8 @@ func WithoutSecrets(key string, c mcpclient.Config) (_ mcpclient.Config, variabl
 		return c, nil, fault.New(fault.Risky, "its url or command line holds what looks like a credential, which must not go into a project's file").
 			WithHint("Put a ${VAR} in its place (see `skillctl mcp show %s`), or export to your own file with -g.", key)
 	}
-	c.Env, c.Headers = maps.Clone(c.Env), maps.Clone(c.Headers)
+	c.Env = maps.Clone(c.Env)
+	c.Headers = maps.Clone(c.Headers)
 	refer := func(name string) string {
 		variables = append(variables, name)
 		return secret.Ref{Name: name}.String()

@@ -57,14 +57,16 @@ func (t *tomlText) statements() (all []statement) {
 		var key []string
 		keyEnd := 0
 		for parts := node.Key(); parts.Next(); {
-			key, keyEnd = append(key, string(parts.Node().Data)), int(parts.Node().Raw.Offset+parts.Node().Raw.Length)
+			key = append(key, string(parts.Node().Data))
+			keyEnd = int(parts.Node().Raw.Offset + parts.Node().Raw.Length)
 		}
 		if s.header {
 			table, key = key, nil
 			s.start = strings.LastIndexByte(t.text[:keyEnd], '\n') + 1
 			s.end = len(t.text) - len(strings.TrimLeft(t.text[keyEnd:], " \t]"))
 		}
-		s.table, s.path = table, slices.Concat(table, key)
+		s.table = table
+		s.path = slices.Concat(table, key)
 		all = append(all, s)
 	}
 	return all
@@ -141,9 +143,11 @@ func (t *tomlText) setMembers(path []string, value json.RawMessage) (done bool) 
 
 // cut deletes a statement, and its line unless a comment is left on it.
 func (t *tomlText) cut(s statement) {
-	head, tail := t.text[:s.start], strings.TrimLeft(t.text[s.end:], " \t")
+	head := t.text[:s.start]
+	tail := strings.TrimLeft(t.text[s.end:], " \t")
 	if rest, bare := strings.CutPrefix(tail, "\n"); bare {
-		head, tail = strings.TrimRight(head, " \t"), rest
+		head = strings.TrimRight(head, " \t")
+		tail = rest
 	}
 	t.text = head + t.commentsIn(s) + tail
 }
@@ -160,7 +164,8 @@ func (t *tomlText) commentsIn(s statement) (comments string) {
 		}
 	}
 	parser := unstable.Parser{KeepComments: true}
-	if parser.Reset([]byte(t.text[s.start:s.end])); parser.NextExpression() {
+	parser.Reset([]byte(t.text[s.start:s.end]))
+	if parser.NextExpression() {
 		visit(parser.Expression())
 	}
 	return comments

@@ -96,7 +96,8 @@ func Mark(ctx context.Context, folder string, enabled map[string]bool) error {
 		if r.enabled(name) == on {
 			continue
 		}
-		if changed = true; r.skills[name] == nil {
+		changed = true
+		if r.skills[name] == nil {
 			r.skills[name] = object{"channels": []byte(`["all"]`), "source": []byte(`"customized"`)}
 		}
 		r.skills[name]["enabled"] = strconv.AppendBool(nil, on)

@@ -131,7 +131,8 @@ func (d Draft) mainFile(limits skill.Limits) ([]byte, error) {
 	}
 	doc, _ := frontmatter.Split(text, len(text))
 	if doc.Fields == nil {
-		doc.Fields, doc.Body = &yaml.Node{Kind: yaml.MappingNode}, "\n"+doc.Body
+		doc.Fields = &yaml.Node{Kind: yaml.MappingNode}
+		doc.Body = "\n" + doc.Body
 	}
 	doc.Set("name", d.Name)
 	if strings.TrimSpace(d.Description) != "" {

@@ -57,7 +57,8 @@ func Pack(ctx context.Context, a *app.App, args []string, output string) (Packed
 	}
 	bundle.Files = withoutOutput(bundle, path)
 	archive, err := Zip(bundle.Name, bundle.Files)
-	if packed.add(bundle, path, archive); err != nil || a.DryRun {
+	packed.add(bundle, path, archive)
+	if err != nil || a.DryRun {
 		return packed, err
 	}
 	return packed, atomicfile.WriteFile(path, archive, 0o644)
@@ -81,7 +82,8 @@ func PackSite(ctx context.Context, a *app.App, args []string, dir string) (Packe
 		}
 		packed.add(bundle, path, archive)
 	}
-	if packed.Index = site.Index(); a.DryRun {
+	packed.Index = site.Index()
+	if a.DryRun {
 		return packed, nil
 	}
 	return packed, site.Write()

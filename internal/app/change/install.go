@@ -47,7 +47,8 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 	f := &fetcher{app: a, catalogs: library.NewCatalogs(a), client: a.Hub(), options: options, here: here}
 	defer f.client.Close()
 
-	how, fetched := options.How, make([][]hub.Bundle, len(options.Addresses))
+	how := options.How
+	fetched := make([][]hub.Bundle, len(options.Addresses))
 	var group errgroup.Group
 	group.SetLimit(parallelAddresses)
 	for i, typed := range options.Addresses {
@@ -57,7 +58,8 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 		}
 		group.Go(func() (err error) {
 			if fetched[i], err = f.fetch(ctx, typed); err != nil && len(options.Addresses) > 1 {
-				fetched[i], err = []hub.Bundle{{Name: app.WithoutSecrets(typed), Err: err}}, nil
+				fetched[i] = []hub.Bundle{{Name: app.WithoutSecrets(typed), Err: err}}
+				err = nil
 			}
 			return err
 		})
@@ -183,7 +185,7 @@ func (f *fetcher) nameHint(ctx context.Context, name string) string {
 	if catalogs, _ := f.catalogs.All(); len(catalogs) > 0 {
 		if lib, err := library.Open(ctx, f.app, library.Options{Local: true}); err == nil {
 			defer lib.Close()
-			near, _ := lib.Suggest(ctx, name) // the hint is only poorer without them
+			near, _ := lib.Suggest(ctx, name) // without them, the hint only has fewer names
 			known = append(known, near...)
 		}
 	}

@@ -65,13 +65,19 @@ func Context(ctx context.Context, a *app.App, budget int) (ContextCost, error) {
 		}
 		cost := Cost{tokens.Estimate(parsed.Name + ": " + parsed.Description), tokens.Estimate(parsed.Body)}
 		report.Skills = append(report.Skills, SkillCost{Name: s.Name, Scope: s.Scope, Cost: cost, Agents: takers(s, twin(active, i))})
-		descriptions, bodies, dirs = append(descriptions, parsed.Description), append(bodies, parsed.Body), append(dirs, s.Dir)
+		descriptions = append(descriptions, parsed.Description)
+		bodies = append(bodies, parsed.Body)
+		dirs = append(dirs, s.Dir)
 	}
-	byDescription, byBody := similar.Earlier(descriptions, 1, 4), similar.Earlier(bodies, 3, 30)
+	byDescription := similar.Earlier(descriptions, 1, 4)
+	byBody := similar.Earlier(bodies, 3, 30)
 	for i := range report.Skills {
-		s, other, part := &report.Skills[i], byDescription[i], "description"
+		s := &report.Skills[i]
+		other := byDescription[i]
+		part := "description"
 		if other < 0 {
-			other, part = byBody[i], "body"
+			other = byBody[i]
+			part = "body"
 		}
 		if other >= 0 && report.Skills[other].Name != s.Name {
 			s.SimilarTo = report.Skills[other].Name
@@ -90,7 +96,7 @@ func largerFirst(a, b Cost) int {
 	return cmp.Or(cmp.Compare(b.Listing, a.Listing), cmp.Compare(b.Body, a.Body))
 }
 
-// takers leaves out the agents that take the twin, a skill of the same name, in its place.
+// takers are the agents that load s. Those that prefer twin, the skill of that name in the other scope, are left out.
 func takers(s app.Skill, twin *app.Skill) []string {
 	return slices.DeleteFunc(append([]string{}, s.Agents...), func(agent string) bool {
 		choice := ChoiceOf(agent)

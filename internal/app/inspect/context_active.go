@@ -31,7 +31,7 @@ func activeSkills(a *app.App, all []app.Skill) (active []app.Skill) {
 		}
 		var folders, readers []string
 		for _, agent := range tables[s.Scope] {
-			// A project's plain skills/ folder is an agent's only where that agent is.
+			// Many projects have a plain skills/ folder. It counts as an agent's only if that agent is installed.
 			ordinary := s.Untracked && s.Scope == workspace.ScopeProject && !agent.Present && !strings.HasPrefix(filepath.Base(filepath.Dir(agent.Dir)), ".")
 			if slices.Contains(s.Agents, agent.ID) && !ordinary {
 				folders = append(folders, agent.Dir)

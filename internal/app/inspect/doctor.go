@@ -32,7 +32,8 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 	for i, ws := range all {
 		found, err := checkWorkspace(ctx, &looking, ws, i > 0)
 		if err != nil {
-			found, readable = []finding.Finding{unreadable("", err)}, false
+			found = []finding.Finding{unreadable("", err)}
+			readable = false
 		}
 		findings = append(findings, found...)
 	}
@@ -77,7 +78,7 @@ func Repair(ctx context.Context, a *app.App) (workspace.Report, error) {
 	return report, ctx.Err()
 }
 
-// command starts a command for a workspace; away marks the user's, seen from a project.
+// command starts a command for a workspace; away adds -g, for the user's workspace when inside a project.
 func command(away bool) string {
 	if away {
 		return "skillctl -g "
@@ -110,7 +111,8 @@ func checkWorkspace(ctx context.Context, a *app.App, ws *workspace.Workspace, aw
 	for i := 0; i < len(problems); i++ {
 		p := problems[i]
 		f := finding.Finding{Skill: p.Skill, Dir: p.Dir, File: p.File, Rule: p.Rule, Severity: finding.Error, Message: p.Message}
-		if f.Fix = strings.ReplaceAll(p.Fix, "`skillctl ", "`"+command(away)); p.Fix == "Run `skillctl sync`." {
+		f.Fix = strings.ReplaceAll(p.Fix, "`skillctl ", "`"+command(away))
+		if p.Fix == "Run `skillctl sync`." {
 			f.Fix = repair
 		}
 		switch {
@@ -127,7 +129,8 @@ func checkWorkspace(ctx context.Context, a *app.App, ws *workspace.Workspace, aw
 		case p.Rule == "link" || isDangling(p.Dir):
 			f.Rule = "broken-link"
 		}
-		findings, reported[p.Skill] = append(findings, f), true
+		findings = append(findings, f)
+		reported[p.Skill] = true
 	}
 	return append(findings, danglingLinks(a, ws.Scope(), reported)...), nil
 }
@@ -138,7 +141,7 @@ func isDangling(path string) bool {
 	return asLink == nil && followed != nil && !errors.Is(followed, fs.ErrPermission)
 }
 
-// danglingLinks are those in agents' folders that Verify passes over, since they are not ours.
+// danglingLinks finds the broken links in agents' folders that skillctl did not make, which Verify skips.
 func danglingLinks(a *app.App, scope workspace.Scope, reported map[string]bool) (findings []finding.Finding) {
 	seen := map[string]bool{"": true}
 	report := func(name, path string) {
@@ -174,7 +177,8 @@ func checkSkill(a *app.App, s app.Skill, serverKeys []string) []finding.Finding 
 	parsed, err := s.Load(a.Limits)
 	invalid := finding.Finding{Rule: "invalid-skill", Severity: finding.Error, File: skill.FileName, Line: 1, Fix: "See `skillctl validate " + shellWord(s.Name) + "`."}
 	if mistake, ok := errors.AsType[*skill.ParseError](err); ok {
-		invalid.Line, invalid.Message = mistake.Line, "agents skip the skill: "+mistake.Reason
+		invalid.Line = mistake.Line
+		invalid.Message = "agents skip the skill: " + mistake.Reason
 		return []finding.Finding{invalid}
 	} else if err != nil {
 		return []finding.Finding{unreadable(s.Name, err)}

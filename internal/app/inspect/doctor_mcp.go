@@ -16,7 +16,7 @@ import (
 
 // checkMCP reads skillctl's list and the agents' own files. It returns every server's key.
 func checkMCP(a *app.App) (keys []string, findings []finding.Finding) {
-	// An agent knows the servers behind the gateway by our own name.
+	// To an agent, the servers behind the gateway are one server, named skillctl.
 	keys = []string{"skillctl"}
 	list, err := servers.NewList(a).File().Read()
 	if err != nil {
@@ -26,13 +26,17 @@ func checkMCP(a *app.App) (keys []string, findings []finding.Finding) {
 		keys = append(keys, key)
 		if err := list[key].Validate(); err != nil {
 			problem := unreadable("", servers.AboutServer(key, err))
-			problem.Rule, problem.File = "mcp-invalid", a.Home.Config()
+			problem.Rule = "mcp-invalid"
+			problem.File = a.Home.Config()
 			findings = append(findings, problem)
 		} else if list[key].Active() {
 			findings = append(findings, checkCommand(a, key, list[key], a.Home.Config())...)
 		}
 	}
-	root := cmp.Or(a.ProjectRoot(), a.WorkDir)
+	root := a.ProjectRoot()
+	if root == "" {
+		root = a.WorkDir
+	}
 	seen := map[string]bool{"": true}
 	for _, agent := range mcpfile.All() {
 		userFile := agent.UserFile(mcpfile.Machine{Home: a.UserHome, Getenv: a.Getenv})
@@ -44,7 +48,9 @@ func checkMCP(a *app.App) (keys []string, findings []finding.Finding) {
 			document, err := agent.Read(path)
 			if err != nil {
 				problem := unreadable("", err)
-				problem.Rule, problem.Severity, problem.File = "mcp-invalid", finding.Warning, path
+				problem.Rule = "mcp-invalid"
+				problem.Severity = finding.Warning
+				problem.File = path
 				findings = append(findings, problem)
 				continue
 			}
@@ -81,7 +87,8 @@ func checkCommand(a *app.App, key string, written mcpclient.Config, file string)
 	program, _, hasArguments := strings.Cut(written.Command, " ")
 	fix := "Install it, give its full path, or disable the server."
 	if hasArguments {
-		program, fix = program+" …", "The command is the program alone; its arguments belong in args."
+		program = program + " …"
+		fix = "The command is the program alone; its arguments belong in args."
 	}
 	return []finding.Finding{{
 		Rule: "mcp-command-missing", Severity: finding.Error, File: file, Fix: fix,

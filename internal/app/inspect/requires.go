@@ -86,13 +86,17 @@ func (m Machine) howToGet(steps []skill.InstallStep, programs ...string) string 
 		text, rank := "", 0
 		switch {
 		case plain && command != "":
-			if text, rank = "Its author suggests `"+command+" "+step.Package+"`.", 3; m.HasProgram(manager) {
+			text = "Its author suggests `" + command + " " + step.Package + "`."
+			rank = 3
+			if m.HasProgram(manager) {
 				rank++
 			}
 		case plain && strings.HasPrefix(step.Package, "https://"):
-			text, rank = "Its author suggests a download from "+step.Package, 2
+			text = "Its author suggests a download from " + step.Package
+			rank = 2
 		case step.Label != "":
-			text, rank = fmt.Sprintf("Its author says %q.", step.Label), 1
+			text = fmt.Sprintf("Its author says %q.", step.Label)
+			rank = 1
 		}
 		if rank > 0 && (provides || slices.Contains(programs, step.Package)) {
 			rank += 4

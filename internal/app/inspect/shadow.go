@@ -3,7 +3,7 @@ package inspect
 // A Choice is what an agent does with a name that is both the user's and a project's.
 type Choice int
 
-// Unknown is for an agent whose makers were not found to say.
+// Unknown is for an agent whose documentation does not say.
 const (
 	Unknown Choice = iota
 	TakesUser

@@ -99,7 +99,8 @@ func skillsBelow(ctx context.Context, top string, nested bool) (found []Target, 
 		case entry.IsDir() && rel != "." && names.Ignored(entry.Name()):
 			return fs.SkipDir
 		case (entry.IsDir() || entry.Type() == fs.ModeSymlink) && disk.MainFile(os.DirFS(path)) != "":
-			if found = append(found, folderTarget(path)); entry.IsDir() && !nested {
+			found = append(found, folderTarget(path))
+			if entry.IsDir() && !nested {
 				return fs.SkipDir
 			}
 		}
@@ -113,7 +114,8 @@ func skillsBelow(ctx context.Context, top string, nested bool) (found []Target, 
 
 // withoutLinksToOthers keeps one target for each real folder, the folder itself if it is there.
 func withoutLinksToOthers(all []Target) []Target {
-	kept, index := all[:0], map[string]int{}
+	kept := all[:0]
+	index := map[string]int{}
 	for _, t := range all {
 		resolved, err := filepath.EvalSymlinks(t.Dir)
 		if err != nil {
@@ -121,7 +123,8 @@ func withoutLinksToOthers(all []Target) []Target {
 		}
 		t.Files = disk.Disk{}.FS(resolved)
 		if at, seen := index[resolved]; !seen {
-			index[resolved], kept = len(kept), append(kept, t)
+			index[resolved] = len(kept)
+			kept = append(kept, t)
 		} else if info, err := os.Lstat(t.Dir); err == nil && info.IsDir() {
 			kept[at] = t
 		}

@@ -78,7 +78,8 @@ type CatalogStatus struct {
 // List counts each catalog's skills, and restores what the cache lost.
 func (cs Catalogs) List(ctx context.Context) (list []CatalogStatus, warnings []string, err error) {
 	catalogs, err := cs.All()
-	list, warnings = []CatalogStatus{}, []string{}
+	list = []CatalogStatus{}
+	warnings = []string{}
 	for _, c := range catalogs {
 		var summary registry.Summary
 		err := cs.restore(ctx, c, false)

@@ -119,7 +119,8 @@ func (cs Catalogs) read(ctx context.Context, c *Catalog, folder bool) (hub.Listi
 
 // store caches and indexes what was read. A dry run does so in a folder that it deletes.
 func (cs Catalogs) store(ctx context.Context, c Catalog, listing hub.Listing, report *CatalogReport) (CatalogChange, error) {
-	source, index := cs.source(c), newRegistry(cs.app, "")
+	source := cs.source(c)
+	index := newRegistry(cs.app, "")
 	if cs.app.DryRun {
 		index = registry.New(registry.Options{SkipDir: cs.app.Home.Cache(), Limits: cs.app.Limits})
 	}

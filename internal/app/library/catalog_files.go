@@ -133,7 +133,7 @@ func publishFolder(dir string, files skill.Files) error {
 	return nil
 }
 
-// dropOtherCommits frees what an update left behind. It is only cache, so a failure is none.
+// dropOtherCommits frees what an update left behind. A failure only wastes space in the cache.
 func (cs Catalogs) dropOtherCommits(c Catalog) {
 	entries, _ := os.ReadDir(cs.cacheDir(c))
 	for _, entry := range entries {

@@ -43,7 +43,7 @@ type Library struct {
 	state      atomic.Pointer[libraryState]
 }
 
-// libraryState is what the index does not know of its skills.
+// libraryState is what the index lacks: where each skill is installed, and which catalog has it.
 type libraryState struct {
 	tiers    map[registry.Place]workspace.Location
 	catalogs []Catalog
@@ -71,7 +71,7 @@ func newRegistry(a *app.App, indexDir string) *registry.Registry {
 	})
 }
 
-// Refresh notices installs, edits and changed catalogs. With none, it reads no skill.
+// Refresh notices installs, edits and changed catalogs. If nothing changed, it reads no skill.
 func (l *Library) Refresh(ctx context.Context) error {
 	l.refreshing.Lock()
 	defer l.refreshing.Unlock()
@@ -82,7 +82,7 @@ func (l *Library) Refresh(ctx context.Context) error {
 	}
 	var sources []registry.Source
 	if l.options.Dir != "" {
-		sources, err = l.treeSource() // a tree needs no workspace, so a broken one is no matter
+		sources, err = l.treeSource() // this drops any error of the workspace, which a tree does not need
 	} else if err == nil {
 		sources, err = l.ownSources(ctx, state, locations)
 	}
@@ -98,7 +98,7 @@ func (l *Library) Refresh(ctx context.Context) error {
 			runtime.GC() // the first collection only empties bleve's pools
 			debug.FreeOSMemory()
 		}
-		if sources[i].Version == "" { // a catalog's flaws were told when it was added
+		if sources[i].Version == "" { // only catalogs have a version, and `catalog add` gave their warnings
 			state.warnings = append(state.warnings, summary.Warnings...)
 		}
 	}
@@ -139,9 +139,11 @@ func (l *Library) ownSources(ctx context.Context, state *libraryState, locations
 		sources = append(sources, source)
 	}
 	for _, catalog := range state.catalogs {
-		if err := l.catalogs.restore(ctx, catalog, l.options.Local); ctx.Err() != nil {
+		err := l.catalogs.restore(ctx, catalog, l.options.Local)
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			state.warnings = append(state.warnings, leftOut(catalog, err))
 			continue
 		}

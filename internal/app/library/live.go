@@ -2,6 +2,7 @@ package library
 
 import (
 	"context"
+	"math"
 	"os"
 	"slices"
 	"sync"
@@ -25,7 +26,7 @@ const (
 // it is asked something, so an idle server costs next to nothing.
 type Live struct {
 	*Library
-	// refreshed is told of each outcome, one at a time; changed is set if skills may have come or gone.
+	// refreshed is called with each outcome, one at a time; changed is set if skills may have come or gone.
 	refreshed func(changed bool, err error)
 	ctx       context.Context
 	stop      context.CancelFunc
@@ -66,7 +67,7 @@ func OpenLive(ctx context.Context, a *app.App, options Options, refreshed func(c
 	return l, nil
 }
 
-// recordFiles are the few files of which every command that changes something writes one.
+// recordFiles are the files to watch: every command that changes something writes at least one of them.
 func recordFiles(a *app.App) []string {
 	user := a.Home.User()
 	files := []string{a.Home.Config(), user.Manifest(), user.Lockfile()}
@@ -100,7 +101,7 @@ func (l *Live) Close() {
 func (l *Live) Catchup(ctx context.Context) { l.begin(recheckAfter).await(ctx) }
 
 // Glance starts a refresh only if a command has changed something, and does not wait for it.
-func (l *Live) Glance() { l.begin(1<<63 - 1) }
+func (l *Live) Glance() { l.begin(math.MaxInt64) }
 
 // Reindex looks at every file now, and waits for the result.
 func (l *Live) Reindex(ctx context.Context) error {
@@ -131,7 +132,8 @@ func (l *Live) Lookup(ctx context.Context, slug string) (registry.Entry, error) 
 func (l *Live) begin(maxAge time.Duration) *refresh {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	last, records := l.latest, stampRecords(l.records)
+	last := l.latest
+	records := stampRecords(l.records)
 	commanded := !slices.Equal(records, last.records)
 	if l.ctx.Err() != nil || !commanded && (!last.isDone() || time.Since(last.ended) < maxAge) {
 		return last
@@ -145,7 +147,8 @@ func (l *Live) begin(maxAge time.Duration) *refresh {
 	l.running.Go(func() {
 		<-last.done
 		before := l.Count()
-		if run.err = l.Refresh(l.ctx); l.ctx.Err() == nil {
+		run.err = l.Refresh(l.ctx)
+		if l.ctx.Err() == nil {
 			l.refreshed(commanded || l.Count() != before, run.err)
 		}
 		if l.options.Dir == "" {
@@ -167,7 +170,7 @@ func (l *Live) restoreCatalogs() {
 	catalogs, _ := l.catalogs.All() // the refresh reports unreadable settings
 	for _, catalog := range catalogs {
 		if !app.IsFolder(l.catalogs.treeDir(catalog)) && l.catalogs.restore(ctx, catalog, false) == nil {
-			_ = l.Reindex(ctx) // refreshed is told
+			_ = l.Reindex(ctx) // the refreshed callback gets the error
 		}
 	}
 }

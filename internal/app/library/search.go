@@ -61,15 +61,19 @@ func (l *Library) Describe(entry registry.Entry) Found {
 	}
 	state := l.state.Load()
 	if location, ok := state.tiers[entry.Place]; ok {
-		found.Tier, found.Scope, found.Enabled = location.Tier, location.Scope, location.Enabled
+		found.Tier = location.Tier
+		found.Scope = location.Scope
+		found.Enabled = location.Enabled
 		found.Installed = location.Tier != workspace.TierBuiltin || location.Enabled
-		if found.Source = cmp.Or(location.Source, location.Dir); location.Tier == workspace.TierBuiltin {
+		found.Source = cmp.Or(location.Source, location.Dir)
+		if location.Tier == workspace.TierBuiltin {
 			found.Source = location.Name
 		}
 		return found
 	}
 	if catalog, ok := l.catalogOf(entry); ok {
-		found.Catalog, found.Source = catalog.Name, catalog.addressOf(entry.Path)
+		found.Catalog = catalog.Name
+		found.Source = catalog.addressOf(entry.Path)
 	}
 	found.Installed = state.installed[found.Source]
 	return found

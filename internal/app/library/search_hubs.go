@@ -40,7 +40,8 @@ func Search(ctx context.Context, a *app.App, request SearchRequest) (*SearchResu
 		return nil, err
 	}
 	defer lib.Close()
-	if asking.Wait(); refused != nil {
+	asking.Wait()
+	if refused != nil {
 		return nil, refused
 	}
 	for _, hit := range answers.Hits {
@@ -58,8 +59,11 @@ func Search(ctx context.Context, a *app.App, request SearchRequest) (*SearchResu
 	}
 	for i, ranked := range results.Ranked.Hits {
 		if ranked.Candidate >= 0 {
-			row, hit := &results.Results[i], answers.Hits[ranked.Candidate]
-			row.Hubs, row.Installs, row.Stars = hit.Hubs, hit.Installs, hit.Stars
+			row := &results.Results[i]
+			hit := answers.Hits[ranked.Candidate]
+			row.Hubs = hit.Hubs
+			row.Installs = hit.Installs
+			row.Stars = hit.Stars
 			if request.Candidates[ranked.Candidate].Same == (registry.Place{}) {
 				row.Slug, row.Source = "", hit.Source
 			}

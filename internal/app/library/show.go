@@ -62,15 +62,20 @@ type Shown struct {
 }
 
 func (s *Shown) setBody(parsed *skill.Skill, section Section) {
-	s.Metadata, s.Section, s.Related, s.Warnings = parsed, section, []Found{}, append([]string{}, s.Warnings...)
+	s.Metadata = parsed
+	s.Section = section
+	s.Related = []Found{}
+	s.Warnings = append([]string{}, s.Warnings...)
 	if section == SectionMetadata {
 		return
 	}
 	s.Body = parsed.Body
 	count := 0
 	for at := range parsed.Body {
-		if count++; section == SectionSummary && count > SummaryChars {
-			s.Body, s.Truncated = parsed.Body[:at], true
+		count++
+		if section == SectionSummary && count > SummaryChars {
+			s.Body = parsed.Body[:at]
+			s.Truncated = true
 			break
 		}
 	}
@@ -84,7 +89,9 @@ func (l *Library) Show(ctx context.Context, entry registry.Entry, section Sectio
 	shown := &Shown{Found: l.Describe(entry), Resolved: l.state.Load().tiers[entry.Place].Resolved}
 	if catalog, ok := l.catalogOf(entry); ok && catalog.isGit() {
 		whole := l.catalogs.skillDir(catalog, entry.Path)
-		if shown.Resolved, shown.Partial = catalog.Resolved, !app.IsFolder(whole); !shown.Partial {
+		shown.Resolved = catalog.Resolved
+		shown.Partial = !app.IsFolder(whole)
+		if !shown.Partial {
 			entry.Dir, shown.Path = whole, whole
 		}
 	}
@@ -104,7 +111,9 @@ func (l *Library) Show(ctx context.Context, entry registry.Entry, section Sectio
 		shown.Warnings = append(shown.Warnings, err.Error())
 	}
 	shown.setBody(parsed, section)
-	if shown.Files, shown.Size = []string{main}, int64(len(data)); !shown.Partial {
+	shown.Files = []string{main}
+	shown.Size = int64(len(data))
+	if !shown.Partial {
 		shown.Files, shown.Size = listFiles(files, l.app.Limits.Files)
 	}
 	if related <= 0 {
@@ -221,7 +230,8 @@ func listFiles(files fs.FS, most int) (paths []string, size int64) {
 			return fs.SkipDir
 		}
 		if info, err := fs.Stat(files, file); err == nil && info.Mode().IsRegular() && !names.Ignored(path.Base(file)) {
-			paths, size = append(paths, file), size+info.Size()
+			paths = append(paths, file)
+			size = size + info.Size()
 		}
 		return nil
 	})

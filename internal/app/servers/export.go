@@ -60,7 +60,8 @@ func (l List) Export(ctx context.Context, transfer Transfer, self bool) (Changes
 
 func (e *export) prepare(ctx context.Context, project bool) (err error) {
 	e.ws, err = e.app.Workspace(ctx)
-	if e.newProject = err == nil && project && e.ws.Scope() != workspace.ScopeProject; e.newProject {
+	e.newProject = err == nil && project && e.ws.Scope() != workspace.ScopeProject
+	if e.newProject {
 		e.ws, err = e.app.NewProject()
 	}
 	if err != nil {

@@ -110,7 +110,8 @@ func (l List) Import(ctx context.Context, transfer Transfer, replace bool) (Chan
 }
 
 func (l List) importFile(ctx context.Context, file agentFile, keys []string, replace bool, result *Changes) error {
-	found, notes := mcpclient.List{}, map[string][]string{}
+	found := mcpclient.List{}
+	notes := map[string][]string{}
 	for _, written := range keys {
 		key := strings.Join(strings.FieldsFunc(written, func(r rune) bool { return !keyPattern().MatchString("a" + string(r)) }), "-")
 		if _, collides := found[key]; key == "" || collides {
@@ -145,7 +146,8 @@ func (l List) importFile(ctx context.Context, file agentFile, keys []string, rep
 	result.Warnings = append(result.Warnings, changes.Warnings...)
 	for _, change := range changes.Changes {
 		change.Agent, change.File = file.agent, file.path
-		if result.Changes = append(result.Changes, change); change.Action == "skip" {
+		result.Changes = append(result.Changes, change)
+		if change.Action == "skip" {
 			continue
 		}
 		if file.project != "" {

@@ -220,7 +220,8 @@ func (l List) Toggle(ctx context.Context, key string) (Changes, error) {
 func setEnabled(list mcpclient.List, key string, on bool) (action string) {
 	config := list[key]
 	config.Enabled = on
-	if list[key] = config; on {
+	list[key] = config
+	if on {
 		return "enable"
 	}
 	return "disable"
@@ -242,7 +243,8 @@ func (l List) edit(ctx context.Context, keys []string, edit func(list mcpclient.
 	var result Changes
 	var failure error
 	editAll := func(list mcpclient.List) error {
-		result, failure = noChanges(), nil
+		result = noChanges()
+		failure = nil
 		outcome := errNothingToWrite
 		for i, key := range keys {
 			if slices.Contains(keys[:i], key) {
@@ -253,7 +255,8 @@ func (l List) edit(ctx context.Context, keys []string, edit func(list mcpclient.
 				failure = result.keepFirst(failure, err)
 				continue
 			}
-			if result.Changes = append(result.Changes, Change{Key: key, Action: action}); action != "skip" {
+			result.Changes = append(result.Changes, Change{Key: key, Action: action})
+			if action != "skip" {
 				outcome = nil
 			}
 			if config := list[key]; config.Enabled && !config.Active() {

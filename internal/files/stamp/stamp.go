@@ -2,12 +2,15 @@
 package stamp
 
 import (
+	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
+	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Stamp stands for a file's size, times and identity.
@@ -29,6 +32,13 @@ func mix(facts ...int64) Stamp {
 		mixed = (mixed^mixed>>32)*0x9e3779b97f4a7c15 + uint64(fact)
 	}
 	return max(Stamp(mixed), Missing+1)
+}
+
+// Of is the stamp of one file; see Folder.Stamp.
+func Of(path string) Stamp {
+	folder := Open(filepath.Dir(path))
+	defer folder.Close()
+	return folder.Stamp(filepath.Base(path))
 }
 
 // Stamp is to be taken before the file is read. It is unsure for a file so new that
@@ -59,19 +69,21 @@ func (f Folder) Still(paths []Watched) bool {
 	return !slices.ContainsFunc(paths, func(path Watched) bool { return !path.Stamp.Matches(f.Stamp(path.Path)) })
 }
 
-// Unchanged is Still for the many paths of a large tree, of which there must be some.
+// Unchanged is Still for the many paths of a large tree, and false for an empty list.
 func Unchanged(root string, paths []Watched) bool {
 	folder := Open(root)
 	defer folder.Close()
-	var changed atomic.Bool
-	var workers sync.WaitGroup
+	group, stopped := errgroup.WithContext(context.Background())
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for chunk := range slices.Chunk(paths, 512) {
-		workers.Go(func() {
-			if !changed.Load() && !folder.Still(chunk) {
-				changed.Store(true)
+		group.Go(func() error {
+			if stopped.Err() == nil && !folder.Still(chunk) {
+				return errChanged
 			}
+			return nil
 		})
 	}
-	workers.Wait()
-	return len(paths) > 0 && !changed.Load()
+	return group.Wait() == nil && len(paths) > 0
 }
+
+var errChanged = errors.New("a file has changed")

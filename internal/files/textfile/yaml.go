@@ -12,7 +12,8 @@ import (
 // The hint is set where the cause is a character that people cannot see or tell apart.
 func YAMLProblem(text string, err error) (line int, reason, hint string) {
 	// The library names no line for a mistake on the first one, or for a control character.
-	line, reason = 1, strings.TrimPrefix(err.Error(), "yaml: ")
+	line = 1
+	reason = strings.TrimPrefix(err.Error(), "yaml: ")
 	if found := regexp.MustCompile(`line (\d+): (.*)`).FindStringSubmatch(reason); found != nil {
 		line, _ = strconv.Atoi(found[1])
 		reason = found[2]
@@ -20,7 +21,7 @@ func YAMLProblem(text string, err error) (line int, reason, hint string) {
 	if at := strings.IndexFunc(text, isControl); at >= 0 && strings.Contains(reason, "control characters") {
 		return LineAt(text, at), reason, fmt.Sprintf("Delete the invisible character %U on that line.", []rune(text[at:])[0])
 	}
-	// Only up to the value does a look-alike matter.
+	// A look-alike character is harmless inside a value, so only the text before it counts.
 	lookalike := regexp.MustCompile(`^[^:#"']*?:?([\x{a0}\x{3000}：])`)
 	lines := strings.Split(text, "\n")
 	for i := max(line-2, 0); i < min(line+1, len(lines)); i++ {

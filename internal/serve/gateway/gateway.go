@@ -137,7 +137,8 @@ func (g *Gateway) offer(statuses []mcpclient.Status) {
 // came from this gateway, as happens when its own address is in the list.
 func (g *Gateway) relabel(key string, original *mcp.Tool) (_ *mcp.Tool, looped bool) {
 	tool := *original
-	tool.Name, tool.InputSchema = toolName(key, original.Name), objectSchema(original.InputSchema)
+	tool.Name = toolName(key, original.Name)
+	tool.InputSchema = objectSchema(original.InputSchema)
 	via, _ := original.Meta[viaKey].(string)
 	tool.Meta = mcp.Meta{}
 	maps.Copy(tool.Meta, original.Meta)

@@ -25,7 +25,8 @@ func toolName(key, tool string) string {
 func hashedName(key, tool string) string {
 	sum := sha256.Sum256([]byte(key + "\x00" + tool))
 	suffix := "_" + hex.EncodeToString(sum[:4])
-	key, tool = plain(key), plain(tool)
+	key = plain(key)
+	tool = plain(tool)
 	// The tool's own name tells a model more than the key does, so the key gives way first.
 	const shortestKey = 10
 	room := maxName - len(separator) - len(suffix)

@@ -61,7 +61,8 @@ func demandToken(token string, next http.Handler) http.Handler {
 // logged records each request, but no header, query or body, where secrets would be.
 func (s *Server) logged(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		started, answer := time.Now(), &response{ResponseWriter: w}
+		started := time.Now()
+		answer := &response{ResponseWriter: w}
 		answer.extendDeadline() // the connection's last request left one
 		next.ServeHTTP(answer, r)
 		answer.extendDeadline()

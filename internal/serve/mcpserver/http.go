@@ -92,7 +92,8 @@ func (s *Server) routes(token string, sessions http.Handler) *http.ServeMux {
 		}{Status: "ok"}
 		if token == "" || secret.IsBearer(r.Header.Get("Authorization"), token) {
 			s.catchup(r.Context())
-			health.Version, health.Skills = s.app.Version, new(s.Count())
+			health.Version = s.app.Version
+			health.Skills = new(s.Count())
 		}
 		send(w, http.StatusOK, health)
 	})

@@ -10,7 +10,7 @@ import (
 
 const (
 	maxInstructions = 8000
-	// mostListed entries are more than maxInstructions can hold.
+	// mostListed bounds the skills that are looked up; maxInstructions runs out of room before that.
 	mostListed = 100
 )
 

@@ -181,9 +181,11 @@ func (r categoriesReply) markdown() string {
 
 func (s *Server) browse(ctx context.Context, given *arguments) (string, error) {
 	s.catchup(ctx)
-	all, skills := s.library.Categories(), 0
+	all := s.library.Categories()
+	skills := 0
 	for i, category := range all {
-		all[i].Name, skills = prompt.Line(category.Name, mostName), skills+category.Count
+		all[i].Name = prompt.Line(category.Name, mostName)
+		skills = skills + category.Count
 	}
 	rest := all[min(int(given.Offset), len(all)):]
 	return given.Format.fit(len(rest), func(count int) reply {
@@ -202,7 +204,8 @@ func (r refreshReply) markdown() string {
 }
 
 func (s *Server) refresh(ctx context.Context, given *arguments) (string, error) {
-	previous, started := s.Count(), time.Now()
+	previous := s.Count()
+	started := time.Now()
 	if err := s.library.Reindex(ctx); err != nil {
 		return "", err
 	}

@@ -136,7 +136,8 @@ func (s *Server) inspect(ctx context.Context, given *arguments) (string, error) 
 	}
 	s.catchup(ctx)
 	slugs := lines(given.Slugs, mostInspected, mostName)
-	found, failures := make([]inspected, len(slugs)), make([]error, len(slugs))
+	found := make([]inspected, len(slugs))
+	failures := make([]error, len(slugs))
 	for i, slug := range given.Slugs {
 		found[i], failures[i] = s.inspectOne(ctx, strings.TrimSpace(slug))
 	}

@@ -44,7 +44,8 @@ func (p part) markdown() string {
 // fitText writes the reply that holds as much of text as fits, up to most
 // characters from offset. again names the arguments that get the rest.
 func fitText(given *arguments, text string, most int, again string, build func(part) reply) (string, error) {
-	offset, total := int(given.Offset), utf8.RuneCountInString(text)
+	offset := int(given.Offset)
+	total := utf8.RuneCountInString(text)
 	if offset > total {
 		return "", fault.New(fault.Usage, "offset %d is past the end: the text has %d characters", offset, total).WithHint("Use the next_offset of the previous part.")
 	}
@@ -96,7 +97,8 @@ func (s *Server) read(ctx context.Context, given *arguments) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	about, most := newMetadata(shown), maxReply
+	about := newMetadata(shown)
+	most := maxReply
 	if section == library.SectionMetadata {
 		return given.Format.write(readReply{about, section, nil}), nil
 	} else if section == library.SectionSummary && given.Offset == 0 {

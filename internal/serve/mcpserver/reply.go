@@ -47,7 +47,7 @@ func fit(limit, count int, write func(count int) string) (string, int) {
 	return write(count), count
 }
 
-// within counts as JavaScript does, which is never less than the number of characters.
+// within counts UTF-16 units, as JavaScript clients do. That is never less than the number of characters.
 func within(text string, limit int) bool {
 	if len(text) <= limit {
 		return true
@@ -63,7 +63,8 @@ func within(text string, limit int) bool {
 // prefix is the first count characters of text.
 func prefix(text string, count int) string {
 	for at := range text {
-		if count--; count < 0 {
+		count--
+		if count < 0 {
 			return text[:at]
 		}
 	}

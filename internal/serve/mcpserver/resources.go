@@ -71,7 +71,8 @@ func (s *Server) listResources(next mcp.MethodHandler) mcp.MethodHandler {
 			return nil, err
 		}
 		result := &mcp.ListResourcesResult{Resources: []*mcp.Resource{}}
-		if result.CacheScope = "private"; int(offset)+skillsPerPage < total {
+		result.CacheScope = "private"
+		if int(offset)+skillsPerPage < total {
 			result.NextCursor = strconv.Itoa(int(offset) + skillsPerPage)
 		}
 		for _, entry := range entries {
@@ -136,7 +137,8 @@ func resourceError(uri string, e *fault.Error) error {
 // complete offers slugs and paths for the template, to a person who is typing one.
 func (s *Server) complete(ctx context.Context, request *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
 	const most = 100
-	asked, values := request.Params, []string{}
+	asked := request.Params
+	values := []string{}
 	switch {
 	case asked.Ref == nil || asked.Ref.URI != resourceTemplate:
 	case asked.Argument.Name == "slug":

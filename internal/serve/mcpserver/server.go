@@ -138,16 +138,19 @@ func (s *Server) catchup(ctx context.Context) {
 }
 
 func (s *Server) refreshed(changed bool, err error) {
-	warnings, told := s.library.Warnings(), map[string]bool{}
+	warnings := s.library.Warnings()
+	told := map[string]bool{}
 	if err != nil {
 		warnings = append(warnings, "answering from the last good index: "+err.Error()+". "+fault.From(err).Hint)
 	}
 	for _, warning := range warnings {
-		if told[warning] = true; !s.told[warning] {
+		told[warning] = true
+		if !s.told[warning] {
 			s.log.Warn(warning)
 		}
 	}
-	if s.told = told; changed && err == nil {
+	s.told = told
+	if changed && err == nil {
 		s.announceResources()
 	}
 }
@@ -175,9 +178,10 @@ func (s *Server) receive(next mcp.MethodHandler) mcp.MethodHandler {
 
 // drain gives the calls under way until ctx ends, and then ends every session.
 func (s *Server) drain(ctx context.Context) {
-	// A call is counted out just before its answer is written, hence the second look.
+	// The count drops just before a call's answer is written, so it must be zero twice in a row.
 	for quiet := 0; quiet < 2 && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		if quiet++; s.calls.Load() > 0 {
+		quiet++
+		if s.calls.Load() > 0 {
 			quiet = -1
 		}
 	}

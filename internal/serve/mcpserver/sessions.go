@@ -50,7 +50,9 @@ func (t *sessionTable) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if use.open, use.last = use.open-1, time.Now(); id == "" {
+		use.open = use.open - 1
+		use.last = time.Now()
+		if id == "" {
 			delete(t.uses, id) // so that every new client sweeps
 		}
 	}()

@@ -120,7 +120,8 @@ func (s streams) Read(into []byte) (int, error) {
 func (t *stdio) nextLine() (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var piece []byte
-		if piece, err = t.in.ReadSlice('\n'); len(line) <= maxBody {
+		piece, err = t.in.ReadSlice('\n')
+		if len(line) <= maxBody {
 			line = append(line, piece...)
 		}
 	}

@@ -50,7 +50,7 @@ func (s *Server) unsubscribe(_ context.Context, request *mcp.UnsubscribeRequest)
 	return nil
 }
 
-// checksum is that of no bytes for a resource that is not on this machine.
+// checksum hashes a resource. One that is not on this machine counts as empty.
 func (s *Server) checksum(ctx context.Context, uri string) [sha256.Size]byte {
 	var data []byte
 	slug, file, _ := parseResourceURI(uri)
@@ -73,7 +73,7 @@ func (s *Server) tellSubscribers(ctx context.Context) {
 		s.catchup(ctx)
 		if sum := s.checksum(ctx, uri); sum != watched.sum {
 			watched.sum = sum
-			_ = s.mcp.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: uri}) // it returns no failure of a client's
+			_ = s.mcp.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: uri}) // the SDK logs a client's failure, and returns nil
 		}
 	}
 }

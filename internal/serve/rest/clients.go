@@ -80,7 +80,8 @@ type clientFields struct {
 
 func (f clientFields) over(c mcpclient.Config) mcpclient.Config {
 	// An address in the place of a command, or the other way round, changes the transport.
-	url, command := or(f.URL, "") != "", or(f.Command, "") != ""
+	url := or(f.URL, "") != ""
+	command := or(f.Command, "") != ""
 	if f.Transport == nil && url != command && url == (c.Transport == mcpclient.Stdio) {
 		c = mcpclient.Config{Name: c.Name, Description: c.Description, Enabled: c.Enabled}
 	}

@@ -41,7 +41,8 @@ func (c *call) readFile() (any, error) {
 		data, err := lib.ReadFile(c.Context(), entry, c.PathValue("path"))
 		file := map[string]string{"name": entry.Name, "file": c.PathValue("path"), "encoding": "utf-8", "content": string(data)}
 		if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-			file["encoding"], file["content"] = "base64", base64.StdEncoding.EncodeToString(data)
+			file["encoding"] = "base64"
+			file["content"] = base64.StdEncoding.EncodeToString(data)
 		}
 		return file, err
 	})

@@ -76,7 +76,8 @@ func (r renderer) spans(out []span, parent ast.Node, l look) []span {
 		switch n := child.(type) {
 		case *ast.Text:
 			// Skills put one fact on each line far more often than they wrap a paragraph by hand.
-			if add(n.Value.Value(r.source), 0); n.HardLineBreak() || n.SoftLineBreak() && !r.continues(n) {
+			add(n.Value.Value(r.source), 0)
+			if n.HardLineBreak() || n.SoftLineBreak() && !r.continues(n) {
 				out = append(out, span{text: lineBreak})
 			} else if n.SoftLineBreak() {
 				add(" ", 0)

@@ -33,7 +33,8 @@ func (r renderer) table(table *extended.Table, width int) (lines []string) {
 	for _, width := range widths {
 		rules = append(rules, strings.Repeat("─", width))
 	}
-	laid, wrapped := make([][]string, len(rows)), false
+	laid := make([][]string, len(rows))
+	wrapped := false
 	for i, row := range rows {
 		laid[i] = r.row(row, widths)
 		wrapped = wrapped || i > 0 && len(laid[i]) > 1
@@ -42,7 +43,8 @@ func (r renderer) table(table *extended.Table, width int) (lines []string) {
 		if i > 1 && wrapped {
 			lines = append(lines, "")
 		}
-		if lines = append(lines, row...); i == 0 {
+		lines = append(lines, row...)
+		if i == 0 {
 			lines = append(lines, r.paint(strings.Join(rules, columnGap), faint))
 		}
 	}
@@ -74,7 +76,8 @@ func columnWidths(rows [][]cell, width int) (widths []int, fits bool) {
 	for _, row := range rows {
 		for i, c := range row {
 			size := ansi.StringWidth(plain(c.spans))
-			whole[i], widths[i] = max(whole[i], size), max(widths[i], min(size, readable))
+			whole[i] = max(whole[i], size)
+			widths[i] = max(widths[i], min(size, readable))
 			for _, w := range words(c.spans) {
 				widths[i] = max(widths[i], w.width)
 			}
@@ -100,7 +103,8 @@ func columnWidths(rows [][]cell, width int) (widths []int, fits bool) {
 }
 
 func (r renderer) row(cells []cell, widths []int) []string {
-	columns, height := make([][]string, len(cells)), 0
+	columns := make([][]string, len(cells))
+	height := 0
 	for i, c := range cells {
 		columns[i] = r.wrap(c.spans, widths[i])
 		height = max(height, len(columns[i]))
@@ -113,7 +117,8 @@ func (r renderer) row(cells []cell, widths []int) []string {
 			if n < len(column) {
 				text = column[n]
 			}
-			spare, before := max(0, widths[i]-ansi.StringWidth(text)), 0
+			spare := max(0, widths[i]-ansi.StringWidth(text))
+			before := 0
 			switch cells[i].align {
 			case extended.AlignRight:
 				before = spare

@@ -36,7 +36,8 @@ func words(spans []span) []word {
 			}
 			for piece, breakAfter := range pieces(field) {
 				last := &all[len(all)-1]
-				last.spans, last.width = append(last.spans, span{piece, s.look}), last.width+ansi.StringWidth(piece)
+				last.spans = append(last.spans, span{piece, s.look})
+				last.width = last.width + ansi.StringWidth(piece)
 				if breakAfter {
 					next()
 				}
@@ -78,11 +79,15 @@ func (p Page) wrap(spans []span, width int) (lines []string) {
 			gap = 1
 		}
 		if len(line) > 0 && (w.afterBreak || width > 0 && used+gap+w.width > width) {
-			lines, line, used = append(lines, p.join(line)), line[:0], 0
+			lines = append(lines, p.join(line))
+			line = line[:0]
+			used = 0
 		} else if gap > 0 {
-			line, used = append(line, span{" ", line[len(line)-1].look & w.spans[0].look}), used+1
+			line = append(line, span{" ", line[len(line)-1].look & w.spans[0].look})
+			used = used + 1
 		}
-		line, used = append(line, w.spans...), used+w.width
+		line = append(line, w.spans...)
+		used = used + w.width
 	}
 	return append(lines, p.join(line))
 }

@@ -44,7 +44,8 @@ func New(in, out, errOut *os.File, getenv func(string) string) *Terminal {
 	t := &Terminal{In: in, Out: out, Err: errOut, Width: columns(out), errWidth: columns(errOut), answers: bufio.NewReader(in)}
 	capable := getenv("TERM") != "dumb"
 	colour := capable && getenv("NO_COLOR") == ""
-	t.Style, t.errStyle = newStyle(out, colour && t.Width > 0), newStyle(errOut, colour && t.errWidth > 0)
+	t.Style = newStyle(out, colour && t.Width > 0)
+	t.errStyle = newStyle(errOut, colour && t.errWidth > 0)
 	t.animated = capable && t.errWidth > 0
 	t.interactive = t.errWidth > 0 && term.IsTerminal(int(in.Fd()))
 	return t

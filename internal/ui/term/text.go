@@ -90,7 +90,8 @@ func Align(rows [][]string, width int) []string {
 				line.WriteString(cell + strings.Repeat(" ", sizes[i]-lipgloss.Width(cell)+2))
 			}
 		}
-		if lines[n] = strings.TrimRight(line.String(), " "); width > 0 {
+		lines[n] = strings.TrimRight(line.String(), " ")
+		if width > 0 {
 			lines[n] = ansi.Truncate(lines[n], width, "…")
 		}
 	}
