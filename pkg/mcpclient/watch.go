@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/internal/files/config"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 )
 
 const watchInterval = 2 * time.Second
@@ -25,8 +26,8 @@ type Watcher struct {
 
 	mu       sync.Mutex
 	reported string
-	// settled is the file as last read, unless it may have changed unseen since.
-	settled fs.FileInfo
+	// settled is the stamp of the file when it last held a whole list.
+	settled stamp.Stamp
 	// applied is the hash of the section last handed over; nil before the first.
 	applied    *[sha256.Size]byte
 	wasMissing bool
@@ -61,11 +62,11 @@ func (w *Watcher) read() (List, error) {
 	info, err := os.Stat(w.File.Path)
 	missing, missingBefore := errors.Is(err, fs.ErrNotExist), w.wasMissing
 	w.wasMissing = missing
-	if err == nil && w.settled != nil && os.SameFile(info, w.settled) &&
-		info.ModTime().Equal(w.settled.ModTime()) && info.Size() == w.settled.Size() {
+	stamped := stamp.OfInfo(info)
+	if w.settled.Matches(stamped) {
 		return nil, nil
 	}
-	w.settled = nil
+	w.settled = stamp.OfInfo(nil)
 	file, err := config.Read(w.File.Path)
 	if err != nil {
 		return nil, err
@@ -79,10 +80,7 @@ func (w *Watcher) read() (List, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Some file systems keep times to 2 s, so a fresh file can change again under the same time.
-	if info != nil && time.Since(info.ModTime()).Abs() >= watchInterval {
-		w.settled = info
-	}
+	w.settled = stamped
 	compact, err := json.Marshal(s)
 	if err != nil {
 		return nil, err

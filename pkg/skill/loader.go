@@ -9,11 +9,11 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 	"github.com/skillctl/skillctl/internal/format/names"
 )
 
@@ -46,8 +46,7 @@ func Path(dir string) *FolderLoader { return &FolderLoader{Dir: dir} }
 type loaded struct {
 	skill *Skill
 	err   error
-	// file is nil where the result must not be used again.
-	file fs.FileInfo
+	stamp stamp.Stamp
 }
 
 // Skills lists the skills in the order of their paths. It fails only if Dir cannot be read.
@@ -91,25 +90,12 @@ func (l *FolderLoader) Skills(ctx context.Context) (skills []*Skill, warnings []
 }
 
 func (l *FolderLoader) load(dir string) loaded {
-	file := statMain(dir)
-	if old := l.known[dir]; file != nil && old.file != nil &&
-		os.SameFile(file, old.file) && file.Size() == old.file.Size() && file.Mode() == old.file.Mode() && file.ModTime().Equal(old.file.ModTime()) {
+	stamped := stamp.OfInfo(statMain(dir))
+	if old := l.known[dir]; old.stamp.Matches(stamped) {
 		return old
 	}
-	if file != nil && isRecent(file.ModTime()) {
-		file = nil
-	}
 	s, err := Load(dir, l.Limits)
-	return loaded{s, err, file}
-}
-
-// isRecent reports whether another write could still get the same modification time.
-func isRecent(modified time.Time) bool {
-	tick := 20 * time.Millisecond
-	if modified.Nanosecond() == 0 { // a file system that counts whole seconds
-		tick = 2 * time.Second
-	}
-	return time.Since(modified).Abs() < tick
+	return loaded{s, err, stamped}
 }
 
 // statMain is nil if there is no main file; Load then says why.

@@ -3,13 +3,13 @@ package library
 import (
 	"context"
 	"math"
-	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 	"github.com/skillctl/skillctl/registry"
 )
 
@@ -40,13 +40,11 @@ type Live struct {
 
 // refresh is one run of Library.Refresh. ended and err are set before done is closed.
 type refresh struct {
-	records        []recordStamp
+	records        []stamp.Stamp
 	started, ended time.Time
 	err            error
 	done           chan struct{}
 }
-
-type recordStamp struct{ size, modified int64 }
 
 // OpenLive opens the enabled skills and the catalogs, or options.Dir. The caller closes it.
 func OpenLive(ctx context.Context, a *app.App, options Options, refreshed func(changed bool, err error)) (_ *Live, err error) {
@@ -77,12 +75,10 @@ func recordFiles(a *app.App) []string {
 	return files
 }
 
-func stampRecords(files []string) []recordStamp {
-	stamps := make([]recordStamp, len(files))
+func stampRecords(files []string) []stamp.Stamp {
+	stamps := make([]stamp.Stamp, len(files))
 	for i, file := range files {
-		if info, err := os.Stat(file); err == nil {
-			stamps[i] = recordStamp{info.Size(), info.ModTime().UnixNano()}
-		}
+		stamps[i] = stamp.Current(file)
 	}
 	return stamps
 }

@@ -3,6 +3,7 @@
 package stamp
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -28,3 +29,6 @@ func (f Folder) Stat(path string) (Stamp, time.Time, error) {
 	}
 	return mix(info.ModTime().UnixNano(), info.Size()), info.ModTime(), nil
 }
+
+// identity is not part of what Stat gives here.
+func identity(fs.FileInfo) int64 { return 0 }

@@ -3,6 +3,8 @@
 package stamp
 
 import (
+	"io/fs"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -28,4 +30,12 @@ func (f Folder) Stat(path string) (Stamp, time.Time, error) {
 	var info unix.Stat_t
 	err := unix.Fstatat(int(f), path, &info, 0)
 	return mix(info.Ctim.Nano(), info.Mtim.Nano(), info.Size, int64(info.Ino)), time.Unix(info.Ctim.Unix()), err
+}
+
+// identity tells a file from another that was renamed over it.
+func identity(info fs.FileInfo) int64 {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return int64(stat.Ino)
+	}
+	return 0
 }

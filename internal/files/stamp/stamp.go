@@ -34,11 +34,34 @@ func mix(facts ...int64) Stamp {
 	return max(Stamp(mixed), Missing+1)
 }
 
-// Of is the stamp of one file; see Folder.Stamp.
-func Of(path string) Stamp {
+// Current is a file's stamp however new the file is, for a caller that compares
+// with == and can afford to miss a second write within one tick of the clock.
+func Current(path string) Stamp {
 	folder := Open(filepath.Dir(path))
 	defer folder.Close()
-	return folder.Stamp(filepath.Base(path))
+	stamped, _, err := folder.Stat(filepath.Base(path))
+	if err != nil {
+		return Missing
+	}
+	return stamped
+}
+
+// OfInfo is Folder.Stamp for a file that was looked at already; nil gives an unsure
+// stamp. It goes by the modification time, and so is never Strict.
+func OfInfo(info fs.FileInfo) Stamp {
+	if info == nil || isRecent(info.ModTime()) {
+		return unsure
+	}
+	return mix(info.ModTime().UnixNano(), info.Size(), int64(info.Mode()), identity(info))
+}
+
+// isRecent reports whether another write could still be given the same time.
+func isRecent(changed time.Time) bool {
+	tick := 20 * time.Millisecond
+	if changed.Nanosecond()%int(10*time.Millisecond) == 0 { // FAT, HFS+ and some network disks
+		tick = 2 * time.Second
+	}
+	return time.Since(changed).Abs() < tick
 }
 
 // Stamp is to be taken before the file is read. It is unsure for a file so new that
@@ -48,11 +71,7 @@ func (f Folder) Stamp(path string) Stamp {
 	if errors.Is(err, fs.ErrNotExist) {
 		return Missing
 	}
-	tick := 20 * time.Millisecond
-	if changed.Nanosecond()%int(10*time.Millisecond) == 0 { // FAT, HFS+ and some network disks
-		tick = 2 * time.Second
-	}
-	if err != nil || time.Since(changed).Abs() < tick {
+	if err != nil || isRecent(changed) {
 		return unsure
 	}
 	return stamped

@@ -79,7 +79,7 @@ func columnWidths(rows [][]cell, width int) (widths []int, fits bool) {
 			whole[i] = max(whole[i], size)
 			widths[i] = max(widths[i], min(size, readable))
 			for _, w := range words(c.spans) {
-				widths[i] = max(widths[i], w.width)
+				widths[i] = max(widths[i], w.size.Width)
 			}
 		}
 	}

@@ -7,14 +7,14 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/rivo/uniseg"
+
+	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
 // word is what stays on one line.
 type word struct {
 	spans []span
-	width int
-	// afterSpace and afterBreak say what stands between it and the word before.
-	afterSpace, afterBreak bool
+	size  term.Word
 }
 
 func words(spans []span) []word {
@@ -27,17 +27,17 @@ func words(spans []span) []word {
 	}
 	for _, s := range spans {
 		if s.text == lineBreak {
-			next().afterBreak = true
+			next().size.AfterBreak = true
 			continue
 		}
 		for i, field := range strings.Split(s.text, " ") {
 			if i > 0 {
-				next().afterSpace = true
+				next().size.AfterSpace = true
 			}
 			for piece, breakAfter := range pieces(field) {
 				last := &all[len(all)-1]
 				last.spans = append(last.spans, span{piece, s.look})
-				last.width = last.width + ansi.StringWidth(piece)
+				last.size.Width += ansi.StringWidth(piece)
 				if breakAfter {
 					next()
 				}
@@ -71,25 +71,23 @@ func isWide(r rune) bool { return r >= 0x1100 && uniseg.StringWidth(string(r)) =
 // wrap fills lines up to width; 0 or less is no limit. Each line ends its own
 // colours, so that a table or a quote can put text beside it.
 func (p Page) wrap(spans []span, width int) (lines []string) {
-	var line []span
-	used := 0
-	for _, w := range words(spans) {
-		gap := 0
-		if w.afterSpace && len(line) > 0 {
-			gap = 1
-		}
-		if len(line) > 0 && (w.afterBreak || width > 0 && used+gap+w.width > width) {
-			lines = append(lines, p.join(line))
-			line = line[:0]
-			used = 0
-		} else if gap > 0 {
-			line = append(line, span{" ", line[len(line)-1].look & w.spans[0].look})
-			used = used + 1
-		}
-		line = append(line, w.spans...)
-		used = used + w.width
+	all := words(spans)
+	sizes := make([]term.Word, len(all))
+	for i, w := range all {
+		sizes[i] = w.size
 	}
-	return append(lines, p.join(line))
+	for start, end := range term.Lines(sizes, 0, width) {
+		var line []span
+		for _, w := range all[start:end] {
+			if w.size.AfterSpace && len(line) > 0 {
+				// A space has the attributes that both of its neighbours have.
+				line = append(line, span{" ", line[len(line)-1].look & w.spans[0].look})
+			}
+			line = append(line, w.spans...)
+		}
+		lines = append(lines, p.join(line))
+	}
+	return lines
 }
 
 // join paints each run of one look once.

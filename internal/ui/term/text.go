@@ -43,29 +43,6 @@ func escapeControls(json string) string {
 	return out.String()
 }
 
-// Wrap indents text and breaks it between words to fit width; 0 is no limit.
-// A path or address is never split, so that it can be copied.
-func Wrap(text, indent string, width int) string {
-	var out strings.Builder
-	for line := range strings.SplitSeq(text, "\n") {
-		out.WriteString("\n" + indent)
-		used := len(indent)
-		for i, word := range strings.Split(line, " ") {
-			size := lipgloss.Width(word)
-			if i > 0 && width > 0 && used+1+size > width {
-				out.WriteString("\n" + indent)
-				used = len(indent)
-			} else if i > 0 {
-				out.WriteByte(' ')
-				used++
-			}
-			out.WriteString(word)
-			used += size
-		}
-	}
-	return out.String()[1:]
-}
-
 // Align lays rows of clean cells out in columns, leaving out a column that is
 // empty throughout. With a width, lines are cut to fit it.
 func Align(rows [][]string, width int) []string {
