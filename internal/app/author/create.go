@@ -62,26 +62,7 @@ func CreateIn(a *app.App, dir string, draft Draft) (path string, err error) {
 	} else if a.DryRun {
 		return path, nil
 	}
-	return path, writeFolder(path, files)
-}
-
-// writeFolder leaves no half of a skill behind.
-func writeFolder(path string, files skill.Files) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return fault.Disk("create", filepath.Dir(path), err)
-	}
-	err := disk.Disk{}.In(path, func(parent *os.Root, name string) error {
-		staged := "." + name + ".staged"
-		defer func() { _ = parent.RemoveAll(staged) }() // it is gone, unless something failed
-		if err := (disk.Disk{}).WriteFiles(parent, staged, files); err != nil {
-			return err
-		}
-		return parent.Rename(staged, name)
-	})
-	if err != nil {
-		return fault.Disk("write", path, err)
-	}
-	return nil
+	return path, disk.PublishFolder(path, files)
 }
 
 func (d Draft) files(limits skill.Limits) (skill.Files, error) {

@@ -63,7 +63,7 @@ func override(ctx context.Context, a *app.App, ws *workspace.Workspace, builtin 
 		return workspace.Report{}, nil, fault.Disk("create a folder in", os.TempDir(), err)
 	}
 	dir := filepath.Join(scratch, builtin.Name)
-	if err = writeFolder(dir, original); err == nil {
+	if err = disk.PublishFolder(dir, original); err == nil {
 		err = editor(filepath.Join(dir, disk.MainFile(builtin.FS)))
 	}
 	files, readErr := disk.Read(os.DirFS(dir), dir, a.Limits)

@@ -55,6 +55,9 @@ func Pack(ctx context.Context, a *app.App, args []string, output string) (Packed
 	if info, err := os.Stat(path); err == nil && info.IsDir() || strings.HasSuffix(filepath.ToSlash(output), "/") {
 		path = filepath.Join(path, bundle.Name+".zip")
 	}
+	if err := checkReplaceable(path); err != nil {
+		return packed, err
+	}
 	bundle.Files = withoutOutput(bundle, path)
 	archive, err := Zip(bundle.Name, bundle.Files)
 	packed.add(bundle, path, archive)
@@ -89,7 +92,7 @@ func PackSite(ctx context.Context, a *app.App, args []string, dir string) (Packe
 	return packed, site.Write()
 }
 
-// withoutOutput keeps what is written into the skill's own folder out of the next archive.
+// withoutOutput leaves out the file, or the site's folder, that is about to be written inside the skill.
 func withoutOutput(bundle hub.Bundle, output string) skill.Files {
 	return slices.DeleteFunc(bundle.Files, func(file skill.File) bool {
 		path := filepath.Join(bundle.Source, file.Path)
@@ -122,6 +125,11 @@ func packable(ctx context.Context, a *app.App, args []string) (bundles []hub.Bun
 		bundle, err := readTarget(ctx, a, client, t)
 		if err != nil {
 			return nil, packed, err
+		}
+		var earlier []string
+		bundle.Files, earlier = withoutEarlierOutput(bundle.Name, bundle.Files)
+		for _, file := range earlier {
+			a.Tell(app.Notice{Text: bundle.Name + ": " + file + " is left out, since pack wrote it."})
 		}
 		bundles = append(bundles, bundle)
 		objections := slices.Concat(validate.Check(t.Files, bundle.Name, validate.Options{Limits: a.Limits}), audit.Scan(bundle.Files))
