@@ -46,9 +46,13 @@ func checkOrigin(next http.Handler) http.Handler {
 	})
 }
 
+func isAllowed(r *http.Request, token string) bool {
+	return token == "" || secret.IsBearer(r.Header.Get("Authorization"), token)
+}
+
 func demandToken(token string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if token == "" || secret.IsBearer(r.Header.Get("Authorization"), token) {
+		if isAllowed(r, token) {
 			next.ServeHTTP(w, r)
 			return
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/internal/serve/rest"
 )
 
@@ -51,7 +50,7 @@ func (s *Server) ServeOn(ctx context.Context, listener net.Listener, token strin
 	}
 	// There is no WriteTimeout, which would end every stream; each write has a deadline instead.
 	web := &http.Server{
-		Handler: s.logged(checkOrigin(mux)), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		Handler: s.logged(checkOrigin(s.budget.admit(token, mux))), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	failed := make(chan error, 1)
@@ -76,7 +75,7 @@ func (s *Server) ServeOn(ctx context.Context, listener net.Listener, token strin
 
 // Stateless is /mcp and /health for a host that may give each request to another process.
 func (s *Server) Stateless(token string) http.Handler {
-	return s.logged(checkOrigin(s.routes(token, nil)))
+	return s.logged(checkOrigin(s.budget.admit(token, s.routes(token, nil))))
 }
 
 func (s *Server) forRequest(*http.Request) *mcp.Server { return s.mcp }
@@ -90,7 +89,7 @@ func (s *Server) routes(token string, sessions http.Handler) *http.ServeMux {
 			Version string `json:"version,omitempty"`
 			Skills  *int   `json:"skills,omitempty"`
 		}{Status: "ok"}
-		if token == "" || secret.IsBearer(r.Header.Get("Authorization"), token) {
+		if isAllowed(r, token) {
 			s.catchup(r.Context())
 			health.Version = s.app.Version
 			health.Skills = new(s.Count())

@@ -46,6 +46,7 @@ type Server struct {
 	gateway *gateway.Gateway
 	options Options
 	log     *slog.Logger
+	budget  *budget
 	// calls counts the requests that are being answered.
 	calls atomic.Int64
 	// told holds the warnings of the last refresh, which are not logged again.
@@ -67,7 +68,7 @@ func New(ctx context.Context, a *app.App, options Options) (_ *Server, err error
 			options.Log.Info(notice.Text)
 		}
 	}
-	s := &Server{app: &own, options: options, log: options.Log, stopWatch: func() {}}
+	s := &Server{app: &own, options: options, log: options.Log, budget: newBudget(), stopWatch: func() {}}
 	if s.library, err = library.OpenLive(ctx, &own, library.Options{Dir: options.Dir, IndexDir: options.IndexDir}, s.refreshed); err != nil {
 		return nil, err
 	}
@@ -163,6 +164,7 @@ func (s *Server) receive(next mcp.MethodHandler) mcp.MethodHandler {
 			defer s.calls.Add(-1)
 		}
 		result, err := next(ctx, method, request)
+		s.budget.answered(ctx, request)
 		if err != nil {
 			return result, err
 		}

@@ -20,7 +20,7 @@ import (
 
 // ServeStdio answers one client until in or ctx ends. It writes nothing but protocol to out.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	session, err := s.mcp.Connect(context.WithoutCancel(ctx), &stdio{in: bufio.NewReader(in), out: out, unanswered: map[jsonrpc.ID]bool{}}, nil)
+	session, err := s.mcp.Connect(context.WithoutCancel(ctx), &stdio{in: bufio.NewReader(in), out: out, budget: s.budget, unanswered: map[jsonrpc.ID]*share{}}, nil)
 	if err != nil {
 		return err
 	}
@@ -39,8 +39,9 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	return nil
 }
 
-// stdio is the SDK's transport with two changes: a line that is no message gets an error
-// instead of ending the session, and what was asked before the input ended is still answered.
+// stdio is the SDK's transport with three changes: a line that is no message gets an error
+// instead of ending the session, calls wait for the budget, and
+// what was asked before the input ended is still answered.
 type stdio struct {
 	mcp.Connection
 	in   *bufio.Reader
@@ -49,8 +50,9 @@ type stdio struct {
 	writing sync.Mutex
 	out     io.Writer
 
+	budget     *budget
 	mu         sync.Mutex
-	unanswered map[jsonrpc.ID]bool
+	unanswered map[jsonrpc.ID]*share
 }
 
 func (t *stdio) Connect(ctx context.Context) (_ mcp.Connection, err error) {
@@ -60,15 +62,42 @@ func (t *stdio) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 
 func (t *stdio) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := t.Connection.Read(ctx)
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != methodListen {
-		t.mu.Lock()
-		t.unanswered[request.ID] = true
-		t.mu.Unlock()
+	for err == nil && !t.admit(ctx, message) {
+		message, err = t.Connection.Read(ctx)
 	}
 	for ended := time.Now(); errors.Is(err, io.EOF) && t.isBusy() && time.Since(ended) < stopWithin; {
 		time.Sleep(2 * time.Millisecond)
 	}
 	return message, err
+}
+
+// admit reports whether a message goes on to the server. A call that gets no share of
+// the budget is refused here. While one waits, the input is not read any further.
+func (t *stdio) admit(ctx context.Context, message jsonrpc.Message) bool {
+	request, ok := message.(*jsonrpc.Request)
+	if !ok || !request.IsCall() || request.Method == methodListen {
+		return true
+	}
+	taken, err := t.budget.take(ctx, int64(len(request.Params)))
+	if err != nil {
+		refusal := &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error() + ". " + fault.From(err).Hint}
+		_ = t.Connection.Write(ctx, &jsonrpc.Response{ID: request.ID, Error: refusal}) // the next answer meets the same failure
+		return false
+	}
+	t.forget(request.ID) // a client may have used the id twice
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.unanswered[request.ID] = taken
+	return true
+}
+
+func (t *stdio) forget(id jsonrpc.ID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if taken := t.unanswered[id]; taken != nil {
+		taken.release()
+		delete(t.unanswered, id)
+	}
 }
 
 func (t *stdio) isBusy() bool {
@@ -80,9 +109,7 @@ func (t *stdio) isBusy() bool {
 func (t *stdio) Write(ctx context.Context, message jsonrpc.Message) error {
 	err := t.Connection.Write(ctx, message)
 	if response, ok := message.(*jsonrpc.Response); ok {
-		t.mu.Lock()
-		delete(t.unanswered, response.ID)
-		t.mu.Unlock()
+		t.forget(response.ID)
 	}
 	return err
 }
