@@ -32,8 +32,8 @@ func newCacheCommand(in *invocation) *cobra.Command {
 		Short:   "Delete the downloads and search indexes; no skill or edit is in there",
 		Example: "  skillctl cache clean",
 		Args:    cobra.NoArgs,
-		RunE: in.run(func(_ context.Context, a *app.App, _ []string) error {
-			use, err := a.CleanCache()
+		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
+			use, err := a.CleanCache(ctx)
 			return in.printCache(a, use, err, in.did("Deleted", "Would delete")+" %s from %s")
 		}),
 	}))

@@ -73,7 +73,7 @@ func isPlainName(typed string) bool {
 }
 
 func (in *invocation) showLocal(ctx context.Context, a *app.App, name string, o showOptions) error {
-	lib, err := library.Open(ctx, a, library.Options{Dir: o.dir})
+	lib, err := library.Open(ctx, a, library.Options{Dir: o.dir, PrivateFiles: true})
 	if err != nil {
 		return err
 	}

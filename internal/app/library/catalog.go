@@ -81,11 +81,7 @@ func (cs Catalogs) List(ctx context.Context) (list []CatalogStatus, warnings []s
 	list = []CatalogStatus{}
 	warnings = []string{}
 	for _, c := range catalogs {
-		var summary registry.Summary
-		err := cs.restore(ctx, c, false)
-		if err == nil {
-			summary, err = cs.index(ctx, c)
-		}
+		summary, err := cs.index(ctx, c)
 		if err != nil {
 			warnings = append(warnings, leftOut(c, err))
 		}
@@ -95,6 +91,11 @@ func (cs Catalogs) List(ctx context.Context) (list []CatalogStatus, warnings []s
 }
 
 func (cs Catalogs) index(ctx context.Context, c Catalog) (registry.Summary, error) {
+	release, err := cs.hold(ctx, c, false)
+	if err != nil {
+		return registry.Summary{}, err
+	}
+	defer release()
 	index := newRegistry(cs.app, "")
 	defer index.Close()
 	return cs.summarize(ctx, index, c, cs.source(c))
@@ -164,9 +165,11 @@ func (cs Catalogs) Pins(ctx context.Context, name string) (pins []hub.Pin, err e
 	var sources []registry.Source
 	for _, c := range catalogs {
 		// Going on without a catalog could install a stranger's skill of the same name.
-		if err := cs.restore(ctx, c, false); err != nil {
+		release, err := cs.hold(ctx, c, false)
+		if err != nil {
 			return nil, fault.New(fault.From(err).Code, "cannot look for %s in the catalog %s: %w", name, c.Name, err).WithHint("%s", fault.From(err).Hint)
 		}
+		defer release()
 		sources = append(sources, cs.source(c))
 	}
 	index := newRegistry(cs.app, "")

@@ -123,6 +123,9 @@ func (cs Catalogs) store(ctx context.Context, c Catalog, listing hub.Listing, re
 	index := newRegistry(cs.app, "")
 	if cs.app.DryRun {
 		index = registry.New(registry.Options{SkipDir: cs.app.Home.Cache(), Limits: cs.app.Limits})
+	} else {
+		release := cs.app.HoldCache(ctx)
+		defer release()
 	}
 	defer index.Close()
 	if cs.app.DryRun && c.isGit() {
@@ -134,7 +137,7 @@ func (cs Catalogs) store(ctx context.Context, c Catalog, listing hub.Listing, re
 		source.Dir = filepath.Join(scratch, "tree")
 	}
 	if c.isGit() {
-		if err := publishFolder(source.Dir, listing.Files); err != nil {
+		if err := publish(source.Dir, listing.Files); err != nil {
 			return CatalogChange{}, err
 		}
 	}

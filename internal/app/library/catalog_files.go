@@ -82,7 +82,29 @@ func (cs Catalogs) restore(ctx context.Context, c Catalog, local bool) error {
 	if err != nil {
 		return err
 	}
-	return publishFolder(cs.treeDir(c), listing.Files)
+	release := cs.app.HoldCache(ctx)
+	defer release()
+	return publish(cs.treeDir(c), listing.Files)
+}
+
+// hold is restore, after which the files stay in the cache until release is called.
+func (cs Catalogs) hold(ctx context.Context, c Catalog, local bool) (release func(), err error) {
+	return cs.holdAfter(ctx, func() error { return cs.restore(ctx, c, local) })
+}
+
+// holdAfter runs fetch, which must do nothing where its files are in the cache, and
+// keeps them there. The first run does the downloading, so that a slow host does not
+// keep `cache clean` waiting; the second makes up for a clean in between.
+func (cs Catalogs) holdAfter(ctx context.Context, fetch func() error) (release func(), err error) {
+	if err := fetch(); err != nil {
+		return nil, err
+	}
+	release = cs.app.HoldCache(ctx)
+	if err := fetch(); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
 }
 
 func leftOut(c Catalog, err error) string {
@@ -101,34 +123,19 @@ func (cs Catalogs) fetchWhole(ctx context.Context, c Catalog, entry registry.Ent
 	if bundle.Err != nil {
 		return bundle.Err
 	}
-	return publishFolder(dir, bundle.Files)
+	release := cs.app.HoldCache(ctx)
+	defer release()
+	return publish(dir, bundle.Files)
 }
 
-// publishFolder makes dir appear whole. Its name fixes its content, so it does
+// publish makes dir appear whole. Its name fixes its content, so it does
 // not matter which of several processes comes first.
-func publishFolder(dir string, files skill.Files) error {
+func publish(dir string, files skill.Files) error {
 	if app.IsFolder(dir) {
 		return nil
 	}
-	parent := filepath.Dir(dir)
-	if err := os.MkdirAll(parent, 0o755); err != nil {
-		return fault.Disk("create", parent, err)
-	}
-	staging, err := os.MkdirTemp(parent, ".new-")
-	if err != nil {
-		return fault.Disk("write", parent, err)
-	}
-	defer os.RemoveAll(staging)
-	root, err := os.OpenRoot(staging)
-	if err != nil {
-		return fault.Disk("write", staging, err)
-	}
-	defer root.Close()
-	if err := (disk.Disk{}).WriteFiles(root, "files", files); err != nil {
+	if err := disk.PublishFolder(dir, files); err != nil && !app.IsFolder(dir) {
 		return err
-	}
-	if err := os.Rename(filepath.Join(staging, "files"), dir); err != nil && !app.IsFolder(dir) {
-		return fault.Disk("write", dir, err)
 	}
 	return nil
 }

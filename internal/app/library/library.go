@@ -30,6 +30,9 @@ type Options struct {
 	EnabledOnly bool
 	// Local never downloads, not even a catalog that is missing from the cache.
 	Local bool
+	// PrivateFiles also lists and reads files that are more private than their SKILL.md.
+	// It is for the user's own terminal, and never for a server.
+	PrivateFiles bool
 }
 
 // Library is all that can be searched and read on this machine. It is safe for
@@ -47,6 +50,8 @@ type Library struct {
 type libraryState struct {
 	tiers    map[registry.Place]workspace.Location
 	catalogs []Catalog
+	// indexed are the catalogs that were not left out.
+	indexed []Catalog
 	// installed holds the sources of the skills in the tiers.
 	installed map[string]bool
 	warnings  []string
@@ -84,10 +89,30 @@ func (l *Library) Refresh(ctx context.Context) error {
 	if l.options.Dir != "" {
 		sources, err = l.treeSource() // this drops any error of the workspace, which a tree does not need
 	} else if err == nil {
-		sources, err = l.ownSources(ctx, state, locations)
+		sources, err = l.ownSources(state, locations)
 	}
 	if err != nil {
 		return err
+	}
+	for _, catalog := range state.catalogs {
+		release, err := l.catalogs.hold(ctx, catalog, l.options.Local)
+		switch {
+		case err == nil:
+			defer release()
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case catalog.isGit() && l.hasIndexed(catalog):
+		// The cache was cleaned under a server, whose open index is still good.
+		default:
+			state.warnings = append(state.warnings, leftOut(catalog, err))
+			continue
+		}
+		state.indexed = append(state.indexed, catalog)
+		sources = append(sources, l.catalogs.source(catalog))
+	}
+	if l.options.IndexDir == "" {
+		release := l.app.HoldCache(ctx)
+		defer release()
 	}
 	summaries, err := l.Registry.Refresh(ctx, sources...)
 	if err != nil {
@@ -106,6 +131,11 @@ func (l *Library) Refresh(ctx context.Context) error {
 	return nil
 }
 
+func (l *Library) hasIndexed(catalog Catalog) bool {
+	last := l.state.Load()
+	return last != nil && slices.Contains(last.indexed, catalog)
+}
+
 func (l *Library) treeSource() ([]registry.Source, error) {
 	source := registry.Source{Dir: l.app.Abs(l.options.Dir)}
 	if !app.IsFolder(source.Dir) {
@@ -117,8 +147,8 @@ func (l *Library) treeSource() ([]registry.Source, error) {
 	return []registry.Source{source}, nil
 }
 
-// ownSources are the project's skills, the user's, then the catalogs.
-func (l *Library) ownSources(ctx context.Context, state *libraryState, locations []workspace.Location) (sources []registry.Source, err error) {
+// ownSources are the project's skills, then the user's. It also reads the list of catalogs.
+func (l *Library) ownSources(state *libraryState, locations []workspace.Location) (sources []registry.Source, err error) {
 	if state.catalogs, err = l.catalogs.All(); err != nil {
 		return nil, err
 	}
@@ -137,17 +167,6 @@ func (l *Library) ownSources(ctx context.Context, state *libraryState, locations
 			source.CacheKey = source.Name + ":" + l.app.ProjectRoot()
 		}
 		sources = append(sources, source)
-	}
-	for _, catalog := range state.catalogs {
-		err := l.catalogs.restore(ctx, catalog, l.options.Local)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			state.warnings = append(state.warnings, leftOut(catalog, err))
-			continue
-		}
-		sources = append(sources, l.catalogs.source(catalog))
 	}
 	return sources, nil
 }

@@ -49,7 +49,7 @@ func (l *Library) Enabled(ctx context.Context, offset, limit int) (entries []reg
 
 // Files lists the files of a skill that are on this machine.
 func (l *Library) Files(entry registry.Entry) []string {
-	files, _ := listFiles(filesOf(entry), l.app.Limits.Files)
+	files, _ := listFiles(l.filesOf(entry), l.app.Limits.Files)
 	return files
 }
 

@@ -2,21 +2,13 @@ package library
 
 import (
 	"context"
-	"errors"
-	"io"
-	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
-	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry"
 )
@@ -81,13 +73,19 @@ func (s *Shown) setBody(parsed *skill.Skill, section Section) {
 	}
 }
 
-// Show reads a skill as it is now, with up to related others like it. It downloads nothing.
+// Show reads a skill as it is now, with up to related others like it. It downloads
+// nothing, unless the cache has lost the skill's catalog.
 func (l *Library) Show(ctx context.Context, entry registry.Entry, section Section, related int) (*Shown, error) {
 	if err := section.Check(); err != nil {
 		return nil, err
 	}
 	shown := &Shown{Found: l.Describe(entry), Resolved: l.state.Load().tiers[entry.Place].Resolved}
 	if catalog, ok := l.catalogOf(entry); ok && catalog.isGit() {
+		release, err := l.catalogs.hold(ctx, catalog, false)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
 		whole := l.catalogs.skillDir(catalog, entry.Path)
 		shown.Resolved = catalog.Resolved
 		shown.Partial = !app.IsFolder(whole)
@@ -95,7 +93,7 @@ func (l *Library) Show(ctx context.Context, entry registry.Entry, section Sectio
 			entry.Dir, shown.Path = whole, whole
 		}
 	}
-	files := filesOf(entry)
+	files := l.filesOf(entry)
 	main := disk.MainFile(files)
 	if main == "" {
 		return nil, fault.New(fault.NotFound, "%s no longer has a %s", shown.Source, skill.FileName).WithHint("If it is in a catalog, run `skillctl catalog update`.")
@@ -133,13 +131,19 @@ func (l *Library) ReadFile(ctx context.Context, entry registry.Entry, file strin
 	if err != nil {
 		return nil, err
 	}
-	if catalog, ok := l.catalogOf(entry); ok && catalog.isGit() && !strings.EqualFold(file, skill.FileName) {
-		if err := l.catalogs.fetchWhole(ctx, catalog, entry); err != nil {
+	if catalog, ok := l.catalogOf(entry); ok && catalog.isGit() {
+		fetch := func() error { return l.catalogs.restore(ctx, catalog, false) }
+		if !strings.EqualFold(file, skill.FileName) {
+			fetch = func() error { return l.catalogs.fetchWhole(ctx, catalog, entry) }
+			entry.Dir = l.catalogs.skillDir(catalog, entry.Path)
+		}
+		release, err := l.catalogs.holdAfter(ctx, fetch)
+		if err != nil {
 			return nil, err
 		}
-		entry.Dir = l.catalogs.skillDir(catalog, entry.Path)
+		defer release()
 	}
-	files := filesOf(entry)
+	files := l.filesOf(entry)
 	if main := disk.MainFile(files); main != "" && strings.EqualFold(file, skill.FileName) {
 		file = main
 	}
@@ -149,91 +153,4 @@ func (l *Library) ReadFile(ctx context.Context, entry registry.Entry, file strin
 		return nil, noSuchFile(entry.Slug, file, known)
 	}
 	return data, err
-}
-
-func filesOf(entry registry.Entry) fs.FS {
-	if entry.Dir == "" {
-		return entry.FS
-	}
-	return ownFiles{disk.Disk{}.FS(entry.Dir), entry.Dir}
-}
-
-// ownFiles also refuses a link into a part of the folder that is not the skill's: a .git may hold a token.
-type ownFiles struct {
-	fs.FS
-	dir string
-}
-
-func (f ownFiles) Stat(file string) (fs.FileInfo, error) {
-	info, err := fs.Stat(f.FS, file)
-	if err != nil {
-		return nil, err
-	}
-	dir, dirErr := filepath.EvalSymlinks(f.dir)
-	target, err := filepath.EvalSymlinks(filepath.Join(dir, file))
-	if err != nil || dirErr != nil || isIgnored(filepath.ToSlash(strings.TrimPrefix(target, dir))) {
-		return nil, fs.ErrInvalid
-	}
-	return info, nil
-}
-
-func isIgnored(file string) bool { return slices.ContainsFunc(strings.Split(file, "/"), names.Ignored) }
-
-func cleanFile(slug, typed string) (string, error) {
-	file := path.Clean(filepath.ToSlash(typed))
-	if !fs.ValidPath(file) || filepath.IsAbs(typed) || isIgnored(file) {
-		return "", fault.New(fault.Invalid, "%s is outside the skill %s", typed, slug).WithHint("Give a path inside its folder, such as references/guide.md.")
-	}
-	return file, nil
-}
-
-func noSuchFile(slug, file string, known []string) error {
-	advice := "It has " + strings.Join(known[:min(len(known), 10)], ", ") + "."
-	if len(known) > 10 {
-		advice = strings.TrimSuffix(advice, ".") + " and more."
-	}
-	return fault.New(fault.NotFound, "%s has no file %s", slug, file).WithHint("%s", fault.DidYouMean(file, known, advice))
-}
-
-func readWithin(files fs.FS, slug, file string, limit int64) ([]byte, error) {
-	// Stat comes first, since opening a named pipe would wait for ever.
-	info, err := fs.Stat(files, file)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), err == nil && !info.Mode().IsRegular():
-		return nil, fault.New(fault.NotFound, "%s has no file %s", slug, file)
-	case errors.Is(err, fs.ErrPermission):
-		return nil, fault.Disk("read", file, err)
-	case err != nil:
-		return nil, fault.New(fault.Invalid, "%s is a link that leads to no file inside the skill %s", file, slug).WithHint("Only a skill's own files can be read.")
-	case info.Size() > limit:
-		return nil, fault.New(fault.Invalid, "%s of %s is larger than %s", file, slug, humanize.IBytes(uint64(limit))).WithHint("Open it with another program.")
-	}
-	opened, err := files.Open(file)
-	if err != nil {
-		return nil, fault.Disk("read", file, err)
-	}
-	defer opened.Close()
-	data, err := io.ReadAll(io.LimitReader(opened, limit))
-	if err != nil {
-		return nil, fault.Disk("read", file, err)
-	}
-	return data, nil
-}
-
-// listFiles lists up to most files that can be read, leaving out links that lead outside.
-func listFiles(files fs.FS, most int) (paths []string, size int64) {
-	_ = fs.WalkDir(files, ".", func(file string, entry fs.DirEntry, err error) error {
-		if len(paths) >= most {
-			return fs.SkipAll
-		}
-		if err == nil && entry.IsDir() && names.Ignored(entry.Name()) {
-			return fs.SkipDir
-		}
-		if info, err := fs.Stat(files, file); err == nil && info.Mode().IsRegular() && !names.Ignored(path.Base(file)) {
-			paths = append(paths, file)
-			size = size + info.Size()
-		}
-		return nil
-	})
-	return paths, size
 }

@@ -24,6 +24,9 @@ func (h Home) Config() string { return filepath.Join(string(h), "config.json") }
 // Cache holds what can be deleted at any time.
 func (h Home) Cache() string { return filepath.Join(string(h), "cache") }
 
+// CacheLock is shared by those who use catalogs and indexes, and keeps `cache clean` waiting.
+func (h Home) CacheLock() string { return filepath.Join(h.Cache(), "lock") }
+
 // Downloads holds fetched skills, one archive for each digest.
 func (h Home) Downloads() string { return filepath.Join(h.Cache(), "skills") }
 
