@@ -41,7 +41,7 @@ func (a *App) Cache() (CacheUse, error) {
 			return nil
 		})
 		use.Parts[part.Name()] = size
-		use.Bytes = use.Bytes + size
+		use.Bytes += size
 	}
 	return use, nil
 }

@@ -87,7 +87,7 @@ func checkCommand(a *app.App, key string, written mcpclient.Config, file string)
 	program, _, hasArguments := strings.Cut(written.Command, " ")
 	fix := "Install it, give its full path, or disable the server."
 	if hasArguments {
-		program = program + " …"
+		program += " …"
 		fix = "The command is the program alone; its arguments belong in args."
 	}
 	return []finding.Finding{{

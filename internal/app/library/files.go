@@ -142,7 +142,7 @@ func listFiles(files fs.FS, most int) (paths []string, size int64) {
 		}
 		if info, err := fs.Stat(files, file); err == nil && info.Mode().IsRegular() && !names.Ignored(path.Base(file)) {
 			paths = append(paths, file)
-			size = size + info.Size()
+			size += info.Size()
 		}
 		return nil
 	})

@@ -185,7 +185,7 @@ func (s *Server) browse(ctx context.Context, given *arguments) (string, error) {
 	skills := 0
 	for i, category := range all {
 		all[i].Name = prompt.Line(category.Name, mostName)
-		skills = skills + category.Count
+		skills += category.Count
 	}
 	rest := all[min(int(given.Offset), len(all)):]
 	return given.Format.fit(len(rest), func(count int) reply {

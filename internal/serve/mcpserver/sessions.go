@@ -50,7 +50,7 @@ func (t *sessionTable) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		use.open = use.open - 1
+		use.open--
 		use.last = time.Now()
 		if id == "" {
 			delete(t.uses, id) // so that every new client sweeps
