@@ -118,10 +118,14 @@ linters:
           msg: no library exits; return an error
         - pattern: ^(os|syscall)\.(Getenv|LookupEnv|Environ|ExpandEnv|User(Home|Cache|Config)Dir)$
           msg: no library reads the environment; take an option
+        - pattern: ^skill\.File\.Data$
+          msg: it is nil in a streamed file; use Open, Bytes, Size or Sum
   exclusions:
     rules:
       - linters: [forbidigo]
         path: ^(cmd|scripts|internal/cli|internal/testkit)/|_test\.go$
+      - linters: [forbidigo]
+        path: ^pkg/skill/files\.go$
     presets:
       - std-error-handling
 formatters:

@@ -18,6 +18,9 @@ type Bundle struct {
 	// HeldBack is the newest release, as a tag or a hub's version, if the version or
 	// range in Source keeps it out.
 	PinnedTag, HeldBack string
+	// Folder is the skill's place in its source. It is set only where Source and Name
+	// would also fit another skill, as in an archive with a build for each agent.
+	Folder string
 	// Files holds regular files only, sorted by path, with SKILL.md among them.
 	Files skill.Files
 	Skill *skill.Skill
@@ -37,4 +40,6 @@ type Pin struct {
 	// Name is the skill's name at its source. It finds a skill that has moved, and
 	// chooses one where Source was written by hand and holds several.
 	Name string
+	// Folder is the Bundle's.
+	Folder string
 }

@@ -49,6 +49,7 @@ func TestDiscovery(t *testing.T) {
 	} {
 		files[dir+"/SKILL.md"] = skillText(filepath.Base(dir))
 	}
+	files["y/twin/notes.md"] = "Not the same."
 	eachReading(t, files, func(w *world, address string) {
 		equal(t, address, w.names(hub.Request{Address: address, All: true}), "top picked broken (invalid) csv other-name plugged declared linked")
 		equal(t, "at full depth", w.names(hub.Request{Address: address, Skills: []string{"*"}, FullDepth: true}),

@@ -1,13 +1,16 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
+	"github.com/skillctl/skillctl/internal/agents/tolerance"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -24,6 +27,13 @@ type Request struct {
 	FullDepth bool
 	// Version is a git ref or a range over tags, or a hub's version, range or tag.
 	Version string
+	// Agents are the ids of those that the skills are for. Where a source has a build of a skill
+	// for each agent, they decide which is taken; for agents that differ, or none, it is the neutral one.
+	Agents []string
+	// Installed are the Sources of skills that are installed. Each wins over others of its name.
+	Installed []string
+	// PassedOver takes a line about the skills that are at the address but are not offered, for each reason.
+	PassedOver func(line string)
 	// Choose picks among several skills. Without it that is a choice_needed error.
 	Choose func([]Candidate) ([]int, error)
 }
@@ -90,9 +100,10 @@ func (c *Client) List(ctx context.Context, request Request) ([]Candidate, error)
 	}
 	dirs := make([]source.Entry, len(picks))
 	for i, p := range picks {
-		if dirs[i] = p.dir; p.err != nil {
+		if p.err != nil {
 			return nil, p.err
 		}
+		dirs[i] = p.dir
 	}
 	if len(dirs) > 1 {
 		skills, err := s.tree.Headers(ctx, dirs)
@@ -156,17 +167,28 @@ func (c *Client) load(ctx context.Context, tree *source.Tree, picks []pick) ([]B
 	if err != nil {
 		return nil, err
 	}
+	together := map[string]bool{}
+	for _, s := range skills {
+		together[s.Name] = true
+	}
 	bundles := make([]Bundle, len(picks))
 	for i, p := range picks {
 		if p.err != nil {
 			bundles[i] = Bundle{Name: p.name, Source: p.from.Address.String(), Err: p.err}
 			continue
 		}
-		bundles[i], skills = bundle(p.from, skills[0]), skills[1:]
-		if bundles[i].Err == nil {
-			bundles[i].Warnings = append(bundles[i].Warnings, p.warnings...)
-			bundles[i] = c.deliver(bundles[i])
+		s := skills[0]
+		skills = skills[1:]
+		b := bundle(p.from, s)
+		if b.Err == nil {
+			b.Folder = p.folderToRecord(s)
+			b.Warnings = append(b.Warnings, p.warnings...)
+			if missing := tree.LeftBehind(s, together, p.from.Outside); missing != nil {
+				b.Warnings = append(b.Warnings, fmt.Sprintf("%s uses %s, which will be missing: only the skill's own folder is installed", skill.FileName, someOf(missing)))
+			}
+			b = c.deliver(b)
 		}
+		bundles[i] = b
 	}
 	return bundles, nil
 }
@@ -176,18 +198,24 @@ func bundle(release *source.Release, s *source.Skill) Bundle {
 		Name: s.Name, Source: release.Source(s), Resolved: release.Resolved, Tag: release.Tag, Files: s.Files, Skill: s.Parsed,
 		Warnings: slices.Concat(release.Warnings, s.Warnings), Suspicion: release.Suspicion,
 	}
-	switch {
-	case release.DefaultName != "" && errors.Is(s.Err, skill.ErrIncomplete):
-		parsed := *s.Parsed
-		if parsed.Name == "" {
-			parsed.Name, b.Name = release.DefaultName, release.DefaultName
-		}
-		if parsed.Description == "" {
-			parsed.Description = release.Description
-		}
-		b.Skill, b.Warnings = &parsed, append(b.Warnings, s.Err.Error())
-	case s.Err != nil:
+	if s.Err == nil {
+		return b
+	}
+	// Agents call a skill with no name by its folder. A hub's skill may lack a description too.
+	name := cmp.Or(release.DefaultName, s.Name)
+	if !errors.Is(s.Err, skill.ErrIncomplete) || name == "" || release.DefaultName == "" && s.Parsed.Description == "" {
 		return Bundle{Name: b.Name, Source: b.Source, Err: s.Err}
+	}
+	parsed := *s.Parsed
+	b.Skill = &parsed
+	if parsed.Name == "" {
+		parsed.Name, b.Name = name, name
+	}
+	if parsed.Description == "" {
+		parsed.Description = release.Description
+		b.Warnings = append(b.Warnings, s.Err.Error())
+	} else {
+		b.Warnings = append(b.Warnings, skill.FileName+" has no name, so its folder's is used; "+tolerance.NoName.Consequence())
 	}
 	return b
 }
@@ -202,7 +230,8 @@ func (s *shelf) candidates(skills []*source.Skill) []Candidate {
 			continue
 		}
 		candidates[i].Description = b.Skill.Description
-		if candidates[i].Files, candidates[i].Size = s.tree.Outline(found.Dir); found.Files != nil {
+		candidates[i].Files, candidates[i].Size = s.tree.Outline(found.Dir)
+		if found.Files != nil {
 			candidates[i].Size = found.Files.Size()
 		}
 	}

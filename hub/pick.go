@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -22,6 +23,18 @@ type pick struct {
 	name     string
 	warnings []string
 	err      error
+	// contested is set where other skills of the source have the same name.
+	contested bool
+}
+
+// folderToRecord is the skill's folder, if its address alone would not find it again.
+func (p pick) folderToRecord(s *source.Skill) string {
+	elsewhere := *s
+	elsewhere.Dir.Path += "/elsewhere"
+	if p.contested && p.from.Source(s) == p.from.Source(&elsewhere) {
+		return cmp.Or(s.Dir.Path, ".")
+	}
+	return ""
 }
 
 // pick settles which skills are meant. whole says that their files will be wanted too.
@@ -35,7 +48,7 @@ func (s *shelf) pick(ctx context.Context, request Request, whole bool) ([]pick, 
 		wanted = append([]string{s.name}, wanted...)
 	}
 	if len(wanted) > 0 {
-		return s.pickNamed(ctx, wanted, request.Choose)
+		return s.pickNamed(ctx, wanted, request)
 	}
 	dirs, err := s.tree.Discover(ctx, s.top, request.FullDepth)
 	if err != nil {
@@ -45,7 +58,12 @@ func (s *shelf) pick(ctx context.Context, request Request, whole bool) ([]pick, 
 		return nil, fault.New(fault.NotFound, "%s holds no skill: no SKILL.md is there", s.Address).
 			WithHint("Name the skill's folder, or add --full-depth to look at every level.")
 	}
+	var passed passedOver
+	if request.PassedOver != nil {
+		passed.noteElsewhere(ctx, s, dirs)
+	}
 	if len(dirs) == 1 {
+		passed.tell(request)
 		return []pick{{from: s.Release, dir: dirs[0]}}, nil
 	}
 	if all && whole {
@@ -57,7 +75,11 @@ func (s *shelf) pick(ctx context.Context, request Request, whole bool) ([]pick, 
 	if err != nil {
 		return nil, err
 	}
-	skills, picks := s.offered(skills, whole)
+	skills, picks, err := s.offered(ctx, withoutInternal(skills, &passed), request, all && whole, &passed)
+	if err != nil {
+		return nil, err
+	}
+	passed.tell(request)
 	if all || len(picks) == 1 {
 		return picks, nil
 	}
@@ -65,29 +87,72 @@ func (s *shelf) pick(ctx context.Context, request Request, whole bool) ([]pick, 
 	return at(picks, chosen), err
 }
 
-// offered leaves out the skills that their author hides. If they are to be
-// installed, the first of each name stands for the others, with a warning.
-func (s *shelf) offered(skills []*source.Skill, oneOfEachName bool) (kept []*source.Skill, picks []pick) {
-	hidden := func(found *source.Skill) bool { return found.Parsed != nil && found.Parsed.Internal }
-	anyShown := slices.ContainsFunc(skills, func(found *source.Skill) bool { return !hidden(found) })
-	first := map[string]int{}
+// withoutInternal leaves out the skills that their author hides, unless there are no others.
+func withoutInternal(skills []*source.Skill, passed *passedOver) (shown []*source.Skill) {
+	var hidden []*source.Skill
 	for _, found := range skills {
-		if hidden(found) && anyShown {
-			continue
+		if found.Parsed != nil && found.Parsed.Internal {
+			hidden = append(hidden, found)
+		} else {
+			shown = append(shown, found)
 		}
-		if i, taken := first[found.Name]; taken && oneOfEachName && found.Err == nil {
-			picks[i].warnings = append(picks[i].warnings, fmt.Sprintf("%s is also named %s, and was left out", found.Dir.Path, found.Name))
-			continue
-		}
-		if found.Err == nil {
-			first[found.Name] = len(picks)
-		}
-		kept, picks = append(kept, found), append(picks, pick{from: s.Release, dir: found.Dir})
 	}
-	return kept, picks
+	if len(shown) == 0 {
+		return hidden
+	}
+	passed.internal = pathsOf(hidden)
+	return shown
 }
 
-func (s *shelf) pickNamed(ctx context.Context, wanted []string, picker func([]Candidate) ([]int, error)) ([]pick, error) {
+// offered settles the skills of each name. Those that the rule cannot tell apart all
+// stay on offer, unless only one of each name can be taken: that is then the first.
+func (s *shelf) offered(ctx context.Context, skills []*source.Skill, request Request, oneOfEachName bool, passed *passedOver) (kept []*source.Skill, picks []pick, err error) {
+	byName := map[string][]*source.Skill{}
+	for _, found := range skills {
+		byName[found.Name] = append(byName[found.Name], found)
+	}
+	for _, found := range skills {
+		namesakes := byName[found.Name]
+		if found != namesakes[0] {
+			continue
+		}
+		settled, err := s.settle(ctx, namesakes, request)
+		if err != nil {
+			return nil, nil, err
+		}
+		taken := settled.best
+		if oneOfEachName {
+			taken = taken[:1]
+		}
+		for _, n := range taken {
+			kept = append(kept, n.Skill)
+		}
+		picks = append(picks, s.take(taken, settled, request, passed)...)
+	}
+	return kept, picks, nil
+}
+
+// take picks some of the best skills of one name, and records the others as passed over.
+func (s *shelf) take(taken []namesake, settled settlement, request Request, passed *passedOver) []pick {
+	others := slices.DeleteFunc(slices.Concat(settled.best, settled.rest), func(other namesake) bool {
+		return slices.ContainsFunc(taken, func(n namesake) bool { return n.Skill == other.Skill })
+	})
+	contested := len(settled.best)+len(settled.rest) > 1
+	picks := make([]pick, len(taken))
+	for i, n := range taken {
+		picks[i] = pick{from: s.Release, dir: n.Dir, contested: contested}
+		if i > 0 || len(others) == 0 {
+			passed.copies = append(passed.copies, pathsOf(n.copies)...)
+		} else if line := explain(n, others, request); request.PassedOver == nil {
+			picks[i].warnings = []string{line}
+		} else {
+			passed.namesakes = append(passed.namesakes, line)
+		}
+	}
+	return picks
+}
+
+func (s *shelf) pickNamed(ctx context.Context, wanted []string, request Request) ([]pick, error) {
 	if len(wanted) == 1 && address.SameName(wanted[0], s.DefaultName) && s.DefaultName != "" && s.tree.IsSkill(s.top) {
 		return []pick{{from: s.Release, dir: s.top}}, nil
 	}
@@ -96,49 +161,59 @@ func (s *shelf) pickNamed(ctx context.Context, wanted []string, picker func([]Ca
 		return nil, err
 	}
 	var picks []pick
+	var passed passedOver
 	seen := map[string]bool{}
 	for i, skills := range matches {
-		if len(skills) > 1 && picker != nil {
-			chosen, err := picker(s.candidates(skills))
-			if err != nil {
-				return nil, err
-			}
-			skills = at(skills, chosen)
-		} else if p := s.only(ctx, wanted[i], skills); p.err != nil {
-			picks = append(picks, p)
-			continue
+		named, err := s.pickAmong(ctx, wanted[i], skills, request, &passed)
+		if err != nil {
+			return nil, err
 		}
-		for _, found := range skills {
-			if !seen[found.Dir.Path] {
-				picks, seen[found.Dir.Path] = append(picks, pick{from: s.Release, dir: found.Dir}), true
+		for _, p := range named {
+			if p.err != nil {
+				picks = append(picks, p)
+			} else if !seen[p.dir.Path] {
+				seen[p.dir.Path] = true
+				picks = append(picks, p)
 			}
 		}
 	}
+	passed.tell(request)
 	return picks, nil
 }
 
-// only picks the one skill that matched a name.
-func (s *shelf) only(ctx context.Context, name string, matches []*source.Skill) pick {
-	p := pick{from: s.Release, name: name}
-	switch len(matches) {
-	case 0:
-		p.err = s.notThere(ctx, "skill named", name)
-	case 1:
-		p.dir = matches[0].Dir
-	default:
-		dirs := make([]source.Entry, len(matches))
-		for i, found := range matches {
-			dirs[i] = found.Dir
-		}
-		p.err = s.ambiguous(name, dirs)
+// pickAmong picks from the skills that matched a name. With no Choose it gives exactly one pick, which may have failed.
+func (s *shelf) pickAmong(ctx context.Context, name string, matches []*source.Skill, request Request, passed *passedOver) ([]pick, error) {
+	if len(matches) == 0 {
+		return []pick{{from: s.Release, name: name, err: s.notThere(ctx, "skill named", name)}}, nil
 	}
-	return p
+	settled, err := s.settle(ctx, matches, request)
+	if err != nil {
+		return nil, err
+	}
+	if len(settled.best) == 1 {
+		return s.take(settled.best, settled, request, passed), nil
+	}
+	var tied []*source.Skill
+	var dirs []source.Entry
+	for _, n := range settled.best {
+		tied = append(tied, n.Skill)
+		dirs = append(dirs, n.Dir)
+	}
+	if request.Choose == nil {
+		return []pick{{from: s.Release, name: name, err: s.ambiguous(name, dirs)}}, nil
+	}
+	chosen, err := request.Choose(s.candidates(tied))
+	if err != nil {
+		return nil, err
+	}
+	return s.take(at(settled.best, chosen), settled, request, passed), nil
 }
 
 func (s *shelf) ambiguous(name string, dirs []source.Entry) error {
 	sources := make([]string, len(dirs))
 	for i, dir := range dirs {
-		if sources[i] = s.Source(&source.Skill{Dir: dir}); !strings.Contains(sources[i], dir.Name) {
+		sources[i] = s.Source(&source.Skill{Dir: dir})
+		if !strings.Contains(sources[i], dir.Name) {
 			sources[i] += " (" + dir.Path + ")"
 		}
 	}

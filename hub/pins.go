@@ -151,6 +151,11 @@ func (c *Client) start(ctx context.Context, j *job, latest bool) error {
 func (j *job) pick(ctx context.Context, mayHaveMoved bool) pick {
 	s := j.shelf
 	failed := func(err error) pick { return pick{from: s.Release, name: j.Name, err: err} }
+	if j.Folder != "" {
+		if dir, found, _ := s.tree.Folder(ctx, j.Folder); found && s.tree.IsSkill(dir) {
+			return pick{from: s.Release, dir: dir, contested: true}
+		}
+	}
 	if j.gone == nil && s.name == "" && s.tree.IsSkill(s.top) {
 		return j.pickTop(ctx)
 	}
@@ -184,9 +189,13 @@ func (j *job) pick(ctx context.Context, mayHaveMoved bool) pick {
 		return failed(fault.New(fault.NotFound, "%s is no longer in %s", j.Name, s.tree.Label).
 			WithHint("Keep the installed copy, or drop it with `skillctl remove %s`.", j.Name))
 	}
-	p := s.only(ctx, name, matches[0])
+	picks, err := s.pickAmong(ctx, name, matches[0], Request{}, &passedOver{})
+	if err != nil {
+		return failed(err)
+	}
+	p := picks[0]
 	if j.gone != nil && p.err == nil {
-		p.warnings = []string{fmt.Sprintf("%s moved from %s to %s", j.Name, s.Address.Path, s.Source(matches[0][0]))}
+		p.warnings = []string{fmt.Sprintf("%s moved from %s to %s", j.Name, s.Address.Path, s.Source(&source.Skill{Dir: p.dir, Name: name}))}
 	}
 	return p
 }

@@ -16,6 +16,8 @@ type shelf struct {
 	top  source.Entry
 	// name is the skill that the address itself asks for, if any.
 	name string
+	// usual remembers usualFolders.
+	usual map[string]bool
 }
 
 // errNoFolder marks an address whose folder is not in the tree.
@@ -41,12 +43,14 @@ func open(ctx context.Context, release *source.Release) (*shelf, error) {
 	if found && a.PathOrName && !tree.IsSkill(top) {
 		// A folder that holds no skill does not hide the skill of that name.
 		below, err := tree.Everywhere(ctx, top)
-		if found = len(below) > 0; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		found = len(below) > 0
 	}
 	if found {
-		if s.top = top; a.FlatPath != "" {
+		s.top = top
+		if a.FlatPath != "" {
 			return s, s.openFlat(ctx, a.FlatPath)
 		}
 		return s, nil
@@ -59,6 +63,22 @@ func open(ctx context.Context, release *source.Release) (*shelf, error) {
 	}
 	s.top = tree.Root()
 	return s, errNoFolder{s.notThere(ctx, "folder", a.Path)}
+}
+
+// usualFolders are those of the skills that are offered without FullDepth.
+func (s *shelf) usualFolders(ctx context.Context) (map[string]bool, error) {
+	if s.usual != nil {
+		return s.usual, nil
+	}
+	dirs, err := s.tree.Discover(ctx, s.top, false)
+	if err != nil {
+		return nil, err
+	}
+	s.usual = map[string]bool{}
+	for _, dir := range dirs {
+		s.usual[dir.Path] = true
+	}
+	return s.usual, nil
 }
 
 // openFlat finds the folder that SkillsMP spells flat. It calls a repository's root "skill".

@@ -78,11 +78,11 @@ func (o installOptions) check(cmd *cobra.Command, global bool) error {
 
 func (in *invocation) install(ctx context.Context, a *app.App, o installOptions) error {
 	if o.list {
-		offers, err := change.Offers(ctx, a, o.Addresses, o.Pick)
+		offers, passedOver, err := change.Offers(ctx, a, o.InstallOptions)
 		if err != nil {
 			return err
 		}
-		return in.printOffers(offers)
+		return in.printOffers(offers, passedOver)
 	}
 	ws, err := a.Workspace(ctx)
 	if o.project {
@@ -111,9 +111,12 @@ func (in *invocation) install(ctx context.Context, a *app.App, o installOptions)
 	return in.apply(ctx, a, request)
 }
 
-func (in *invocation) printOffers(offers []hub.Candidate) error {
+func (in *invocation) printOffers(offers []hub.Candidate, passedOver []string) error {
 	if in.out.JSON {
-		return term.PrintJSON(in.out, map[string][]hub.Candidate{"skills": offers})
+		return term.PrintJSON(in.out, struct {
+			Skills   []hub.Candidate `json:"skills"`
+			Warnings []string        `json:"warnings"`
+		}{offers, passedOver})
 	}
 	var rows [][]string
 	for _, offer := range offers {
@@ -134,6 +137,7 @@ func (in *invocation) printOffers(offers []hub.Candidate) error {
 	if len(offers) == 1 && len(offers[0].Versions) > 0 {
 		in.out.Print(term.Wrap("Versions: "+term.Line(english.WordSeries(offers[0].Versions, "and")), "", in.out.Width))
 	}
+	in.out.Warn(passedOver...)
 	if len(offers) > 1 {
 		in.out.Note("Install with --skill NAME, or with --all.")
 	}

@@ -122,7 +122,7 @@ func (in *invocation) printPreview(a *app.App, preview *library.Preview, o showO
 	case preview.Shown == nil && o.file != "":
 		return fault.New(fault.ChoiceNeeded, "the address holds %d skills", len(preview.Offers)).WithHint("Leave out --file to list them, then add one's name to the address.")
 	case preview.Shown == nil:
-		return in.printOffers(preview.Offers)
+		return in.printOffers(preview.Offers, preview.PassedOver)
 	case o.file == "":
 		return in.printShown(a, preview.Shown)
 	}

@@ -10,15 +10,20 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skillctl/skillctl/internal/agents/tolerance"
 	"github.com/skillctl/skillctl/internal/format/frontmatter"
 )
 
-// maxDescription is the length in characters past which Codex does not load a skill.
+// maxDescription is the length in characters past which the format, and some agents, refuse a description.
 const maxDescription = 1024
 
 func (s *Skill) readFields(doc frontmatter.Document) *frontmatter.Error {
-	for _, line := range doc.Repaired {
-		s.warn("unquoted-colon", line, "the value holds `: ` without quotes, which stricter agents refuse")
+	for _, repair := range doc.Repaired {
+		if repair.HasColon {
+			s.warnOf(tolerance.UnquotedColon, repair.Line, "the value holds `: ` without quotes")
+		} else {
+			s.warnOf(tolerance.NotYAML, repair.Line, "the value of `"+repair.Key+"` is not valid YAML, and is read as text")
+		}
 	}
 	var metadata *yaml.Node
 	seen := map[string]bool{}
@@ -52,7 +57,7 @@ func (s *Skill) readRequired(name string, key, value *yaml.Node) *frontmatter.Er
 		return &frontmatter.Error{Line: key.Line, Reason: "the " + name + " is a list or a map, not text", Hint: "Put quotes around it."}
 	}
 	if key.Value != name {
-		s.warn("key-case", key.Line, "agents read only the lower-case key `"+name+"`")
+		s.warnOf(tolerance.KeyCase, key.Line, "the key `"+key.Value+"` is not in lower case")
 	}
 	if name == "name" {
 		s.Name = text(value)
@@ -60,7 +65,7 @@ func (s *Skill) readRequired(name string, key, value *yaml.Node) *frontmatter.Er
 	}
 	s.Description = text(value)
 	if length := utf8.RuneCountInString(s.Description); length > maxDescription {
-		s.warn("description-length", key.Line, fmt.Sprintf("the description has %d characters; Codex does not load one over %d", length, maxDescription))
+		s.warnOf(tolerance.LongDescription, key.Line, fmt.Sprintf("the description has %d characters, which is over %d", length, maxDescription))
 	}
 	if value.Style == 0 && value.LineComment != "" {
 		s.warn("description-cut", key.Line, "the description ends at ` #`, which starts a YAML comment; put quotes around it")
@@ -152,6 +157,11 @@ func (s *Skill) readRuntime(block *yaml.Node) {
 
 func (s *Skill) warn(rule string, line int, message string) {
 	s.Warnings = append(s.Warnings, Warning{rule, line, message})
+}
+
+// warnOf also names the agents that the flaw troubles.
+func (s *Skill) warnOf(flaw tolerance.Flaw, line int, message string) {
+	s.warn(string(flaw), line, message+"; "+flaw.Consequence())
 }
 
 func keep(fields *map[string]json.RawMessage, key string, value *yaml.Node) {

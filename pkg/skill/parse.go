@@ -11,14 +11,22 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/skillctl/skillctl/internal/agents/tolerance"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/format/frontmatter"
 )
 
 // ErrIncomplete marks a SKILL.md that has no front matter, name or description.
-// Parse and Load return the rest of the skill beside such an error.
+// Parse and Load return the rest of the skill beside such an error. Load knows the
+// folder, so for it a missing name alone is no error.
 var ErrIncomplete = errors.New("agents skip such a skill")
+
+// nameless is ErrIncomplete for a skill that lacks only its name, which most agents load.
+type nameless struct{}
+
+func (nameless) Error() string { return tolerance.NoName.Consequence() }
+func (nameless) Unwrap() error { return ErrIncomplete }
 
 // ParseError is a mistake on one line of a SKILL.md.
 type ParseError struct {
@@ -52,22 +60,22 @@ func Parse(path string, data []byte, limits Limits) (*Skill, error) {
 	case problem != nil:
 		return nil, fault.New(fault.Invalid, "%w", &ParseError{path, problem.Line, problem.Reason}).WithHint("%s", problem.Hint)
 	case doc.Fields == nil:
-		return s, incomplete(path, "there is no front matter")
-	case s.Name == "":
-		return s, incomplete(path, "the front matter has no name")
+		return s, incomplete(path, "there is no front matter", ErrIncomplete)
 	case s.Description == "":
-		return s, incomplete(path, "the front matter has no description")
+		return s, incomplete(path, "the front matter has no description", ErrIncomplete)
+	case s.Name == "":
+		return s, incomplete(path, "the front matter has no name", nameless{})
 	}
 	return s, nil
 }
 
-func incomplete(path, reason string) error {
-	return fault.New(fault.Invalid, "%w; %w", &ParseError{path, 1, reason}, ErrIncomplete).
+func incomplete(path, reason string, consequence error) error {
+	return fault.New(fault.Invalid, "%w; %w", &ParseError{path, 1, reason}, consequence).
 		WithHint("Start the file with `name:` and `description:` between two `---` lines.")
 }
 
 // Load reads the skill in a folder, whose main file may be in any letter case.
-// A skill that names itself nowhere gets the folder's name.
+// A skill that names itself nowhere gets the folder's name, with a warning.
 func Load(dir string, limits Limits) (*Skill, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -99,6 +107,10 @@ func Load(dir string, limits Limits) (*Skill, error) {
 	s.Dir, s.ModTime = dir, info.ModTime()
 	if s.Name == "" {
 		s.Name = filepath.Base(dir)
+		if s.Description != "" {
+			s.warnOf(tolerance.NoName, 1, "there is no name, so the folder's is used")
+			err = nil
+		}
 	}
 	if name != FileName {
 		s.warn("file-name", 1, "the main file is named "+name+", but agents read only "+FileName)

@@ -104,6 +104,10 @@ func TestDescriptionsAsMeant(t *testing.T) {
 		"description: Use for: charts":               {"Use for: charts", "unquoted-colon"},
 		"description: Use \"it\" when:\n  a: b\n  c": {`Use "it" when: a: b c`, "unquoted-colon"},
 		"description: |\n  one\n  ---\n  two":        {"one\n---\ntwo", ""},
+		"description: [beta] Tides":                  {"[beta] Tides", "front-matter"},
+		"description: \"Tides\" and more":            {`"Tides" and more`, "front-matter"},
+		"description: `tide` tables":                 {"`tide` tables", "front-matter"},
+		"description: **Tides** now":                 {"**Tides** now", "front-matter"},
 		"description: fix #12 now":                   {"fix", "description-cut"},
 		"Description: loud":                          {"loud", "key-case"},
 		"description: " + strings.Repeat("潮", 1024):  {strings.Repeat("潮", 1024), ""},
@@ -128,16 +132,19 @@ func TestMistakesNameFileAndLine(t *testing.T) {
 		bomb += "a" + string(n) + ": &a" + string(n) + " [" + strings.Repeat("*a"+string(n-1)+",", 9) + "]\n"
 	}
 	for text, want := range map[string]string{
-		"\n---\nname: x\ndescription: y\nbad: a: b\n---\n":         "x/SKILL.md:5: the front matter is not valid YAML",
-		"---\nname: x\nname: y\n---\n":                             `x/SKILL.md:3: the key "name" appears twice`,
-		"---\nname: x\ndescription: [a, b]\n---\n":                 "x/SKILL.md:3: the description is a list",
-		"---\nname: x\ndescription: y\n":                           "x/SKILL.md:1: the front matter is never closed",
-		"---\n- a\n---\n":                                          "x/SKILL.md:2: the front matter is not a list of",
-		"---\na: &a [*a]\n---\n":                                   "without bound",
-		"---\n" + bomb + "---\n":                                   "without bound",
-		"---\n" + strings.Repeat("# pad\n", 50_000) + "---\n":      "not closed within 256 KiB",
-		"---\nname: x\n---\n" + strings.Repeat("body\n", 1<<20):    "larger than 5.0 MiB",
-		"-\x00-\x00-\x00\n\x00n\x00a\x00m\x00e\x00:\x00 \x00x\x00": "UTF-16 without a byte order mark",
+		"\n---\nname: x\ndescription: y\nbad: [a\nc: d\n---\n":         "x/SKILL.md:5: the front matter is not valid YAML",
+		"---\nname: x\nmetadata:\n  a: b\n  c: [d] [e]\n  f: g\n---\n": "x/SKILL.md:5: the front matter is not valid YAML",
+		"---\nlicense: MIT\n\nname: [a] [b]\ndescription: y\n---\n":    "x/SKILL.md:4: the front matter is not valid YAML",
+		"---\nname: x\ndescription: \"y\nlicense: MIT\n---\n":          "x/SKILL.md:3: the front matter is not valid YAML",
+		"---\nname: x\nname: y\n---\n":                                 `x/SKILL.md:3: the key "name" appears twice`,
+		"---\nname: x\ndescription: [a, b]\n---\n":                     "x/SKILL.md:3: the description is a list",
+		"---\nname: x\ndescription: y\n":                               "x/SKILL.md:1: the front matter is never closed",
+		"---\n- a\n---\n":                                              "x/SKILL.md:2: the front matter is not a list of",
+		"---\na: &a [*a]\n---\n":                                       "without bound",
+		"---\n" + bomb + "---\n":                                       "without bound",
+		"---\n" + strings.Repeat("# pad\n", 50_000) + "---\n":          "not closed within 256 KiB",
+		"---\nname: x\n---\n" + strings.Repeat("body\n", 1<<20):        "larger than 5.0 MiB",
+		"-\x00-\x00-\x00\n\x00n\x00a\x00m\x00e\x00:\x00 \x00x\x00":     "UTF-16 without a byte order mark",
 	} {
 		if s, err := skill.Parse("x/SKILL.md", []byte(text), skill.Limits{}); s != nil || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)

@@ -105,7 +105,7 @@ func (v *view) download(name string, lock *lockfile.Entry, latest bool) (hub.Bun
 	if _, err := v.localSource(lock.Source); err != nil {
 		return hub.Bundle{}, err
 	}
-	pin := hub.Pin{Source: v.records.manifest.WithCredentials(name, lock.Source), Resolved: lock.Resolved, Name: cmp.Or(lock.Name, name)}
+	pin := hub.Pin{Source: v.records.manifest.WithCredentials(name, lock.Source), Resolved: lock.Resolved, Name: cmp.Or(lock.Name, name), Folder: lock.Folder}
 	bundle, err := v.downloads.get(download{pin, latest})
 	if err != nil || bundle.Files == nil {
 		return bundle, err

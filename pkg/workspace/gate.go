@@ -21,6 +21,7 @@ const suspicionKey = "hub-suspicious"
 func lockFor(name, source string, bundle hub.Bundle, previous *lockfile.Entry) *lockfile.Entry {
 	tree := disk.TreeOf(bundle.Files)
 	lock := &lockfile.Entry{Source: source, Resolved: bundle.Resolved, Digest: tree.Digest(), Executable: tree.Executables()}
+	lock.Folder = bundle.Folder
 	if bundle.Name != name {
 		lock.Name = bundle.Name
 	}

@@ -73,20 +73,35 @@ func Unpack(label string, packed *io.SectionReader, limits skill.Limits) (skill.
 	return u.files, err
 }
 
-// StripTop removes the one folder that holds everything, if there is such a folder.
-func StripTop(files skill.Files) skill.Files {
+// Tree unpacks an archive, without the one folder that holds everything, if there is such a folder.
+func Tree(label string, packed *io.SectionReader, limits skill.Limits) (*source.Tree, error) {
+	files, err := Unpack(label, packed, limits)
+	if err != nil {
+		return nil, err
+	}
+	top := stripTop(files)
+	tree, err := source.TreeOf(label, files, limits)
+	if err != nil {
+		return nil, err
+	}
+	tree.RootName = top
+	return tree, nil
+}
+
+// stripTop takes the folder that holds everything off each path, and gives its name.
+func stripTop(files skill.Files) string {
 	if len(files) == 0 {
-		return files
+		return ""
 	}
 	top, _, _ := strings.Cut(files[0].Path, "/")
 	if top == "" || top == ".." || strings.Contains(top, ":") ||
 		slices.ContainsFunc(files, func(file skill.File) bool { return !strings.HasPrefix(file.Path, top+"/") }) {
-		return files
+		return ""
 	}
 	for i := range files {
 		files[i].Path = files[i].Path[len(top)+1:]
 	}
-	return files
+	return top
 }
 
 // Skips reports whether Unpack leaves a path out: what is never installed, and the

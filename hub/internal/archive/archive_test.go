@@ -44,11 +44,7 @@ func tide(more ...skill.File) skill.Files {
 
 // load takes an archive all the way to its skill.
 func load(t testing.TB, data []byte) (*source.Skill, error) {
-	files, err := Unpack("a", skill.File{Data: data}.Open(), small)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := source.TreeOf("a", StripTop(files), small)
+	tree, err := Tree("a", skill.File{Data: data}.Open(), small)
 	if err != nil {
 		return nil, err
 	}
@@ -157,4 +153,53 @@ func FuzzTar(f *testing.F) {
 		_ = compressed.Close()
 		return packed.Bytes()
 	})
+}
+
+func TestTheLimitsAreForEachSkillOfAnArchive(t *testing.T) {
+	others := func(count, size int) (files skill.Files) {
+		for i := range count {
+			files = append(files, skill.File{Path: fmt.Sprint("docs/", i), Data: make([]byte, size)})
+		}
+		return files
+	}
+	for format, pack := range formats {
+		for _, c := range []struct {
+			others skill.Files
+			want   string
+		}{
+			{others(39, 1), ""},
+			{others(4, 4096), ""},
+			{others(1, 10_000), ""},
+			{others(40, 1), "more than an archive may: 40 files"},
+			{others(5, 4096), "larger than 20 KiB, the limit for an archive"},
+			{skill.Files{{Path: strings.Repeat("a", 60_000)}}, "longer than 4096 bytes"},
+			{skill.Files{{Path: "../" + strings.Repeat("a", 4000)}}, "could escape"},
+			{skill.Files{{Path: "tide/" + strings.Repeat("a", 4000)}, {Path: "x"}}, "not a valid name"},
+		} {
+			tree, err := Tree("a", skill.File{Data: pack(tide(c.others...))}.Open(), small)
+			if err == nil {
+				dirs, _ := tree.Discover(t.Context(), tree.Root(), false)
+				skills, _ := tree.Load(t.Context(), dirs)
+				err = skills[0].Err
+			}
+			if got := fmt.Sprint(err); (err == nil) != (c.want == "") || !strings.Contains(got, c.want) || len(got) > 300 {
+				t.Errorf("%s with %d others: got %.400s, want %q", format, len(c.others), got, c.want)
+			}
+		}
+	}
+}
+
+func TestAnIconSetIsWithinTheDefaultLimits(t *testing.T) {
+	var icons skill.Files
+	for i := range 12_000 {
+		icons = append(icons, skill.File{Path: fmt.Sprint("tide/icons/", i, ".svg"), Data: []byte("<svg/>")})
+	}
+	tree, err := Tree("a", skill.File{Data: tarGz(tide(icons...))}.Open(), skill.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	skills, err := tree.Load(t.Context(), []source.Entry{tree.Root()})
+	if err != nil || skills[0].Err != nil || len(skills[0].Files) != 12_001 {
+		t.Fatal(err, skills[0].Err, len(skills[0].Files))
+	}
 }

@@ -27,8 +27,8 @@ type disk struct {
 	path    string
 	mu      sync.Mutex // go-git's storage is not safe for concurrent use
 	storage *filesystem.Storage
-	// blobs are those that were read, since several skills may have the same file.
-	blobs map[id]*spool.Content
+	// unpacked holds what was read, since several skills may have the same file, and several deltas the same base.
+	unpacked map[id]*spool.Content
 }
 
 func openDisk(path string) (*disk, error) {
@@ -47,7 +47,7 @@ func openDisk(path string) (*disk, error) {
 	options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: 1 << 20, AlternatesFS: osfs.New(filepath.VolumeName(dir) + "/")}
 	// The cache is small because a command may read many repositories.
 	storage := filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(512*cache.KiByte), options)
-	return &disk{path: path, storage: storage, blobs: map[id]*spool.Content{}}, nil
+	return &disk{path: path, storage: storage, unpacked: map[id]*spool.Content{}}, nil
 }
 
 // follow gives the folder that a pointer file in dir names, or dir if there is no such file.
@@ -122,14 +122,10 @@ func (d *disk) read(object id, limit int64) ([]byte, error) {
 func (d *disk) open(object id, limit int64) (skill.Content, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if known := d.blobs[object]; known != nil && known.Size() <= limit {
-		return known, nil
-	}
-	content, err := d.keepLocked(object, limit)
+	content, err := d.unpack(object, limit, 0)
 	if err != nil {
 		return nil, d.explain(object, err)
 	}
-	d.blobs[object] = content
 	return content, nil
 }
 
@@ -143,25 +139,9 @@ func (d *disk) explain(object id, err error) error {
 }
 
 func (d *disk) readLocked(object id, limit int64) ([]byte, error) {
-	content, err := d.keepLocked(object, limit)
+	content, err := d.unpack(object, limit, 0)
 	if err != nil {
 		return nil, err
 	}
 	return io.ReadAll(content.Open())
-}
-
-func (d *disk) keepLocked(object id, limit int64) (*spool.Content, error) {
-	stored, err := d.storage.EncodedObject(plumbing.AnyObject, plumbing.Hash(object))
-	if err != nil {
-		return nil, err
-	}
-	if stored.Size() > limit {
-		return nil, source.ErrTooLarge
-	}
-	content, err := stored.Reader()
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	return spool.Keep(content, stored.Size())
 }

@@ -49,6 +49,12 @@ func (h *Hub) Locate(_ context.Context, a address.Address, _ string) (*source.Re
 		}
 		return filepath.Join(a.Location, filepath.FromSlash(s.Dir.Path))
 	}
+	if info.IsDir() {
+		release.Outside = func(path string) bool {
+			_, err := os.Lstat(filepath.Join(a.Location, filepath.FromSlash(path)))
+			return err == nil
+		}
+	}
 	return release, nil
 }
 
@@ -64,11 +70,7 @@ func (h *Hub) unpack(path string, info fs.FileInfo) (*source.Tree, error) {
 		return nil, fault.Disk("read", path, err)
 	}
 	defer file.Close()
-	files, err := archive.Unpack(path, io.NewSectionReader(file, 0, info.Size()), h.Limits)
-	if err != nil {
-		return nil, err
-	}
-	return source.TreeOf(path, archive.StripTop(files), h.Limits)
+	return archive.Tree(path, io.NewSectionReader(file, 0, info.Size()), h.Limits)
 }
 
 // folder is the source.Store at a path.

@@ -76,7 +76,8 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 		Open: func(context.Context) (*source.Tree, error) { return d.tree, nil },
 		Source: func(s *source.Skill) string {
 			exact := a
-			if exact.Name = s.Name; s.Dir.Path == "" {
+			exact.Name = s.Name
+			if s.Dir.Path == "" {
 				exact.Name = ""
 			}
 			return exact.String()
@@ -169,7 +170,7 @@ func (h *Hub) downloadArchive(ctx context.Context, service web.Service, location
 // read gives no document for a reply that is none of the known files.
 func (h *Hub) read(t target, reply web.Download) (*document, error) {
 	if archive.Is(reply) {
-		tree, err := h.unpack(t.label, reply.Content)
+		tree, err := archive.Tree(t.label, reply.Open(), h.Limits)
 		return &document{tree: tree}, err
 	}
 	head, err := io.ReadAll(io.LimitReader(reply.Open(), 1024))
@@ -191,14 +192,6 @@ func (h *Hub) read(t target, reply web.Download) (*document, error) {
 func startsWith(data []byte, prefix string) bool {
 	start, _ := textfile.Decode("", data[:min(len(data), 1024)])
 	return strings.HasPrefix(strings.TrimSpace(start), prefix)
-}
-
-func (h *Hub) unpack(label string, content *spool.Content) (*source.Tree, error) {
-	files, err := archive.Unpack(label, content.Open(), h.Limits)
-	if err != nil {
-		return nil, err
-	}
-	return source.TreeOf(label, archive.StripTop(files), h.Limits)
 }
 
 func (h *Hub) single(label string, content *spool.Content) (*source.Tree, error) {

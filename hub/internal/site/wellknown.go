@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skillctl/skillctl/hub/internal/archive"
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
@@ -165,7 +166,7 @@ func (x *index) downloadChecked(ctx context.Context, label string, entry indexEn
 	case !strings.EqualFold(fmt.Sprintf("sha256:%x", reply.Sum()), entry.Digest):
 		return nil, fault.New(fault.Integrity, "%s does not have the digest that its index lists", label).WithHint("Try again; if it stays so, tell the site's owner.")
 	case entry.Type == "archive":
-		return x.hub.unpack(label, reply.Content)
+		return archive.Tree(label, reply.Open(), x.hub.Limits)
 	}
 	return x.hub.single(label, reply.Content)
 }

@@ -56,7 +56,8 @@ func (d *discovery) search(ctx context.Context, from Entry, depth int) error {
 	return d.tree.walk(ctx, from, depth, func(dir Entry) bool {
 		if d.tree.IsSkill(dir) {
 			if !d.seen[dir.Path] {
-				d.found, d.seen[dir.Path] = append(d.found, dir), true
+				d.seen[dir.Path] = true
+				d.found = append(d.found, dir)
 			}
 			return d.fullDepth
 		}
@@ -184,7 +185,7 @@ func (t *Tree) Named(ctx context.Context, top Entry, wanted []string) ([][]*Skil
 			if matches[i], err = t.Headers(ctx, same); err != nil {
 				return nil, err
 			}
-			if address.SameName(matches[i][0].Name, name) {
+			if only := matches[i][0]; only.Parsed != nil && address.SameName(only.Name, name) {
 				continue
 			}
 		}

@@ -3,8 +3,6 @@ package source
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -13,8 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/files/spool"
-	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
@@ -31,82 +27,9 @@ type Skill struct {
 	// Load sets these. Borrows says that a link brought in files from outside Dir.
 	Files   skill.Files
 	Borrows bool
-}
 
-// Headers reads only the SKILL.md of each folder.
-func (t *Tree) Headers(ctx context.Context, dirs []Entry) ([]*Skill, error) {
-	paths := make([]string, len(dirs))
-	for i, dir := range dirs {
-		main, _ := t.mainFile(dir)
-		paths[i] = main.Path
-	}
-	files, err := t.fetchPaths(ctx, paths)
-	if err != nil {
-		return nil, err
-	}
-	skills := make([]*Skill, len(dirs))
-	return skills, eachIndex(ctx, len(dirs), func(i int) { skills[i] = t.header(dirs[i], paths[i], files[i]) })
-}
-
-func (t *Tree) header(dir Entry, name string, file Entry) *Skill {
-	t.mu.Lock()
-	s := t.headers[dir.Path]
-	t.mu.Unlock()
-	if s != nil {
-		return s
-	}
-	s = &Skill{Dir: dir, Name: names.Folder(path.Base(strings.ReplaceAll(join(t.Label, dir.Path), `\`, "/")))}
-	if !file.isFile() {
-		s.Err = fault.New(fault.Invalid, "%s in %s is not a regular file, or is a link that leaves the source", name, t.Label).
-			WithHint("Put the file itself in the skill's folder.")
-	} else {
-		s.Err = t.parse(s, name, file)
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.headers[dir.Path] = s
-	return s
-}
-
-func (t *Tree) parse(s *Skill, name string, file Entry) error {
-	content, err := t.store.Read(file, t.limits.SkillFileBytes)
-	if errors.Is(err, ErrTooLarge) {
-		return fault.New(fault.Invalid, "%s in %s is larger than %s", name, t.Label, humanize.IBytes(uint64(t.limits.SkillFileBytes))).
-			WithHint("Move detail into references/, or raise limits.max_skill_md_bytes in config.json.")
-	} else if err != nil {
-		return err
-	}
-	if isLFSPointer(content) {
-		return fault.New(fault.Invalid, "%s in %s is a Git LFS pointer", name, t.Label).WithHint("Install from a checkout that has the real files.")
-	}
-	done := spool.TakeTurn(content.Size())
-	defer done()
-	data, err := skill.File{Path: name, Content: content}.Bytes()
-	if err != nil {
-		return err
-	}
-	s.Parsed, err = skill.Parse(name, data, t.limits)
-	if s.Parsed == nil {
-		return err
-	}
-	s.Parsed.Body = ""
-	if folder := names.Folder(s.Parsed.Name); folder != "" {
-		s.Name = folder
-	} else if err == nil {
-		return fault.New(fault.Invalid, "%s: the name %q has no letter or digit", name, s.Parsed.Name).WithHint("Give the skill a name that can be a folder's.")
-	}
-	if path.Base(name) != skill.FileName {
-		s.Warnings = append(s.Warnings, Respelled(name))
-	}
-	for _, warning := range s.Parsed.Warnings {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("%s:%d: %s", name, warning.Line, warning.Message))
-	}
-	return err
-}
-
-// Respelled is the warning for a main file that had another name.
-func Respelled(name string) string {
-	return name + " is installed as " + skill.FileName + ", the only spelling that agents read"
+	// outward are the paths in SKILL.md that lead out of Dir.
+	outward []string
 }
 
 // Load reads whole skills, with one request for all their files.
@@ -121,7 +44,8 @@ func (t *Tree) Load(ctx context.Context, dirs []Entry) ([]*Skill, error) {
 	}
 	return skills, eachIndex(ctx, len(dirs), func(i int) {
 		s := *skills[i]
-		skills[i], s.Borrows = &s, plans[i].borrows
+		skills[i] = &s
+		s.Borrows = plans[i].borrows
 		s.Warnings = slices.Concat(s.Warnings, plans[i].warnings)
 		if s.Err != nil && !errors.Is(s.Err, skill.ErrIncomplete) {
 			return
@@ -143,7 +67,8 @@ func (t *Tree) fetch(ctx context.Context, dirs []Entry) ([]*plan, error) {
 			if plans[i] != nil && len(plans[i].links) == 0 {
 				continue
 			}
-			if plans[i] = t.plan(dir); plans[i].err == nil {
+			plans[i] = t.plan(dir)
+			if plans[i].err == nil {
 				wanted = append(append(wanted, plans[i].links...), plans[i].entries...)
 				pending = pending || len(plans[i].links) > 0
 			}
@@ -244,17 +169,4 @@ func eachIndex(ctx context.Context, count int, work func(int)) error {
 func (t *Tree) Prefetch(ctx context.Context, dirs []Entry) error {
 	_, err := t.fetch(ctx, dirs)
 	return err
-}
-
-// KnownNames names each skill by its front matter if that has been read, else by its folder.
-func (t *Tree) KnownNames(dirs []Entry) []string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	known := make([]string, len(dirs))
-	for i, dir := range dirs {
-		if known[i] = path.Base(join(t.Label, dir.Path)); t.headers[dir.Path] != nil {
-			known[i] = t.headers[dir.Path].Name
-		}
-	}
-	return known
 }

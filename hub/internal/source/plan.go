@@ -2,6 +2,7 @@ package source
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"runtime"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skillctl/skillctl/internal/agents/tolerance"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -26,7 +28,9 @@ type plan struct {
 	size    int64
 	visited int
 	// links are those that must be fetched before the plan is complete.
-	links    []Entry
+	links []Entry
+	// nested are the main files of other skills inside this one.
+	nested   []string
 	borrows  bool
 	warnings []string
 	err      error
@@ -36,8 +40,18 @@ func (t *Tree) plan(dir Entry) *plan {
 	p := &plan{tree: t, dir: dir}
 	if _, oversized := t.oversized.Load(dir.Path); oversized {
 		p.err = TooLarge(p.label(), t.limits)
-	} else if p.err = p.addFolder(dir, "", []string{dir.Path}); p.err != nil {
+		return p
+	}
+	p.err = p.addFolder(dir, "", []string{dir.Path})
+	if p.err != nil {
 		p.links = nil
+	}
+	if len(p.nested) > 0 {
+		inside := shortened(p.nested[0])
+		if len(p.nested) > 1 {
+			inside += fmt.Sprintf(" (and %d more)", len(p.nested)-1)
+		}
+		p.warnings = append(p.warnings, inside+" is inside the skill; "+tolerance.NestedSkill.Consequence())
 	}
 	return p
 }
@@ -59,6 +73,8 @@ func (p *plan) addFolder(dir Entry, as string, trail []string) error {
 		name := entry.Name
 		if as == "" && strings.EqualFold(name, skill.FileName) {
 			name = skill.FileName
+		} else if name == skill.FileName {
+			p.nested = append(p.nested, join(as, name))
 		}
 		if err := p.add(entry, join(as, name), trail); err != nil {
 			return err

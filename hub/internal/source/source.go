@@ -50,8 +50,10 @@ type Release struct {
 	DefaultName string
 	// Description is the hub's own summary, for a skill that has none.
 	Description string
-	Suspicion   string
-	Warnings    []string
+	// Outside reports whether a path that leaves the tree exists. It may be nil.
+	Outside   func(path string) bool
+	Suspicion string
+	Warnings  []string
 	// Versions lists the other releases, newest first. It may be nil.
 	Versions func(context.Context) ([]string, error)
 

@@ -31,7 +31,10 @@ var (
 // Tree finds and reads the skills in a Store. It is safe for concurrent use.
 type Tree struct {
 	// Label names the source in messages.
-	Label  string
+	Label string
+	// RootName is the top folder's name, where Label does not give it.
+	RootName string
+
 	store  Store
 	root   Entry
 	limits skill.Limits
@@ -131,7 +134,8 @@ func (t *Tree) resolve(file string) (Entry, error) {
 			trail = append(trail, entries[i])
 			continue
 		}
-		if hops++; hops > maxLinkHops {
+		hops++
+		if hops > maxLinkHops {
 			return Entry{}, errLoops
 		}
 		data, err := t.readWhole(entries[i], maxPathBytes)
@@ -244,8 +248,11 @@ func (t *Tree) walk(ctx context.Context, dir Entry, depth int, visit func(Entry)
 	if errors.Is(err, fs.ErrPermission) && dir.Path != "" {
 		return nil
 	}
-	if err = errors.Join(err, ctx.Err()); err != nil || !visit(dir) || depth == 0 {
+	if err := errors.Join(err, ctx.Err()); err != nil {
 		return err
+	}
+	if !visit(dir) || depth == 0 {
+		return nil
 	}
 	for _, entry := range entries {
 		if entry.Mode.IsDir() && !unsafeName(entry.Name) {

@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -44,11 +45,16 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 	if err != nil {
 		return workspace.Report{}, err
 	}
+	options.Pick, err = forWorkspace(ctx, ws, options, here)
+	if err != nil {
+		return workspace.Report{}, err
+	}
 	f := &fetcher{app: a, catalogs: library.NewCatalogs(a), client: a.Hub(), options: options, here: here}
 	defer f.client.Close()
 
 	how := options.How
 	fetched := make([][]hub.Bundle, len(options.Addresses))
+	passedOver := make([][]string, len(options.Addresses))
 	var group errgroup.Group
 	group.SetLimit(parallelAddresses)
 	for i, typed := range options.Addresses {
@@ -57,7 +63,8 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 			continue
 		}
 		group.Go(func() (err error) {
-			if fetched[i], err = f.fetch(ctx, typed); err != nil && len(options.Addresses) > 1 {
+			fetched[i], err = f.fetch(ctx, typed, func(line string) { passedOver[i] = append(passedOver[i], line) })
+			if err != nil && len(options.Addresses) > 1 {
 				fetched[i] = []hub.Bundle{{Name: app.WithoutSecrets(typed), Err: err}}
 				err = nil
 			}
@@ -71,8 +78,27 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 	}
 	how.Bundles = slices.Concat(fetched...)
 	report, err := ws.Install(ctx, how)
-	report.Warnings = append(report.Warnings, requirementWarnings(a, report, how)...)
+	report.Warnings = slices.Concat(slices.Concat(passedOver...), report.Warnings, requirementWarnings(a, report, how))
 	return report, err
+}
+
+// forWorkspace adds what decides among skills of one name: the agents, and what is installed.
+func forWorkspace(ctx context.Context, ws *workspace.Workspace, options InstallOptions, here []workspace.Location) (pick hub.Request, err error) {
+	pick = options.Pick
+	for _, location := range here {
+		switch {
+		case options.How.Force, options.How.As != "", location.Source == "":
+		case strings.HasPrefix(location.Source, "./"):
+			pick.Installed = append(pick.Installed, filepath.Join(ws.Root(), location.Source))
+		default:
+			pick.Installed = append(pick.Installed, location.Source)
+		}
+	}
+	pick.Agents = options.How.Agents
+	if len(pick.Agents) == 0 {
+		pick.Agents, err = ws.DefaultAgents(ctx)
+	}
+	return pick, err
 }
 
 func requirementWarnings(a *app.App, report workspace.Report, how workspace.Installation) (warnings []string) {
@@ -113,9 +139,10 @@ func (f *fetcher) isAtHand(typed string) bool {
 	})
 }
 
-func (f *fetcher) fetch(ctx context.Context, typed string) ([]hub.Bundle, error) {
+func (f *fetcher) fetch(ctx context.Context, typed string, passedOver func(string)) ([]hub.Bundle, error) {
 	pick := f.options.Pick
 	pick.Address = typed
+	pick.PassedOver = passedOver
 	if choose := pick.Choose; choose != nil {
 		pick.Choose = func(candidates []hub.Candidate) ([]int, error) {
 			f.asking.Lock()
@@ -150,6 +177,7 @@ func (f *fetcher) fetch(ctx context.Context, typed string) ([]hub.Bundle, error)
 func (f *fetcher) confirmClawHub(ctx context.Context, pick hub.Request) (typed string, err error) {
 	name := pick.Address
 	pick.Address = "clawhub:" + name
+	pick.PassedOver = nil // Fetch tells
 	candidates, err := f.client.List(ctx, pick)
 	switch {
 	case err == nil && len(candidates) == 0, fault.Is(err, fault.NotFound):

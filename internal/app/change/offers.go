@@ -11,22 +11,30 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-// Offers lists the skills at each address, and installs nothing.
-func Offers(ctx context.Context, a *app.App, addresses []string, pick hub.Request) ([]hub.Candidate, error) {
+// Offers lists the skills that Install would choose from at each address, and says which it would pass over.
+func Offers(ctx context.Context, a *app.App, options InstallOptions) (offers []hub.Candidate, passedOver []string, err error) {
 	client := a.Hub()
 	defer client.Close()
-	offers := []hub.Candidate{}
-	for _, pick.Address = range addresses {
+	offers, passedOver = []hub.Candidate{}, []string{}
+	pick := options.Pick
+	pick.Agents = options.How.Agents
+	// An address can be listed even from a broken workspace.
+	if ws, err := a.Workspace(ctx); err == nil {
+		here, _ := ws.Locate(ctx)
+		pick, _ = forWorkspace(ctx, ws, options, here)
+	}
+	pick.PassedOver = func(line string) { passedOver = append(passedOver, line) }
+	for _, pick.Address = range options.Addresses {
 		candidates, err := offersAtHand(ctx, a, client, pick.Address)
 		if err == nil && candidates == nil {
 			candidates, err = client.List(ctx, pick)
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		offers = append(offers, candidates...)
 	}
-	return offers, nil
+	return offers, passedOver, nil
 }
 
 // offersAtHand are the builtin, or else the catalogs' skills, that install takes a bare name for.

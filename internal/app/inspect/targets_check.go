@@ -72,7 +72,8 @@ func fetchToCheck(ctx context.Context, a *app.App, addresses []string) (all []hu
 	client := a.Hub()
 	defer client.Close()
 	for _, address := range addresses {
-		bundles, err := client.Fetch(ctx, hub.Request{Address: address, All: true})
+		passedOver := func(line string) { a.Tell(app.Notice{Text: line}) }
+		bundles, err := client.Fetch(ctx, hub.Request{Address: address, All: true, PassedOver: passedOver})
 		if _, mistaken := errors.AsType[*skill.ParseError](err); mistaken {
 			bundles = []hub.Bundle{{Name: path.Base(app.WithoutSecrets(address)), Err: err}}
 		} else if err != nil {

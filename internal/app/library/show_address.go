@@ -19,19 +19,23 @@ import (
 type Preview struct {
 	// Offers is set if there are several skills; Shown is then nil.
 	Offers []hub.Candidate
-	Shown  *Shown
-	files  skill.Files
+	// PassedOver goes with Offers, and says what else is at the address.
+	PassedOver []string
+	Shown      *Shown
+	files      skill.Files
 }
 
 // PreviewAddress reads the skill at an address, and installs nothing.
 func PreviewAddress(ctx context.Context, a *app.App, typed string, section Section) (*Preview, error) {
 	client := a.Hub()
 	defer client.Close()
-	request := hub.Request{Address: typed}
+	passedOver := []string{}
+	request := hub.Request{Address: typed, PassedOver: func(line string) { passedOver = append(passedOver, line) }}
 	offers, err := client.List(ctx, request)
 	if err != nil || len(offers) != 1 {
-		return &Preview{Offers: offers}, err
+		return &Preview{Offers: offers, PassedOver: passedOver}, err
 	}
+	passedOver = nil // Fetch tells it again
 	bundles, err := client.Fetch(ctx, request)
 	if err != nil {
 		return nil, err
@@ -46,7 +50,7 @@ func PreviewAddress(ctx context.Context, a *app.App, typed string, section Secti
 			Name: cmp.Or(s.Name, bundle.Name), Description: s.Description, Source: bundle.Source, Risk: s.Risk,
 			Category: cmp.Or(strings.ToLower(s.Category), "uncategorized"), Tags: append([]string{}, s.Tags...),
 		},
-		Resolved: bundle.Resolved, Size: bundle.Files.Size(), Versions: offers[0].Versions, Warnings: bundle.Warnings,
+		Resolved: bundle.Resolved, Size: bundle.Files.Size(), Versions: offers[0].Versions, Warnings: slices.Concat(passedOver, bundle.Warnings),
 	}
 	if bundle.Suspicion != "" {
 		shown.Warnings = append(shown.Warnings, bundle.Suspicion)

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skillctl/skillctl/internal/agents/tolerance"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/names"
@@ -36,6 +37,7 @@ var commonKeys = []string{
 // parserFixes has the fix for each warning of the parser. Each loses text or the whole skill.
 var parserFixes = map[string]string{
 	"unquoted-colon":     "Put double quotes around the value.",
+	"front-matter":       "Put double quotes around the value.",
 	"key-case":           "Write the key in lower case.",
 	"description-length": "Keep what the skill does and when to use it; move the rest into the body.",
 	"description-cut":    "Put double quotes around the description.",
@@ -53,15 +55,15 @@ func (c *checker) checkFields(s *skill.Skill, fields *yaml.Node) {
 		lines[strings.ToLower(key.Value)] = key.Line
 		c.checkField(key.Value, key.Line, value)
 	}
-	require := func(key, value, fix string) {
+	require := func(key, value, consequence, fix string) {
 		if line, given := lines[key]; given && value == "" {
-			c.add(finding.Error, "missing-"+key, line, "the "+key+" is empty, so agents skip the skill", fix)
+			c.add(finding.Error, "missing-"+key, line, "the "+key+" is empty, so "+consequence, fix)
 		} else if value == "" {
-			c.add(finding.Error, "missing-"+key, 1, "there is no "+key+", so agents skip the skill", fix)
+			c.add(finding.Error, "missing-"+key, 1, "there is no "+key+", so "+consequence, fix)
 		}
 	}
-	require("name", s.Name, "Write `name: "+c.folder+"`.")
-	require("description", s.Description, "Write `description:` with what the skill does and when to use it.")
+	require("name", s.Name, tolerance.NoName.Consequence(), "Write `name: "+c.folder+"`.")
+	require("description", s.Description, "agents skip the skill", "Write `description:` with what the skill does and when to use it.")
 	if s.Name != "" {
 		c.checkName(s.Name, lines["name"])
 	}

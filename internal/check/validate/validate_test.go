@@ -22,7 +22,9 @@ func TestCheck(t *testing.T) {
 		{text: described("Issue #12"), want: "error description-cut 3"},
 		{text: described("Use for: charts"), want: "error unquoted-colon 3"},
 		{text: described(`" "`), want: "error missing-description 3"},
-		{text: described("[a"), want: "error front-matter"},
+		{text: described("[a"), want: "error front-matter 3"},
+		{text: head + "license: MIT\nargument-hint: [a] [b]\n---\nBody.", want: "note extra-key 5, error front-matter 5"},
+		{text: "---\ndescription: Tides\n---\nBody.", want: "error missing-name 1"},
 		{text: "---\nlicense: MIT\n---\nBody.", want: "error missing-description 1, error missing-name 1"},
 		{text: "# Tide\n", want: "error no-front-matter 1"},
 		{text: "", want: "warning empty-body 1, error no-front-matter 1"},
@@ -57,7 +59,7 @@ func TestCheck(t *testing.T) {
 				t.Errorf("%v has no fix", f)
 			}
 		}
-		if all := strings.Join(got, ", "); all != c.want && (c.want != "error front-matter" || !strings.HasPrefix(all, c.want)) {
+		if all := strings.Join(got, ", "); all != c.want {
 			t.Errorf("%.90q gives %q, want %q", c.text, all, c.want)
 		}
 	}

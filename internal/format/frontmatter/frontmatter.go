@@ -6,10 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/adrg/frontmatter"
 	"github.com/dustin/go-humanize"
@@ -23,8 +20,8 @@ type Document struct {
 	// Fields is the YAML mapping, or nil if the file has no front matter.
 	Fields *yaml.Node
 	Body   string
-	// Repaired lists the lines whose value needed quotes to be YAML.
-	Repaired []int
+	// Repaired lists the values that needed quotes to be YAML.
+	Repaired []Repair
 }
 
 // Error is front matter that cannot be read.
@@ -83,7 +80,8 @@ func parse(head string) (Document, *Error) {
 	var root yaml.Node
 	err := yaml.Unmarshal([]byte(head), &root)
 	if err != nil {
-		if head, doc.Repaired = quoteProse(head); doc.Repaired != nil {
+		head, doc.Repaired = quoteValues(head)
+		if doc.Repaired != nil {
 			err = yaml.Unmarshal([]byte(head), &root)
 		}
 	}
@@ -93,6 +91,9 @@ func parse(head string) (Document, *Error) {
 	}
 	if err != nil {
 		line, reason, hint := textfile.YAMLProblem(head, err)
+		if hint == "" && doc.Fields == nil {
+			line = faultyLine(head, err.Error())
+		}
 		return doc, &Error{line, "the front matter is not valid YAML: " + reason,
 			cmp.Or(hint, "Check the indentation there, and put quotes around a value that starts with a symbol.")}
 	}
@@ -105,37 +106,14 @@ func parse(head string) (Document, *Error) {
 	return doc, nil
 }
 
-// proseField matches a sentence-like field with its indented continuation lines.
-var proseField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?mi)^((?:description|compatibility|license)[ \t]*:)[ \t]+([^\s"'|>\[{&*!#].*(?:\n+[ \t]+\S.*)*)`)
-})
-
-// quoteProse quotes sentences that hold ": ", keeping every line at its number.
-func quoteProse(head string) (quoted string, lines []int) {
-	var out strings.Builder
-	done, line := 0, 1
-	for _, at := range proseField().FindAllStringSubmatchIndex(head, -1) {
-		value := head[at[4]:at[5]]
-		sentence := strings.Join(strings.Fields(value), " ")
-		if !strings.Contains(sentence+" ", ": ") {
-			continue
-		}
-		line += strings.Count(head[done:at[0]], "\n")
-		lines = append(lines, line)
-		breaks := strings.Count(value, "\n")
-		out.WriteString(head[done:at[3]] + " " + strconv.Quote(sentence) + strings.Repeat("\n", breaks))
-		done, line = at[5], line+breaks
-	}
-	return out.String() + head[done:], lines
-}
-
 // checkExpansion refuses aliases that loop, or multiply a small file into a huge value.
 func checkExpansion(root *yaml.Node) error {
 	const maxDepth = 100
 	budget := 4 << 20
 	var visit func(node *yaml.Node, depth int) bool
 	visit = func(node *yaml.Node, depth int) bool {
-		if budget -= 4 + len(node.Value); budget < 0 || depth > maxDepth {
+		budget -= 4 + len(node.Value)
+		if budget < 0 || depth > maxDepth {
 			return false
 		}
 		if node.Alias != nil {

@@ -29,6 +29,8 @@ type Entry struct {
 	Accepted   []string `json:"accepted,omitempty"`
 	Digest     string   `json:"digest"`
 	Executable []string `json:"executable,omitempty"`
+	// Folder is the skill's place in a source that has others of its name, where Source cannot say it.
+	Folder string `json:"folder,omitempty"`
 	// Imported is the digest of this version as another tool installed it. It is as clean as Digest.
 	Imported string `json:"imported,omitempty"`
 	// Name is the skill's name at its source, where it is installed under another.
@@ -45,7 +47,7 @@ type Entry struct {
 	Unknown map[string]json.RawMessage `json:"-"`
 }
 
-var entryKeys = []string{"accepted", "digest", "executable", "imported", "name", "patched", "resolved", "source", "unpinned"}
+var entryKeys = []string{"accepted", "digest", "executable", "folder", "imported", "name", "patched", "resolved", "source", "unpinned"}
 
 // known is an Entry without its JSON methods.
 type known Entry
@@ -84,7 +86,7 @@ func (e *Entry) Equal(other *Entry) bool {
 		return e == other
 	}
 	return e.Source == other.Source && e.Resolved == other.Resolved && e.Digest == other.Digest && e.Patched == other.Patched &&
-		e.Imported == other.Imported && e.Unpinned == other.Unpinned && e.Name == other.Name && slices.Equal(e.Executable, other.Executable) && slices.Equal(e.Accepted, other.Accepted)
+		e.Imported == other.Imported && e.Unpinned == other.Unpinned && e.Name == other.Name && e.Folder == other.Folder && slices.Equal(e.Executable, other.Executable) && slices.Equal(e.Accepted, other.Accepted)
 }
 
 // Is reports whether a digest is that of the locked version.
