@@ -52,6 +52,10 @@ func TestEachHubNamesItselfInEachFailure(t *testing.T) {
 				switch kind {
 				case "endless":
 					code = c.endless
+				case "401":
+					if c.at == "/git-upload-pack" { // the first request was answered, so the repository is public
+						code = fault.RateLimited
+					}
 				case "trickle", "hang":
 					w.options.Timeout = 100 * time.Millisecond
 				}

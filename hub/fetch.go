@@ -138,7 +138,7 @@ func (c *Client) locateRequest(ctx context.Context, request Request) (*source.Re
 	if a.Short && (fault.Is(err, fault.NotFound) || fault.Is(err, fault.Auth)) {
 		return nil, c.otherReadings(request.Address, a, fault.From(err))
 	}
-	if err == nil && a.Secret != nil {
+	if err == nil && release.Address.Secret != nil {
 		release.Warnings = append(slices.Clone(release.Warnings), "the credentials in the address are not stored, so an update will have to do without them")
 	}
 	return release, err

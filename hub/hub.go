@@ -9,7 +9,6 @@ package hub
 
 import (
 	"cmp"
-	"context"
 	"strings"
 	"time"
 
@@ -32,7 +31,7 @@ type Options struct {
 	// WorkDir anchors relative paths. HomeDir stands for ~ and holds .ssh.
 	WorkDir, HomeDir string
 	UserAgent        string
-	// CacheDir keeps the hubs' search answers; with none they are not kept.
+	// CacheDir keeps the hubs' search answers, and which account reads a repository. It may be empty.
 	CacheDir string
 	Limits   skill.Limits
 	// Stream keeps memory bounded, however much is fetched. Files then have Content in place
@@ -54,6 +53,12 @@ type Options struct {
 	// SSHAgent is the path of the agent's socket, and SSHKnownHosts replaces the usual files.
 	SSHAgent      string
 	SSHKnownHosts []string
+
+	// Environ is the environment of git, ssh and gh, which are used where they are
+	// installed and the user has set them up. If it is nil, they inherit this process's.
+	Environ []string
+	// Interactive lets ssh ask on the terminal, for a passphrase or about an unknown host.
+	Interactive bool
 }
 
 // Client reads sources. It is safe for concurrent use. It asks for a repository's
@@ -78,7 +83,8 @@ func New(options Options) *Client {
 	c.web = web.New(web.Options{Offline: options.Offline, UserAgent: options.UserAgent, Timeout: options.Timeout, Progress: options.Progress})
 	c.git = &git.Hub{
 		Web: c.web, Limits: limits, GitHubURL: options.GitHubURL, GitHubToken: options.GitHubToken,
-		SSH: git.SSHOptions{HomeDir: options.HomeDir, Agent: options.SSHAgent, KnownHosts: options.SSHKnownHosts},
+		SSH:     git.SSHOptions{HomeDir: options.HomeDir, Agent: options.SSHAgent, KnownHosts: options.SSHKnownHosts},
+		Environ: options.Environ, WorkDir: options.WorkDir, CacheDir: options.CacheDir, Interactive: options.Interactive,
 	}
 	claw := &clawhub.Hub{
 		Web: c.web, Git: c.git, Limits: limits,
@@ -92,7 +98,7 @@ func New(options Options) *Client {
 		address.ClawHub:  claw,
 		address.SkillsMP: mp,
 		address.Site: &site.Hub{
-			Web: c.web, Git: c.git, Limits: limits, SkillsSh: sh.Base,
+			Web: c.web, Limits: limits, SkillsSh: sh.Base,
 			LobeHub: base(options.LobeHubURL, "https://market.lobehub.com"), ModelScope: base(options.ModelScopeURL, "https://www.modelscope.cn"),
 		},
 	}
@@ -113,8 +119,4 @@ func base(mirror, public string) string {
 func (c *Client) Close() error {
 	c.web.Close()
 	return c.git.Close()
-}
-
-func (c *Client) locate(ctx context.Context, a address.Address, resolved string) (*source.Release, error) {
-	return c.hubs[a.Kind].Locate(ctx, a, resolved)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -71,6 +72,13 @@ func newWorld(t testing.TB, git *standin.Git) *world {
 		WorkDir: git.Root, HomeDir: filepath.Join(w.root, "home"), GitHubURL: serve("github", git), ClawHubURL: serve("clawhub", hubs.ClawHub()),
 		SkillsShURL: serve("skills.sh", hubs.SkillsSh()), SkillsMPURL: serve("skillsmp", hubs.SkillsMP()), LobeHubURL: w.site, ModelScopeURL: w.site,
 	}
+	w.options.Environ = []string{
+		"HOME=" + w.home(), "GIT_CONFIG_NOSYSTEM=1", "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
+		"PATH=" + filepath.Join(w.root, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+	}
+	if runtime.GOOS != "windows" {
+		w.program("gh", "exit 1") // the developer's own may find a token in the system's keyring
+	}
 	return w
 }
 
@@ -130,11 +138,4 @@ func fails(t testing.TB, err error, code fault.Code, texts ...string) {
 			return
 		}
 	}
-}
-
-// TestMain keeps git's credential helper from reading the developer's own settings.
-func TestMain(m *testing.M) {
-	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	m.Run()
 }

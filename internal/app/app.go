@@ -25,6 +25,8 @@ type Options struct {
 	Global  bool
 	Offline bool
 	DryRun  bool
+	// Interactive says that someone is at the terminal, so that ssh may ask for a passphrase.
+	Interactive bool
 
 	// Progress, if set, hears of each event. It is called from several goroutines.
 	Progress func(Event)

@@ -59,7 +59,7 @@ func (in *invocation) app() (*app.App, error) {
 	userHome, _ := os.UserHomeDir() // app.New explains a missing home
 	return app.New(app.Options{
 		Getenv: os.Getenv, WorkDir: workDir, UserHome: userHome, Version: version(),
-		Global: in.global, Offline: in.offline, DryRun: in.dryRun,
+		Global: in.global, Offline: in.offline, DryRun: in.dryRun, Interactive: in.out.CanAsk(),
 		Progress: in.showProgress,
 	})
 }

@@ -44,6 +44,7 @@ Any other interface needs that token.`,
 			in.out.JSON = false // not even a failure may go to standard output
 		},
 		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
+			a.Interactive = false // a request must never wait for the terminal
 			o.Dir = cmp.Or(o.Dir, a.Getenv("SKILLS_DIR"))
 			if o.http || o.address != "" {
 				return serveHTTP(ctx, a, o)

@@ -82,6 +82,19 @@ func (d *disk) refs(context.Context) (map[string]id, error) {
 	})
 }
 
+func (d *disk) otherRef(_ context.Context, name string) (id, bool, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if plumbing.ReferenceName(name).Validate() != nil {
+		return id{}, false, nil //nolint:nilerr // no ref has such a name
+	}
+	ref, err := storer.ResolveReference(d.storage, plumbing.ReferenceName(name))
+	if err != nil {
+		return id{}, false, nil //nolint:nilerr // the caller says that it is missing
+	}
+	return d.peel(id(ref.Hash()), true), true, nil
+}
+
 // peel follows annotated tags to their commit.
 func (d *disk) peel(object id, isTag bool) id {
 	for hops := 0; isTag && hops < 8; hops++ {

@@ -1,5 +1,6 @@
-// Package git reads trees from git repositories: over HTTP or SSH with as small a
-// transfer as the server allows, or from this machine. It needs no git program.
+// Package git reads trees from git repositories, with as small a transfer as the server
+// allows. It speaks git's protocol itself, and needs no git program. Where the user has
+// ssh, or has set git up, those programs carry the requests; route.go decides.
 package git
 
 import (
@@ -22,21 +23,43 @@ type Hub struct {
 	Limits                 skill.Limits
 	GitHubURL, GitHubToken string
 	SSH                    SSHOptions
+	// Environ and WorkDir are those of the programs that it starts.
+	Environ  []string
+	WorkDir  string
+	CacheDir string
+	// Interactive lets ssh ask on the terminal.
+	Interactive bool
 
+	setups       source.Once[*setup]
 	repositories source.Once[*repository]
-	mu           sync.Mutex
-	opened       []io.Closer
+	// terminal is held while ssh may ask something.
+	terminal sync.Mutex
+	mu       sync.Mutex
+	opened   []io.Closer
 }
 
-// Locate implements source.Hub.
-func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*source.Release, error) {
+// Connect reports whether a repository can be read. Its outcome is remembered.
+func (h *Hub) Connect(ctx context.Context, a address.Address) error {
+	_, err := h.repository(ctx, a)
+	return err
+}
+
+func (h *Hub) repository(ctx context.Context, a address.Address) (*repository, error) {
 	key := a.Location
 	if _, ok := a.GitHubRepo(); ok {
 		key = strings.ToLower(key)
 	}
-	repo, err := h.repositories.Do(ctx, key, func() (*repository, error) { return h.connect(ctx, a) })
+	return h.repositories.Do(ctx, key, func() (*repository, error) { return h.connect(ctx, a) })
+}
+
+// Locate implements source.Hub.
+func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*source.Release, error) {
+	repo, err := h.repository(ctx, a)
 	if err != nil {
 		return nil, err
+	}
+	if repo.route.keptAccount {
+		a.Secret = nil
 	}
 	if a, err = repo.settle(ctx, a); err != nil {
 		return nil, err
@@ -67,32 +90,18 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 }
 
 func (h *Hub) connect(ctx context.Context, a address.Address) (*repository, error) {
-	var objects backend
-	var err error
-	if path, ok := a.LocalPath(); ok {
-		objects, err = openDisk(path)
-	} else if err = h.Web.CheckOnline(a.Location); err == nil {
-		objects, err = openRemote(ctx, a.Location, h.transport(a))
+	r, err := h.route(ctx, a)
+	if err != nil {
+		return nil, err
 	}
+	objects, err := h.open(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.opened = append(h.opened, objects)
-	return &repository{label: a.Location, backend: objects, limits: h.Limits}, nil
-}
-
-func (h *Hub) transport(a address.Address) transport {
-	repo, onGitHub := a.GitHubRepo()
-	switch {
-	case onGitHub && (h.GitHubURL != "" || strings.HasPrefix(a.Location, address.GitHubHost)):
-		return h.gitHubTransport(a, repo)
-	case strings.HasPrefix(a.Location, "http://"), strings.HasPrefix(a.Location, "https://"):
-		return h.httpTransport(a)
-	default:
-		return &sshTransport{web: h.Web, options: h.SSH, location: a.Location}
-	}
+	return &repository{label: a.Location, route: r, backend: objects, limits: h.Limits}, nil
 }
 
 // Close ends connections and deletes what was downloaded.

@@ -90,6 +90,17 @@ func (p *packets) next() ([]byte, error) {
 	return p.buffer, nil
 }
 
+// isPlainList reports whether the reply starts with a hash and a tab, as the refs do on a server of plain files.
+func (p *packets) isPlainList() bool {
+	if start, _ := p.in.Peek(4); string(start) == flushPacket {
+		return false
+	}
+	start, _ := p.in.Peek(p.in.Buffered())
+	hash, _, hasTab := bytes.Cut(start, []byte("\t"))
+	_, isHash := parseID(string(hash))
+	return hasTab && isHash
+}
+
 func (p *packets) ended(err error) error {
 	switch {
 	case errors.Is(err, io.EOF) && !p.started:

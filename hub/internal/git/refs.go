@@ -155,6 +155,12 @@ func (r *repository) commitOf(ctx context.Context, name string) (id, error) {
 	if looksLikeCommit(name) {
 		return r.expand(ctx, strings.ToLower(name), refs)
 	}
+	if strings.Contains(name, "/") && len(name) < 1024 && !strings.ContainsAny(name, " \n") {
+		commit, found, err := r.backend.otherRef(ctx, "refs/"+strings.TrimPrefix(name, "refs/"))
+		if found || err != nil {
+			return commit, err
+		}
+	}
 	var known []string
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
 		known = append(known, strings.TrimPrefix(strings.TrimPrefix(ref, headsPrefix), tagsPrefix))

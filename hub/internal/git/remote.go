@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -38,17 +39,20 @@ type remote struct {
 	label     string
 	transport transport
 
-	version2   bool
-	offers     map[string]bool
-	advertised map[string]id // version 0 only
+	version2 bool
+	offers   map[string]bool
+	// Version 0 starts with every ref. advertised has their commits, and tips the object
+	// to ask for to get each such commit: itself, or its annotated tag.
+	advertised map[string]id
+	tips       map[id]id
 }
 
 func openRemote(ctx context.Context, label string, t transport) (*remote, error) {
-	r := &remote{objects: newObjects(), label: label, transport: t, offers: map[string]bool{}, advertised: map[string]id{}}
+	r := &remote{objects: newObjects(), label: label, transport: t, offers: map[string]bool{}, advertised: map[string]id{}, tips: map[id]id{}}
 	stream, err := t.advertise(ctx)
 	if err == nil {
-		defer stream.Close()
 		err = r.readAdvertisement(newPackets(ctx, label, stream))
+		_ = stream.Close()
 	}
 	if err != nil {
 		_ = t.Close()
@@ -60,6 +64,9 @@ func openRemote(ctx context.Context, label string, t transport) (*remote, error)
 func (r *remote) Close() error { return errors.Join(r.transport.Close(), r.objects.Close()) }
 
 func (r *remote) readAdvertisement(reply *packets) error {
+	if reply.isPlainList() {
+		return errOnlyGit
+	}
 	overHTTP := false
 	readLine := func(line string) {
 		line, capabilities, _ := strings.Cut(line, "\x00")
@@ -71,7 +78,7 @@ func (r *remote) readAdvertisement(reply *packets) error {
 		case r.version2:
 			capabilities = strings.TrimPrefix(line, "fetch=")
 		default:
-			addRef(r.advertised, strings.TrimSuffix(name, "^{}"), object)
+			r.addAdvertised(name, object)
 		}
 		for capability := range strings.FieldsSeq(capabilities) {
 			r.offers[capability] = true
@@ -87,18 +94,58 @@ func (r *remote) readAdvertisement(reply *packets) error {
 	return err
 }
 
-func addRef(refs map[string]id, name, object string) {
-	if commit, ok := parseID(object); ok && (name == "HEAD" || strings.HasPrefix(name, headsPrefix) || strings.HasPrefix(name, tagsPrefix)) {
-		refs[name] = commit
+// addAdvertised takes a line of version 0. An annotated tag has two: its own, then NAME^{} with its commit.
+func (r *remote) addAdvertised(name, object string) {
+	commit, ok := parseID(object)
+	if !ok || commit == (id{}) {
+		return
 	}
+	tag, isPeeled := strings.CutSuffix(name, "^{}")
+	if _, known := r.tips[commit]; !isPeeled {
+		r.tips[commit] = commit
+	} else if !known {
+		r.tips[commit] = r.advertised[tag]
+	}
+	r.advertised[tag] = commit
+}
+
+// wantsFor gives the objects to ask for to get the refs' commits.
+func (r *remote) wantsFor(refs map[string]id) (wants []id) {
+	for _, commit := range refs {
+		wants = append(wants, cmp.Or(r.tips[commit], commit))
+	}
+	return wants
+}
+
+func branchesAndTags(all map[string]id) map[string]id {
+	refs := maps.Clone(all)
+	maps.DeleteFunc(refs, func(name string, _ id) bool {
+		return name != "HEAD" && !strings.HasPrefix(name, headsPrefix) && !strings.HasPrefix(name, tagsPrefix)
+	})
+	return refs
 }
 
 func (r *remote) refs(ctx context.Context) (map[string]id, error) {
+	all, err := r.listRefs(ctx, "HEAD", headsPrefix, tagsPrefix)
+	return branchesAndTags(all), err
+}
+
+func (r *remote) otherRef(ctx context.Context, name string) (id, bool, error) {
+	all, err := r.listRefs(ctx, name)
+	commit, ok := all[name]
+	return commit, ok, err
+}
+
+// listRefs gives at least the refs that start with one of the prefixes.
+func (r *remote) listRefs(ctx context.Context, prefixes ...string) (map[string]id, error) {
 	if !r.version2 {
 		return r.advertised, nil
 	}
-	request := command("ls-refs", "peel", "ref-prefix HEAD", "ref-prefix "+headsPrefix, "ref-prefix "+tagsPrefix)
-	stream, err := r.transport.exchange(ctx, request, true)
+	arguments := []string{"peel"}
+	for _, prefix := range prefixes {
+		arguments = append(arguments, "ref-prefix "+prefix)
+	}
+	stream, err := r.transport.exchange(ctx, command("ls-refs", arguments...), true)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +159,9 @@ func (r *remote) refs(ctx context.Context) (map[string]id, error) {
 		if _, peeled, ok := strings.Cut(attributes, "peeled:"); ok {
 			object = peeled
 		}
-		addRef(refs, name, object)
+		if commit, ok := parseID(object); ok {
+			refs[name] = commit
+		}
 	})
 }
 
@@ -130,8 +179,12 @@ func (r *remote) filter(spec string) []string {
 
 func (r *remote) fetchTrees(ctx context.Context, commit id) error {
 	wants, arguments := []id{commit}, r.filter("blob:none")
-	if tips := slices.Collect(maps.Values(r.advertised)); !r.servesAnyObject() && !slices.Contains(tips, commit) {
-		wants = tips // an older commit comes only as part of the history
+	tip, isTip := r.tips[commit]
+	if isTip {
+		wants = []id{tip}
+	}
+	if !isTip && !r.servesAnyObject() {
+		wants = r.wantsFor(branchesAndTags(r.advertised)) // an older commit comes only as part of the history
 	} else if r.offers["shallow"] {
 		arguments = append([]string{"deepen 1"}, arguments...)
 	}
@@ -139,12 +192,12 @@ func (r *remote) fetchTrees(ctx context.Context, commit id) error {
 	if refusal, ok := errors.AsType[*refusalError](err); ok && strings.Contains(refusal.said, "not our ref") {
 		return noCommit(r.label, commit.String())
 	}
-	return r.wholeRepository(err)
+	return wholeRepository(r.label, err)
 }
 
-func (r *remote) wholeRepository(err error) error {
+func wholeRepository(label string, err error) error {
 	if errors.Is(err, source.ErrTooLarge) {
-		return fault.New(fault.Invalid, "%s sends more than 4 GiB for one commit", r.label).WithHint("Clone it, and install from the folder.")
+		return fault.New(fault.Invalid, "%s sends more than 4 GiB for one commit", label).WithHint("Clone it, and install from the folder.")
 	}
 	return err
 }
@@ -164,7 +217,7 @@ func (r *remote) fetchBlobs(ctx context.Context, blobs []id, limit int64) error 
 func (r *remote) commits(ctx context.Context) ([]id, error) {
 	refs, err := r.refs(ctx)
 	if err == nil {
-		err = r.wholeRepository(r.fetch(ctx, slices.Collect(maps.Values(refs)), r.filter("tree:0"), maxFetchBytes))
+		err = wholeRepository(r.label, r.fetch(ctx, r.wantsFor(refs), r.filter("tree:0"), maxFetchBytes))
 	}
 	return r.ofKind(commitKind), err
 }

@@ -34,6 +34,8 @@ type backend interface {
 	io.Closer
 	// refs maps HEAD, branches and tags to their commits.
 	refs(ctx context.Context) (map[string]id, error)
+	// otherRef looks up a full name that is no branch or tag, such as refs/pull/1/head.
+	otherRef(ctx context.Context, name string) (id, bool, error)
 	// fetchTrees makes a commit and all its trees readable.
 	fetchTrees(ctx context.Context, commit id) error
 	fetchBlobs(ctx context.Context, blobs []id, limit int64) error
@@ -47,6 +49,7 @@ type backend interface {
 // repository asks its backend for each thing once. It is a source.Store for all its commits.
 type repository struct {
 	label   string
+	route   *route
 	backend backend
 	limits  skill.Limits
 

@@ -29,7 +29,8 @@ type SSHOptions struct {
 	KnownHosts     []string
 }
 
-// sshTransport runs git-upload-pack once for each exchange, over one connection.
+// sshTransport is the client for a machine that has no ssh, and gains no more of ssh's settings.
+// It runs git-upload-pack once for each exchange, over one connection.
 type sshTransport struct {
 	web      *web.Client
 	options  SSHOptions
@@ -81,7 +82,7 @@ func (t *sshTransport) start(ctx context.Context, request []byte, version2 bool)
 	reply := &sshReply{label: t.location, session: session}
 	session.Stdin, session.Stderr = bytes.NewReader(request), &reply.stderr
 	if reply.stdout, err = session.StdoutPipe(); err == nil {
-		err = session.Start("git-upload-pack '" + strings.NewReplacer("'", `'\''`, "!", `'\!'`).Replace(t.path) + "'")
+		err = session.Start("git-upload-pack " + shellQuoted(t.path))
 	}
 	if err != nil {
 		stop()

@@ -24,9 +24,7 @@ import (
 
 // Hub serves URLs that belong to no other hub.
 type Hub struct {
-	Web *web.Client
-	// Git serves a page that turns out to be a repository's.
-	Git    source.Hub
+	Web    *web.Client
 	Limits skill.Limits
 	// The base URLs of the hubs whose pages are read here.
 	SkillsSh, LobeHub, ModelScope string
@@ -34,14 +32,13 @@ type Hub struct {
 	documents source.Once[*document]
 }
 
-// document is what a URL turned out to be: a tree, an index or a repository.
+// document is what a URL turned out to be: a tree or an index.
 type document struct {
 	tree     *source.Tree
 	name     string
 	warnings []string
 
-	index      *index
-	repository bool
+	index *index
 }
 
 // target is a URL to download from.
@@ -55,7 +52,7 @@ type target struct {
 }
 
 // Locate implements source.Hub. A URL has no versions; the lockfile's digest pins its content.
-func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*source.Release, error) {
+func (h *Hub) Locate(ctx context.Context, a address.Address, _ string) (*source.Release, error) {
 	a, t, err := h.target(a)
 	if err != nil {
 		return nil, err
@@ -64,8 +61,6 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 	switch {
 	case err != nil:
 		return nil, err
-	case d.repository:
-		return h.Git.Locate(ctx, address.Address{Kind: address.Git, Location: t.label, Version: cmp.Or(a.Version, a.Name), Secret: a.Secret}, resolved)
 	case a.Version != "":
 		return nil, fault.New(fault.Usage, "%s has no versions", t.label).WithHint("Leave --version out.")
 	case d.index != nil:
@@ -147,9 +142,6 @@ func (h *Hub) identify(ctx context.Context, t target) (*document, error) {
 		return &document{index: found}, indexErr
 	}
 	if root := web.Origin(t.url); t.label != root && strings.HasPrefix(t.label, root) && !strings.Contains(t.label, "?") {
-		if _, notGit := h.Git.Locate(ctx, address.Address{Kind: address.Git, Location: t.label, Secret: t.secret}, ""); notGit == nil {
-			return &document{repository: true}, nil
-		}
 		if whole, _ := h.findIndex(ctx, t, root); whole != nil {
 			return nil, fault.New(fault.NotFound, "%s has no index of its own, though its whole site has one", t.label).
 				WithHint("See that with `skillctl install %s --list`.", root)

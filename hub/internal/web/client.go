@@ -22,7 +22,8 @@ import (
 )
 
 const (
-	retries = 2
+	// Retries is how often a request is repeated after a failure that may pass.
+	Retries = 2
 	// maxRetryAfter is the longest wait that a server can ask for and get.
 	maxRetryAfter = 10 * time.Second
 	firstBackoff  = 100 * time.Millisecond
@@ -101,6 +102,16 @@ func Origin(location string) string {
 	return u.Scheme + "://" + u.Host
 }
 
+// WithoutLogin is a URL without its user and password.
+func WithoutLogin(location string) string {
+	u, err := url.Parse(location)
+	if err != nil || u.User == nil {
+		return location
+	}
+	u.User = nil
+	return u.String()
+}
+
 func (s Service) authorize(request *http.Request) {
 	request.Header.Del("Authorization")
 	base, err := url.Parse(s.Base)
@@ -145,7 +156,7 @@ func (c *Client) Open(ctx context.Context, service Service, request Request) (*S
 	}
 	outgoing.Header.Set("User-Agent", cmp.Or(outgoing.Header.Get("User-Agent"), c.UserAgent))
 	service.authorize(outgoing.Request)
-	waiting := time.AfterFunc(2*reportEvery, func() { c.Report("Waiting for " + service.Name) })
+	waiting := c.Waiting(service.Name)
 	defer waiting.Stop()
 	response, err := c.retrying(service, waiting).Do(outgoing) //nolint:bodyclose // the Stream closes it
 	if err != nil {
@@ -174,23 +185,28 @@ func (c *Client) retrying(service Service, waiting *time.Timer) *retryablehttp.C
 			service.authorize(next)
 			return nil
 		}},
-		RetryMax:     retries,
+		RetryMax:     Retries,
 		CheckRetry:   shouldRetry,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		Backoff: func(_, _ time.Duration, attempt int, response *http.Response) time.Duration {
-			backoff := firstBackoff << attempt
 			wait := retryAfter(response)
 			if wait > 0 {
 				waiting.Stop()
 				c.Report(service.Name + " is busy; trying again in " + wait.String())
 			}
-			return max(wait, backoff) + rand.N(backoff)
+			return wait + Backoff(attempt)
 		},
 	}
 	if service.NoRetry {
 		client.RetryMax = 0
 	}
 	return client
+}
+
+// Backoff is the wait before a repeated request. The first attempt is 0.
+func Backoff(attempt int) time.Duration {
+	wait := firstBackoff << attempt
+	return wait + rand.N(wait)
 }
 
 type errRedirect string
@@ -241,6 +257,11 @@ func retryAfter(response *http.Response) time.Duration {
 		until = time.Unix(epoch, 0)
 	}
 	return max(0, time.Until(until).Round(time.Second))
+}
+
+// Waiting reports a slow answer, unless the timer is stopped soon.
+func (c *Client) Waiting(name string) *time.Timer {
+	return time.AfterFunc(2*reportEvery, func() { c.Report("Waiting for " + name) })
 }
 
 // Report passes on a line of progress.

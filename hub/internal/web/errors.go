@@ -3,6 +3,8 @@ package web
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -39,12 +42,17 @@ func Status(err error) int {
 	return 0
 }
 
+// Refusal is the error for a status that another program was answered with.
+func Refusal(service Service, status int, said string) *StatusError {
+	return statusError(service, &http.Response{StatusCode: status}, strings.NewReader(said))
+}
+
 func statusError(service Service, response *http.Response, body io.Reader) *StatusError {
 	e := &StatusError{Status: response.StatusCode}
 	e.Body, _ = io.ReadAll(io.LimitReader(body, 64<<10))
 	e.Said = explanation(e.Body)
 	// A server may quote the credential that it refuses.
-	if _, secret, ok := strings.Cut(service.Authorization, " "); ok {
+	for _, secret := range service.secrets() {
 		e.Said = strings.ReplaceAll(e.Said, secret, "…")
 	}
 	e.Said = Excerpt(e.Said)
@@ -77,6 +85,17 @@ func statusError(service Service, response *http.Response, body io.Reader) *Stat
 		e.fault = fault.New(fault.Invalid, "%s", answer).WithHint("Check the address.")
 	}
 	return e
+}
+
+// secrets are the Authorization's token, and the user and password in it.
+func (s Service) secrets() []string {
+	scheme, token, _ := strings.Cut(s.Authorization, " ")
+	secrets := []string{token}
+	if decoded, err := base64.StdEncoding.DecodeString(token); err == nil && scheme == "Basic" {
+		user, password, _ := strings.Cut(string(decoded), ":")
+		secrets = append(secrets, cmp.Or(password, user))
+	}
+	return slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
 }
 
 // shortDuration writes 2h0m0s as 2h.
@@ -129,7 +148,31 @@ func Unreachable(ctx context.Context, name string, err error) error {
 	if errors.Is(err, io.EOF) {
 		return Empty(name)
 	}
-	return fault.New(fault.Network, "cannot reach %s: %w", name, err).WithHint(tryAgain)
+	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return BadCertificate(name, certificate.Err)
+	}
+	failure := fault.New(fault.Network, "cannot reach %s: %w", name, err).WithHint(tryAgain)
+	if strings.Contains(err.Error(), "tls: ") { // the package has no type for a failed handshake
+		return tlsError{failure}
+	}
+	return failure
+}
+
+// tlsError is a failure to secure a connection.
+type tlsError struct{ error }
+
+func (e tlsError) Unwrap() error { return e.error }
+
+// IsTLS reports whether a server was reached, and the connection could not be secured.
+func IsTLS(err error) bool {
+	_, ok := errors.AsType[tlsError](err)
+	return ok
+}
+
+// BadCertificate describes a certificate that was not accepted.
+func BadCertificate(name string, reason error) error {
+	return tlsError{fault.New(fault.Network, "the certificate of %s is not trusted: %w", name, reason).
+		WithHint("If your company has its own certificate authority, add it to the system's. For a git repository, `git config --global http.sslCAInfo FILE` works too.")}
 }
 
 // CutOff describes a reply that ended too soon.
@@ -147,6 +190,16 @@ func Empty(name string) error {
 
 // Garbled describes a reply that is not what the service should send.
 func Garbled(name, expected string) error {
-	return fault.New(fault.Network, "the reply from %s is not %s", name, expected).
-		WithHint("A proxy or a sign-in page may be in the way; check that, and any variable that names a mirror.")
+	return garbledError{fault.New(fault.Network, "the reply from %s is not %s", name, expected).
+		WithHint("A proxy or a sign-in page may be in the way; check that, and any variable that names a mirror.")}
+}
+
+type garbledError struct{ error }
+
+func (e garbledError) Unwrap() error { return e.error }
+
+// IsGarbled reports whether err comes from Garbled.
+func IsGarbled(err error) bool {
+	_, ok := errors.AsType[garbledError](err)
+	return ok
 }

@@ -37,6 +37,8 @@ type Stream struct {
 	abort    func()
 	watchdog *time.Timer
 	timedOut atomic.Bool
+	// ended is the first error, which every later Read gives again.
+	ended error
 
 	received, atLastProgress int64
 	reported                 time.Time
@@ -52,18 +54,27 @@ func (c *Client) Watch(ctx context.Context, name string, body io.ReadCloser, abo
 	return s
 }
 
+// ReportDownload passes on how much has come from a service.
+func (c *Client) ReportDownload(name string, received int64) {
+	c.Report("Downloading from " + name + ": " + humanize.Bytes(uint64(received)))
+}
+
 // Alive restarts the time-out, for a protocol with keep-alive messages of its own.
 func (s *Stream) Alive() { s.watchdog.Reset(s.client.Timeout) }
 
 func (s *Stream) Read(p []byte) (int, error) {
+	if s.ended != nil {
+		return 0, s.ended
+	}
 	n, err := s.body.Read(p)
-	if s.received += int64(n); s.received-s.atLastProgress >= minProgress {
+	s.received += int64(n)
+	if s.received-s.atLastProgress >= minProgress {
 		s.atLastProgress = s.received
 		s.Alive()
 	}
 	if time.Since(s.reported) > reportEvery {
 		s.reported = time.Now()
-		s.client.Report("Downloading from " + s.name + ": " + humanize.Bytes(uint64(s.received)))
+		s.client.ReportDownload(s.name, s.received)
 	}
 	switch _, described := errors.AsType[*fault.Error](err); {
 	case described:
@@ -72,6 +83,7 @@ func (s *Stream) Read(p []byte) (int, error) {
 	case err != nil && (!errors.Is(err, io.EOF) || s.ctx.Err() != nil):
 		err = CutOff(s.ctx, s.name)
 	}
+	s.ended = err
 	return n, err
 }
 

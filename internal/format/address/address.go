@@ -65,7 +65,8 @@ func (a Address) String() string {
 	switch a.Kind {
 	case Git:
 		folder := after("//", escapePath(a.Path))
-		if folder == "" && strings.HasPrefix(a.Location, "http") && !strings.HasSuffix(a.Location, ".git") {
+		isHTTP := strings.HasPrefix(a.Location, "http://") || strings.HasPrefix(a.Location, "https://")
+		if folder == "" && isHTTP && !strings.HasSuffix(a.Location, ".git") {
 			folder = "//." // or it would read as a web page
 		}
 		return a.Location + folder + after("#", a.Version)

@@ -62,19 +62,25 @@ var forms = map[string][]string{
 	kit + " page=kit@1.0":                  {"https://github.com/ana/kit/releases/tag/kit@1.0", "https://github.com/ana/kit/releases/tag/kit%401.0"},
 	kit + " secret":                        {"https://me:hunter2@github.com/ana/kit", "https://hunter2@github.com/ana/kit.git"},
 
-	"git git@github.com:ana/kit.git":            {"git@github.com:ana/kit.git"},
-	"git git@work:ana/kit//tide#v1":             {"git@work:ana/kit//tide#v1"},
-	"git git@host:/srv/kit.git":                 {"git@host:/srv/kit.git"},
-	"git ssh://git@host:2222/kit.git//tide":     {"ssh://git@host:2222/kit.git//tide", "git+ssh://git:hunter2@host:2222/kit.git//tide"},
-	"git https://example.com/a/kit.git":         {"https://example.com/a/kit.git", "example.com/a/kit.git/"},
-	"git https://example.com/kit.git at=tide":   {"https://example.com/kit.git@tide"},
-	"git https://example.com/a/kit//tide#v1":    {"example.com/a/kit//tide#v1", "https://example.com/a/kit//tide?ref=v1&depth=1"},
-	"git https://example.com/kit.git secret":    {"https://me:hunter2@example.com/kit.git"},
-	"git https://gitlab.com/a/b/kit//.":         {"gitlab:a/b/kit", "https://gitlab.com/a/b/kit", "git+https://gitlab.com/a/b/kit"},
-	"git https://example.com/a/kit//. page=v/x": {"https://example.com/a/kit/-/tree/v/x?ref_type=tags"},
-	"git https://codeberg.org/a/k//. page=v/x":  {"https://codeberg.org/a/k/src/branch/v/x"},
-	"git https://bitbucket.org/a/k//. page=v/x": {"https://bitbucket.org/a/k/src/v/x/"},
-	"git file:///srv/kit//tide#v1":              {"file:///srv/kit//tide#v1", "file://localhost/srv/kit/" + "/tide#v1"},
+	"git git@github.com:ana/kit.git":                              {"git@github.com:ana/kit.git"},
+	"git git@work:ana/kit//tide#v1":                               {"git@work:ana/kit//tide#v1"},
+	"git Work:a/kit.git//tide#v1":                                 {"Work:a/kit.git//tide#v1"},
+	"git work:kit.git at=tide":                                    {"work:kit.git@tide"},
+	"git git://host/kit":                                          {"git://host/kit"},
+	"git https://dev.azure.com/o/A%20B/_git/kit//skills/tide#a/b": {"https://dev.azure.com/o/A%20B/_git/kit?path=%2Fskills/tide&version=GBa%2Fb&_a=contents"},
+	"git https://dev.azure.com/o/p/_git/kit//. secret":            {"https://o@dev.azure.com/o/p/_git/kit"},
+	"site https://localhost:8080/x":                               {"localhost:8080/x"},
+	"git git@host:/srv/kit.git":                                   {"git@host:/srv/kit.git"},
+	"git ssh://git@host:2222/kit.git//tide":                       {"ssh://git@host:2222/kit.git//tide", "git+ssh://git:hunter2@host:2222/kit.git//tide"},
+	"git https://example.com/a/kit.git":                           {"https://example.com/a/kit.git", "example.com/a/kit.git/"},
+	"git https://example.com/kit.git at=tide":                     {"https://example.com/kit.git@tide"},
+	"git https://example.com/a/kit//tide#v1":                      {"example.com/a/kit//tide#v1", "https://example.com/a/kit//tide?ref=v1&depth=1"},
+	"git https://example.com/kit.git secret":                      {"https://me:hunter2@example.com/kit.git"},
+	"git https://gitlab.com/a/b/kit//.":                           {"gitlab:a/b/kit", "https://gitlab.com/a/b/kit", "git+https://gitlab.com/a/b/kit"},
+	"git https://example.com/a/kit//. page=v/x":                   {"https://example.com/a/kit/-/tree/v/x?ref_type=tags"},
+	"git https://codeberg.org/a/k//. page=v/x":                    {"https://codeberg.org/a/k/src/branch/v/x"},
+	"git https://bitbucket.org/a/k//. page=v/x":                   {"https://bitbucket.org/a/k/src/v/x/"},
+	"git file:///srv/kit//tide#v1":                                {"file:///srv/kit//tide#v1", "file://localhost/srv/kit/" + "/tide#v1"},
 
 	kit + " name=tide": {
 		"skills.sh/ana/kit/tide", "https://www.skills.sh/ana/kit/tide", "https://skills.sh/ana/kit/tide/security/snyk",
@@ -133,6 +139,7 @@ func TestWhatIsNoAddress(t *testing.T) {
 		"https://me:hunter2@host:port/x", "https://me:hun/ter2@host/x.git", "me:hunter2@github.com/ana", "git@host:-oProxyCommand=x", "ana/kit\x1b[2J", "clawhub:a/b/c", "clawhub:", "https://clawhub.ai",
 		"https://clawhub.ai/ana/plugins/x", "https://clawhub.ai/plugins/x", "https://clawhub.ai/user/x", "https://clawhub.ai/u/x", "https://clawhub.ai/p/x",
 		"https://clawhub.ai/orgs/x", "https://skills.sh/ana", "https://skillsmp.com/search", "two words", "@ana", "host.example/:@.git",
+		"ext::sh -c id", "ext::id", "fd::3", "-oProxyCommand:a/kit", "-oa@host:kit", "git@-oa:kit", "ssh://-oProxyCommand=id/kit", "ssh://-oa@host/kit", "me:hun/ter2@host/x.git",
 	} {
 		a, err := parser.Parse(typed)
 		if !fault.Is(err, fault.Invalid) || strings.Contains(err.Error(), "ter2") {
@@ -176,7 +183,7 @@ func TestStoredFormParsesBackToItself(t *testing.T) {
 		switch random.IntN(3) {
 		case 0:
 			a = Address{Kind: Git, Path: text(3, "/", odd...), Version: text(2, "/", "v1", "@", "#", "%41", "%", "分支", ".", "readme")}
-			a.Location = oneOf("github.com/ana/kit", "github.com/A.b/tide.skill", "git@host:a/kit.git", "ssh://me@host:22/kit", "https://host/a/kit.git", "http://host:1/kit", "file:///srv/a%20b")
+			a.Location = oneOf("github.com/ana/kit", "github.com/A.b/tide.skill", "git@host:a/kit.git", "work:a/kit", "ssh://me@host:22/kit", "https://host/a/kit.git", "http://host:1/kit", "file:///srv/a%20b")
 		case 1:
 			a = Address{Kind: ClawHub, Location: oneOf("tide", "a.b/tide", "users:k1/tide-2"), Version: oneOf("", "1.2.3-rc.1+b", "^1.2", ">=1 <2 || 3.x", "beta")}
 		default:

@@ -60,6 +60,8 @@ func parseGitURL(text string) (Address, string) {
 		return withSuffixes(Address{Kind: Git, Location: "file:///"}, rest)
 	case u.Hostname() == "":
 		return Address{}, "it names no host"
+	case u.Host[0] == '-' || scheme == "ssh" && strings.HasPrefix(u.User.Username(), "-"):
+		return Address{}, "its host or user starts with a dash"
 	}
 	a, clean := Address{Kind: Git}, url.URL{Scheme: scheme, Host: strings.ToLower(u.Host)}
 	if scheme == "ssh" && u.User != nil {
@@ -69,6 +71,40 @@ func parseGitURL(text string) (Address, string) {
 	}
 	a.Location = clean.String() + "/"
 	return withSuffixes(a, rest)
+}
+
+// isShortSSH tells [user@]host:path from host:8080/page and user:password@host/page.
+func isShortSSH(login, path string) bool {
+	if user, host, ok := strings.Cut(login, "@"); ok {
+		return isWord(user) && isWord(host)
+	}
+	first, _, _ := strings.Cut(strings.NewReplacer("#", "/", "?", "/").Replace(path), "/")
+	isPort := first != "" && strings.Trim(first, "0123456789") == ""
+	return isWord(login) && path != "" && !isPort && !mayStartWithPassword(path)
+}
+
+// mayStartWithPassword tells password@host/page, where the password may hold a slash, from owner/repo@skill.
+func mayStartWithPassword(text string) bool {
+	before, after, hasAt := strings.Cut(text, "@")
+	_, belowOwner, hasOwner := strings.Cut(before, "/")
+	endsRepository := strings.Contains(before, ".git") || strings.Contains(before, "//") || strings.Contains(belowOwner, "#")
+	return hasAt && !endsRepository && (!hasOwner || strings.Contains(after, "/"))
+}
+
+// parseShortSSH reads [user@]host:path, where the host may be an alias in the user's ssh or git settings.
+func parseShortSSH(text string) (Address, string) {
+	login, path, _ := strings.Cut(text, ":")
+	user, host, hasUser := strings.Cut(login, "@")
+	if hasUser && strings.Contains(host, ".") { // a host's name has no letter case, but an alias and a user do
+		login = user + "@" + strings.ToLower(host)
+	}
+	switch {
+	case strings.HasPrefix(user, "-") || strings.HasPrefix(host, "-"):
+		return Address{}, "its host or user starts with a dash"
+	case strings.HasPrefix(path, ":"):
+		return Address{}, "it names one of git's remote helpers, which are programs"
+	}
+	return withSuffixes(Address{Kind: Git, Location: login + ":"}, path)
 }
 
 // parseGitHub reads owner/repo and whatever follows it, in a URL or in short.

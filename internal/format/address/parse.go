@@ -72,20 +72,23 @@ func parseRemote(text string) (Address, string) {
 			fallthrough
 		case "git+ssh", "ssh", "file":
 			return parseGitURL(strings.TrimPrefix(prefix, "git+") + ":" + rest)
+		case "git":
+			if strings.HasPrefix(rest, "//") {
+				return parseGitURL("git:" + rest)
+			}
 		}
 		if strings.HasPrefix(rest, "//") && !strings.Contains(prefix, "/") {
-			return Address{}, "only https, http, ssh and file URLs work"
+			return Address{}, "only https, http, ssh, git and file URLs work"
 		}
 	}
 	first, _, hasSlash := strings.Cut(text, "/")
-	user, host, _ := strings.Cut(prefix, "@")
 	switch {
 	case text[0] == '@' && !hasSlash:
 		return Address{}, "a skill on ClawHub is written @owner/slug"
 	case text[0] == '@':
 		return parseClawHub(text)
-	case hasPrefix && isWord(user) && isWord(host):
-		return withSuffixes(Address{Kind: Git, Location: prefix + ":"}, rest)
+	case hasPrefix && isShortSSH(prefix, rest):
+		return parseShortSSH(text)
 	case !hasSlash:
 		return parseClawHub(text)
 	case strings.ContainsAny(first, ".:"):
@@ -113,6 +116,9 @@ func parseURL(text string) (Address, string) {
 		return parseSkillsMP(segments(u.Path))
 	case "clawhub.ai", "clawhub.com", "clawdhub.com":
 		return parseClawHubURL(u)
+	}
+	if isAzureRepository(u) {
+		return parseAzureURL(u, text)
 	}
 	if namesRepository(u.Path) {
 		return parseGitURL(text)

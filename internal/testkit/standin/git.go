@@ -61,7 +61,7 @@ func (g *Git) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Path: program, Args: []string{"http-backend"}, Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
 		Env: append(uploadPackEnv(!g.NoFilter), "GIT_PROJECT_ROOT="+g.Root, "GIT_HTTP_EXPORT_ALL=1"),
 	}
-	backend.ServeHTTP(countingWriter{w, &g.BytesSent}, r)
+	backend.ServeHTTP(countedResponse{w, countingWriter{w, &g.BytesSent}}, r)
 }
 
 func uploadPackEnv(filter bool) []string {
@@ -87,14 +87,21 @@ func (g *Git) onDisk(path string) string {
 }
 
 type countingWriter struct {
-	http.ResponseWriter
+	to    io.Writer
 	count *atomic.Int64
 }
 
 func (w countingWriter) Write(p []byte) (int, error) {
 	w.count.Add(int64(len(p)))
-	return w.ResponseWriter.Write(p)
+	return w.to.Write(p)
 }
+
+type countedResponse struct {
+	http.ResponseWriter
+	body countingWriter
+}
+
+func (r countedResponse) Write(p []byte) (int, error) { return r.body.Write(p) }
 
 // RunGit runs git in dir with no outside settings, and gives its output.
 func RunGit(dir string, args ...string) (string, error) {

@@ -1,13 +1,14 @@
 package standin
 
 import (
+	"io"
 	"os/exec"
 	"path"
 
 	"github.com/gliderlabs/ssh"
 )
 
-// SSH serves the same repositories over SSH, to the holder of one key.
+// SSH serves the same repositories over SSH, to the holder of one key. It counts each command as a request.
 func (g *Git) SSH(allowed ssh.PublicKey) *ssh.Server {
 	return &ssh.Server{
 		PublicKeyHandler: func(_ ssh.Context, key ssh.PublicKey) bool { return ssh.KeysEqual(key, allowed) },
@@ -23,10 +24,23 @@ func (g *Git) SSH(allowed ssh.PublicKey) *ssh.Server {
 			if !g.Version0 {
 				upload.Env = append(upload.Env, session.Environ()...)
 			}
-			upload.Stdin, upload.Stdout, upload.Stderr = session, session, session.Stderr()
-			if upload.Run() != nil {
+			upload.Stdout, upload.Stderr = countingWriter{session, &g.BytesSent}, session.Stderr()
+			if runWithInput(upload, session) != nil {
 				_ = session.Exit(128)
 			}
 		},
 	}
+}
+
+// runWithInput returns when the program ends, as sshd does, even if the client has more to say.
+func runWithInput(program *exec.Cmd, input io.Reader) error {
+	pipe, err := program.StdinPipe()
+	if err != nil {
+		return err
+	}
+	go func() {
+		_, _ = io.Copy(pipe, input)
+		_ = pipe.Close()
+	}()
+	return program.Run()
 }

@@ -1,0 +1,42 @@
+package hub
+
+import (
+	"context"
+
+	"github.com/skillctl/skillctl/hub/internal/source"
+	"github.com/skillctl/skillctl/hub/internal/web"
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
+)
+
+func (c *Client) locate(ctx context.Context, a address.Address, resolved string) (*source.Release, error) {
+	if repo, ok := a.AsRepository(); ok {
+		return c.locateSiteOrRepository(ctx, a, repo, resolved)
+	}
+	return c.hubs[a.Kind].Locate(ctx, a, resolved)
+}
+
+// locateSiteOrRepository reads a URL on an unknown host, where only the server can tell
+// a site from a git repository. The likelier one is asked first.
+func (c *Client) locateSiteOrRepository(ctx context.Context, site, repo address.Address, resolved string) (*source.Release, error) {
+	isPage := repo.RefAndPath != "" && !site.IsRawFile()
+	gitFirst := isPage || repo.RefAndPath == "" && c.git.IsSetUpFor(ctx, repo)
+	if gitFirst && c.git.Connect(ctx, repo) == nil {
+		return c.git.Locate(ctx, repo, resolved)
+	}
+	release, siteErr := c.hubs[address.Site].Locate(ctx, site, resolved)
+	isDown := fault.Is(siteErr, fault.Network) && !web.IsTLS(siteErr) || fault.Is(siteErr, fault.RateLimited)
+	if siteErr == nil || isDown && !gitFirst {
+		return release, siteErr
+	}
+	gitErr := c.git.Connect(ctx, repo)
+	switch {
+	case gitErr == nil:
+		return c.git.Locate(ctx, repo, resolved)
+	case isDown && !web.IsGarbled(gitErr):
+		return nil, gitErr
+	case fault.Is(gitErr, fault.Auth) && (isPage || !fault.Is(siteErr, fault.Auth)):
+		return nil, gitErr // a forge shows a private repository's page as missing, or as a sign-in page
+	}
+	return nil, siteErr
+}
