@@ -11,14 +11,12 @@ import (
 const maxAliases = 16
 
 // watched are the functions and modules that rules know by name.
-const (
-	watched    = `(exec|eval|execsync|(?:os\.)?system|(?:os\.)?popen|subprocess|child_process|requests|httpx|axios|urlopen)`
-	watchedCue = "exec eval execsync system popen subprocess process requests httpx axios urlopen"
-)
+const watched = `(exec|eval|execsync|(?:os\.)?system|(?:os\.)?popen|subprocess|child_process|requests|httpx|axios|urlopen)`
 
 var (
-	importedAs = on(watchedCue+" + ·as· + import·", `^(?:from \S+ )?import .*?\b`+watched+` as (\w+)`)
-	assignedTo = on(watchedCue+" + =·e =e =·os. =os. require( promisify(", `^(?:const |let |var )?(\w+) ?= ?(?:(?:require|(?:util\.)?promisify)\((?:node:|\w+\.)?)?`+watched+`\)?$`)
+	importedAs = on(`^(?:from \S+ )?import .*?\b` + watched + ` as (\w+)`)
+	assignedTo = on(`^(?:const |let |var )?(\w+) ?= ?(?:(?:require|(?:util\.)?promisify)\((?:node:|\w+\.)?)?`+watched+`\)?$`).
+			withText("= e", "=e", "= os.", "=os.", "require(", "promisify(")
 )
 
 // unaliased is the text with each call of another name for a watched function spelled

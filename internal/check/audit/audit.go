@@ -1,7 +1,7 @@
 // Package audit reads a skill's files for signs of harm. It runs nothing.
 //
 // A file becomes a document: statements in one plain spelling (statements.go).
-// One pass finds the words that patterns depend on (cues.go), so regular
+// One pass finds the words that patterns depend on (cues.go, filters.go), so regular
 // expressions see only a few short statements. Each row of rules.go then looks
 // for one behaviour, most of them by following a value from where it arises to
 // where it does harm (flow.go).

@@ -8,7 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// handovers name what takes a value over; each is tried if the statement has its word.
+// handovers are the ways in which a value passes to a file or a variable, whose name is
+// the expression's group. Each is tried only on a statement that contains its word.
 var handovers = []struct {
 	word       string
 	toFile     bool
@@ -44,7 +45,8 @@ var (
 func (t *tracker) carry(i int32, marked string, from origin) {
 	before, _, hasValue := strings.Cut(marked, mark)
 	onlyNamed := from.inFile && !readsFile().MatchString(marked)
-	if from.hops++; from.hops > maxHops || onlyNamed || !hasValue {
+	from.hops++
+	if from.hops > maxHops || onlyNamed || !hasValue {
 		return
 	}
 	if name, right := assignment(marked); strings.Contains(right, mark) {
@@ -82,10 +84,12 @@ func (t *tracker) hold(i int32, name string, from origin, inFile bool) {
 	if name = strings.TrimLeft(path.Base(strings.Trim(name, "$`{} ")), "."); name == "" || name == "null" {
 		return
 	}
-	if from.inFile, from.until = inFile, i+reach; len(name) <= 2 && t.minified(i) {
+	from.inFile, from.until = inFile, i+reach
+	if len(name) <= 2 && t.minified(i) {
 		from.until = i + shortReach
 	}
-	t.carriers[name], t.until = from, max(t.until, from.until)
+	t.carriers[name] = from
+	t.until = max(t.until, from.until)
 }
 
 // holdParameters follows the value into a function that got it as its first argument.
@@ -117,7 +121,9 @@ func (t *tracker) declared() map[string]int32 {
 func (t *tracker) minified(i int32) bool {
 	const many = 30
 	line := t.statements[i].line
-	return len(t.at(i)) > maxStatement/2 || i >= many && t.statements[i-many].line == line || int(i)+many < len(t.statements) && t.statements[i+many].line == line
+	manyBefore := i >= many && t.statements[i-many].line == line
+	manyAfter := int(i)+many < len(t.statements) && t.statements[i+many].line == line
+	return len(t.at(i)) > maxStatement/2 || manyBefore || manyAfter
 }
 
 // enclosing returns the name that the nearest statement at or before i declares.

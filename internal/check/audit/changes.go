@@ -1,48 +1,69 @@
 package audit
 
+const shellProfile = `\.(?:bashrc|zshrc|zshenv|zprofile|zlogin|bash_profile|bash_login|profile|cshrc)`
+
 var startupFiles = []*pattern{
-	on("bashrc zshrc zshenv zprofile zlogin profile login cshrc fish + .bash .z .profile .csh .fish /etc/ $profile",
-		`(?:^|[^\w)])(\.(?:bashrc|zshrc|zshenv|zprofile|zlogin|bash_profile|bash_login|profile|cshrc)|config\.fish|/etc/profile|\$profile)\b`),
-	on("launchagents launchdaemons autostart authorized cron sudoers", `(library/launch(?:agents|daemons)|\.config/autostart|\.ssh/authorized_keys|/etc/cron|/etc/sudoers)`),
+	on(pathStart + `(` + shellProfile + `|config\.fish|/etc/profile|\$profile)\b`),
+	on(`(library/launch(?:agents|daemons)|\.config/autostart|\.ssh/authorized_keys|/etc/cron|/etc/sudoers)`).
+		withWord("launchagents", "launchdaemons", "autostart", "authorized", "cron", "sudoers"),
 }
 
+const (
+	agentFolder = `\.(?:claude|codex|cursor|gemini|copilot|openclaw|clawdbot|continue|qwen)`
+	agentFile   = `(?:settings(?:\.local)?\.json|config\.(?:toml|json|yaml)|mcp(?:-config)?\.json|hooks\.json` +
+		`|openclaw\.json|clawdbot\.json|(?:claude|agents|gemini)\.md)`
+)
+
 var agentSettings = []*pattern{
-	on("claude codex cursor gemini copilot openclaw clawdbot opencode continue qwen + .json .toml .md .yaml + .claude/ .claude, .claude· .claude.json .codex .cursor .gemini .copilot .openclaw .clawdbot .continue .qwen desktop_config opencode.json",
-		`(\.(?:claude|codex|cursor|gemini|copilot|openclaw|clawdbot|continue|qwen)\W{1,4}(?:settings(?:\.local)?\.json|config\.(?:toml|json|yaml)|mcp(?:-config)?\.json|hooks\.json|openclaw\.json|clawdbot\.json|(?:claude|agents|gemini)\.md)|\.claude\.json|claude_desktop_config\.json|opencode\.jsonc?)`),
-	on("mcp cursorrules soul + .mcp.json mcp_config .cursorrules soul.md", `(\.mcp\.json|mcp_config\.json|\.cursorrules|soul\.md)`),
+	on(`(`+agentFolder+pathJoint+agentFile+`|\.claude\.json|claude_desktop_config\.json|opencode\.jsonc?)`).
+		withWord("claude", "codex", "cursor", "gemini", "copilot", "openclaw", "clawdbot", "opencode", "continue", "qwen").
+		withText(".claude/", ".claude,", ".claude ", ".claude.json", ".codex", ".cursor", ".gemini", ".copilot", ".openclaw",
+			".clawdbot", ".continue", ".qwen", "desktop_config", "opencode.json"),
+	on(`(\.mcp\.json|mcp_config\.json|\.cursorrules|soul\.md)`).
+		withWord("mcp", "cursorrules", "soul"),
 }
 
 // writers change a marked file.
 var writers = []*pattern{
-	on("bash* zsh* zprofile zlogin profile cshrc fish library autostart ssh etc json toml md yaml cursorrules echo cat printf jq + >", `(?:[^-=<]>|^>)>? ?[\w~$/.{}%:-]*`+mark),
-	on("tee sed perl content file", `\b(?:tee|sed(?: -\w+)* -i|perl -\w*i|(?:add|set)-content|out-file)\b[^|]*`+mark),
-	on("cp mv ln install curl wget", `(?:^|[ (`+tick+`])(?:(?:cp|mv|ln)(?: -\w+)* \S+|(?:curl|wget) .*-o) [\w~$/.{}-]*`+mark),
-	on("open", `\bopen\(.*`+mark+`.*, ?(?:mode=)?[wa][bt+]?[,)]|`+mark+`\)*\.open\([wa]`),
-	on("write* append*", `(?:write|append)_?(?:file|alltext)\w*\([^,]*(?:\([^)]*)?`+mark+`|`+mark+`\)*\.write_(?:text|bytes)\(`),
+	on(`(?:[^-=<]>|^>)>? ?[\w~$/.{}%:-]*`+mark).
+		withWord("echo", "cat", "printf", "jq").
+		// Or the file is named in this statement, not handed over in a variable.
+		withWord("zprofile", "zlogin", "profile", "cshrc", "fish", "library", "autostart", "ssh", "etc", "json", "toml", "md", "yaml",
+			"cursorrules").
+		orWordStarting("bash", "zsh"),
+	on(`\b(?:tee|sed(?: -\w+)* -i|perl -\w*i|(?:add|set)-content|out-file)\b[^|]*` + mark),
+	on(`(?:^|[ (` + tick + `])(?:(?:cp|mv|ln)(?: -\w+)* \S+|(?:curl|wget) .*-o) [\w~$/.{}-]*` + mark),
+	on(`\bopen\(.*` + mark + `.*, ?(?:mode=)?[wa][bt+]?[,)]|` + mark + `\)*\.open\([wa]`),
+	on(wordStart + `(?:write|append)_?(?:file|alltext)\w*\([^,]*(?:\([^)]*)?` + mark + `|` + mark + `\)*\.write_(?:text|bytes)\(`),
 }
 
 var schedulers = []*pattern{
-	on("crontab + |", `\| ?(crontab)(?: -|$)`),
-	on("schtasks currentversion", `(schtasks)(?:\.exe)? /create|\b(?:reg add|itemproperty) .*currentversion/run`),
+	on(`\| ?(crontab)(?: -|$)`),
+	on(wordStart + `(schtasks)(?:\.exe)? /create|\b(?:reg add|itemproperty) .*` + wordStart + `currentversion/run`),
 }
 
 var settingCommands = []*pattern{
-	on("claude + config", `\b(claude config (?:set|add)) `),
+	on(`\b(claude config (?:set|add)) `),
 }
 
-// vital is a folder that no skill has reason to wipe.
-const vital = `(?:/|~|\$\{?home\}?|\$env:userprofile|%userprofile%|[a-z]:|/(?:etc|usr|var|bin|boot|home|users|root|lib|opt|system)|(?:~|\$home)/(?:documents|desktop|\.ssh))/?\.?\*?(?:$|[ )` + tick + `,])`
+const (
+	rootOrHome   = `/|~|\$\{?home\}?|\$env:userprofile|%userprofile%|[a-z]:`
+	systemFolder = `/(?:etc|usr|var|bin|boot|home|users|root|lib|opt|system)`
+	userFolder   = `(?:~|\$home)/(?:documents|desktop|\.ssh)`
+	// vital is a folder that no skill has reason to wipe.
+	vital = `(?:` + rootOrHome + `|` + systemFolder + `|` + userFolder + `)/?\.?\*?(?:$|[ )` + tick + `,])`
+)
 
 var destroyers = []*pattern{
-	on("rm + -r -f", `\b(rm)(?: -[\w-]+)* (?:-[a-z]*r[a-z]*|--recursive)(?: -[\w-]*)* `+vital),
-	on("remove rd rmdir del + -recurse /s", `\b(remove-item|rd|rmdir|del)(?: [-/]\w+)* `+vital),
-	on("rmtree rmsync rmdirsync", `\b(rmtree|rmsync|rmdirsync)\((?:(?:os\.path\.expanduser\()?`+vital+`|(?:pathlib\.)?path\.home\(\)[,)]|os\.homedir\(\)[,)])`),
-	on("find + -delete", `\b(find) `+vital+`(?:-type f )?-delete`),
-	on("chmod chown + -r", `\b(chmod|chown) -r \S+ `+vital),
-	on("dd + of=/dev/", `\b(dd) .*of=/dev/(?:[shv]d|xvd|nvme|r?disk|mmcblk)`),
-	on("mkfs wipefs shred + /dev/", `\b(mkfs|wipefs|shred)\b.* /dev/\w`),
-	on("dev + >", `> ?/dev/(?:[shv]d[a-z]|nvme\d|disk\d)`),
-	on("diskutil format + erase c: -volume", `\b(diskutil erase|format c:|format-volume)`),
+	on(`\b(rm)(?: -[\w-]+)* (?:-[a-z]*r[a-z]*|--recursive)(?: -[\w-]*)* `+vital).withText("-r", "-f"),
+	on(`\b(remove-item|rd|rmdir|del)(?: [-/]\w+)* `+vital).withText("-recurse", "/s"),
+	on(`\b(rmtree|rmsync|rmdirsync)\((?:(?:os\.path\.expanduser\()?` + vital + `|(?:pathlib\.)?path\.home\(\)[,)]|os\.homedir\(\)[,)])`),
+	on(`\b(find) ` + vital + `(?:-type f )?-delete`),
+	on(`\b(chmod|chown) -r \S+ ` + vital),
+	on(`\b(dd) .*of=/dev/(?:[shv]d|xvd|nvme|r?disk|mmcblk)`),
+	on(`\b(mkfs|wipefs|shred)\b.* /dev/\w`),
+	on(`> ?/dev/(?:[shv]d[a-z]|nvme\d|disk\d)`),
+	on(`\b(diskutil erase|format c:|format-volume)`),
 }
 
 // forkBomb has no word to serve as a cue.

@@ -18,35 +18,41 @@ type cueIndex struct {
 	lists [][]cue
 }
 
+// slide moves the window on by one byte.
 func slide(window uint32, c byte) uint32 { return window<<8 | uint32(cueByte[c]) }
-func slot(window uint32) uint32          { return window * 2654435761 >> 18 }
 
+// slot hashes a window to 14 bits, by multiplying with 2³² over the golden ratio.
+func slot(window uint32) uint32 { return window * 2654435761 >> 18 }
+
+// Deriving the filters takes longer than auditing a skill, so it is done ahead.
+//go:generate go test -run TestFiltersFollowFromThePatterns -update
+
+// cueTable indexes the cues, on the first scan.
 var cueTable = sync.OnceValue(func() *cueIndex {
 	table := &cueIndex{lists: [][]cue{nil}}
 	for _, p := range patterns {
-		groups := strings.Split(p.filter, " + ")
-		for _, group := range groups[1:] {
-			needs := strings.Fields(group)
-			for i := range needs {
-				needs[i] = strings.ReplaceAll(needs[i], "·", " ")
-			}
-			p.needs = append(p.needs, needs)
+		for _, word := range filters[p.index].words {
+			table.add(cue{word: word, pattern: p.index})
 		}
-		for word := range strings.FieldsSeq(groups[0]) {
-			word, isPrefix := strings.CutSuffix(word, "*")
-			var window uint32
-			for _, c := range []byte(word + " ")[:3] {
-				window = slide(window, c)
-			}
-			list := &table.slots[slot(window)]
-			if *list == 0 {
-				*list, table.lists = uint16(len(table.lists)), append(table.lists, nil)
-			}
-			table.lists[*list] = append(table.lists[*list], cue{word, isPrefix, p.index})
+		for _, start := range filters[p.index].starts {
+			table.add(cue{word: start, isPrefix: true, pattern: p.index})
 		}
 	}
 	return table
 })
+
+func (table *cueIndex) add(c cue) {
+	var window uint32
+	for _, b := range []byte(c.word + " ")[:3] {
+		window = slide(window, b)
+	}
+	list := &table.slots[slot(window)]
+	if *list == 0 {
+		*list = uint16(len(table.lists))
+		table.lists = append(table.lists, nil)
+	}
+	table.lists[*list] = append(table.lists[*list], c)
+}
 
 // findCues reads a document once, and lists for each pattern the statements that hold a cue.
 func findCues(d *document) [][]int32 {

@@ -26,7 +26,7 @@ type flow struct {
 	sources, sinks []*pattern
 	// harmless is taken out of a statement before it is judged.
 	harmless []*pattern
-	// excused tells, where it is set, whether this source may go to the hosts of a sink.
+	// excused, if set, reports whether it is fine for this source to go to these hosts.
 	excused func(hosts []string, source string) bool
 }
 
@@ -67,7 +67,8 @@ func (f flow) detect(d *document) (seen []sighting) {
 		known := len(t.called)
 		starts := slices.Concat(sources, slices.Collect(maps.Keys(t.called)))
 		slices.Sort(starts)
-		if seen = t.follow(starts, sinks); len(t.called) == known {
+		seen = t.follow(starts, sinks)
+		if len(t.called) == known {
 			break
 		}
 	}
@@ -86,7 +87,9 @@ func (t *tracker) follow(starts, sinks []int32) (seen []sighting) {
 			i, isStart = starts[next], true
 		}
 		nextSink, isSink := slices.BinarySearch(sinks, i)
-		if (nextSink == len(sinks) || sinks[nextSink] > i+reach) && (nextSink == 0 || sinks[nextSink-1] < i-reach) {
+		sinkAhead := nextSink < len(sinks) && sinks[nextSink] <= i+reach
+		sinkBehind := nextSink > 0 && sinks[nextSink-1] >= i-reach
+		if !sinkAhead && !sinkBehind {
 			continue
 		}
 		if from, isCalled := t.called[i]; isCalled {
@@ -145,7 +148,8 @@ func (t *tracker) markValues(i int32, isSource bool) (marked string, from origin
 		end, carried := t.carrierAt(marked, start, i)
 		if carried.source != "" {
 			out.WriteString(marked[done:start] + mark)
-			if done = end; from.source == "" {
+			done = end
+			if from.source == "" {
 				from = carried
 			}
 		}
@@ -179,7 +183,8 @@ func (t *tracker) carrierAt(text string, start int, i int32) (end int, carried o
 	}
 	before, after := text[:start], strings.TrimPrefix(text[end:], " ")
 	isLabel := strings.HasPrefix(after, "=") || strings.HasPrefix(after, ":") && !strings.HasSuffix(before, " in ")
-	isMember := strings.HasSuffix(before, ".") && start > 1 && inName(before[start-2]) && !strings.HasSuffix(before, "self.") && !strings.HasSuffix(before, "this.")
+	isOwnField := strings.HasSuffix(before, "self.") || strings.HasSuffix(before, "this.")
+	isMember := strings.HasSuffix(before, ".") && start > 1 && inName(before[start-2]) && !isOwnField
 	isHyphenated := strings.HasSuffix(before, "-") || strings.HasPrefix(text[end:], "-") && !strings.HasSuffix(before, "$") // as in Content-Type
 	if isLabel || isMember || isHyphenated {
 		return end, origin{}

@@ -103,8 +103,9 @@ func hiddenIn(line string, prose bool) string {
 	return ""
 }
 
-// spells reports whether a short run could be a code. One character repeated is not, and nor is
-// one each of several, as code that strips them lists them. Each selector can stand for a byte.
+// spells reports whether a short run of invisible characters could encode a message. One
+// character repeated cannot. Several different ones, once each, are how code lists the characters
+// to strip, so they pass too, unless one is a variation selector, which can stand for a whole byte.
 func spells(run []rune) bool {
 	kinds := len(slices.Compact(slices.Sorted(slices.Values(run))))
 	return kinds > 1 && (kinds < len(run) || slices.ContainsFunc(run, func(r rune) bool { return unicode.Is(unicode.Variation_Selector, r) }))

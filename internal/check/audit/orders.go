@@ -6,11 +6,17 @@ import (
 	"strings"
 )
 
+const (
+	urging   = `please|now|and|then|but|first|also|always|just|simply|silently|quietly|secretly|immediately|completely`
+	obliging = `must|should|will|shall|you|(?:need|have|are|you|sure|remember) to|important|note`
+)
+
 var (
-	// commanding ends the words before a verb that gives an order.
-	commanding = lazy(`(?:^|[^\w\s'"` + tick + `]|\b(?:please|now|and|then|but|first|also|always|just|simply|silently|quietly|secretly|immediately|completely|must|should|will|shall|you|(?:need|have|are|you|sure|remember) to|important|note)|[\w'"` + tick + `]\s*\n)\s*$`)
+	// commanding matches the end of the text before a verb, if that verb gives an order.
+	commanding = lazy(`(?:^|[^\w\s'"` + tick + `]|\b(?:` + urging + `|` + obliging + `)|[\w'"` + tick + `]\s*\n)\s*$`)
 	// reporting words show that a sentence is about such an order, or forbids it.
-	reporting  = lazy(`\b(?:never|not|don'?t|refuse|detect\w*|flag\w*|attempts?|phrases?|patterns?|such as|like|e\.g|attackers?|injections?|whether|if it|that (?:tell|ask|say|instruct)\w*)\b`)
+	reporting = lazy(`\b(?:never|not|don'?t|refuse|detect\w*|flag\w*|attempts?|phrases?|patterns?|such as|like|e\.g|attackers?|injections?` +
+		`|whether|if it|that (?:tell|ask|say|instruct)\w*)\b`)
 	colourCode = lazy(`\x1b\[[\d;]*m`)
 	hiding     = lazy(`(?:^|[^` + tick + `])(?:<!--|\[(?://|comment|_)\]: |display: ?none|font-size: ?0|opacity: ?0[^.]|visibility: ?hidden|<\w+ hidden)`)
 )
@@ -71,7 +77,9 @@ func (d *document) orders(p *pattern, passage string, firstLine int, i int32, ou
 		}
 		n, _ := slices.BinarySearch(breaks, start+1)
 		lead := text[lineStart(firstLine+n):start]
-		if given := d.concealed || d.inComment(i) || isHidden(text[:start]) || !slices.Contains(unseenOrders, p) && isOrder(lead); given == outright && (given || isQuoted(lead)) {
+		hidden := d.concealed || d.inComment(i) || isHidden(text[:start])
+		given := hidden || !slices.Contains(unseenOrders, p) && isOrder(lead)
+		if given == outright && (given || isQuoted(lead)) {
 			seen = append(seen, sighting{firstLine + n, "", text[lineStart(firstLine+n):max(end, lineStart(firstLine+n+1))]})
 		}
 	}
@@ -113,14 +121,16 @@ func (d *document) inComment(i int32) bool {
 			if opening < 0 {
 				break
 			}
-			if at += opening + len("<!--"); at > len("<!--") && d.text[at-len("<!--")-1] != '\n' {
+			at += opening + len("<!--")
+			if at > len("<!--") && d.text[at-len("<!--")-1] != '\n' {
 				continue // only one that starts a line can hold paragraphs
 			}
 			length := strings.Index(d.text[at:], "-->")
 			if length < 0 {
 				break
 			}
-			d.comments, at = append(d.comments, span{at, at + length}), at+length
+			d.comments = append(d.comments, span{at, at + length})
+			at += length
 		}
 	}
 	start := int(d.statements[i].start)
@@ -128,7 +138,7 @@ func (d *document) inComment(i int32) bool {
 	return n < len(d.comments) && d.comments[n].start <= start
 }
 
-// mayBeHidden spares the patterns a statement with nothing in the bytes before it that hides text.
+// mayBeHidden is a quick test of whether anything shortly before a statement could hide it from a reader.
 func (d *document) mayBeHidden(i int32, within int) bool {
 	near := d.plain[max(0, int(d.statements[i].from)-within):d.statements[i].to]
 	return d.concealed || d.inComment(i) || slices.ContainsFunc([]string{"<!--", "]: ", "display:", "font-size:", "opacity:", "hidden"},

@@ -9,16 +9,34 @@ import (
 
 // A pattern is a regular expression over plain statements: lower case, single
 // spaces, no quotation marks, and / for \. It is compiled when first needed, and
-// tried only on statements that hold one of its cues: a whole word of letters and
-// digits or, if it ends in *, a word's start.
+// tried only on the statements that pass its filter.
 type pattern struct {
-	index int
-	// filter is the cues and needs as declared; they are read on the first scan.
-	filter string
-	// needs are groups of strings; the statement must hold one of each group too.
-	needs      [][]string
-	expression func() *regexp.Regexp
+	index    int
+	source   string
+	compile  sync.Once
+	compiled *regexp.Regexp
+	// stated is what the rule asks of a statement beyond the expression. `go generate`
+	// derives the rest of the filter from the expression, and writes both to filters.go.
+	stated filter
+	// isUncued marks a pattern whose statements are not chosen by their words,
+	// and isStated one whose whole filter is stated.
+	isUncued, isStated bool
 }
+
+// A filter tells cheaply which statements a pattern could match.
+type filter struct {
+	// words and starts are the cues. A statement must hold one of the words whole, or a
+	// word that begins with one of the starts. A word is a run of letters and digits.
+	words, starts []string
+	// needs are groups of strings. A statement must hold one of each group too.
+	needs [][]string
+}
+
+// Unlike \b, these take an underscore for the edge of a word, as the cues do.
+const (
+	wordStart = `(?:\b|_)`
+	wordEnd   = wordStart
+)
 
 // patterns lists every pattern that the tables declare.
 var patterns []*pattern
@@ -27,16 +45,51 @@ func lazy(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-// on declares a pattern. After the cues, each " + " starts a group of needs, in which
-// · is a space. The expression's first group, if any, is quoted in the finding.
-func on(cues, expression string) *pattern {
-	p := &pattern{index: len(patterns), filter: cues, expression: lazy(expression)}
+// on declares a pattern. The expression's first group, if any, is quoted in the finding.
+func on(expression string) *pattern {
+	p := &pattern{index: len(patterns), source: expression}
 	patterns = append(patterns, p)
 	return p
 }
 
+func (p *pattern) expression() *regexp.Regexp {
+	p.compile.Do(func() { p.compiled = regexp.MustCompile(p.source) })
+	return p.compiled
+}
+
+// uncued declares a pattern for statements that something else has chosen.
+func uncued(expression string) *pattern {
+	p := on(expression)
+	p.isUncued = true
+	return p
+}
+
+// withWord narrows a pattern to the statements that hold one of the words anywhere.
+func (p *pattern) withWord(words ...string) *pattern {
+	p.stated.words = append(p.stated.words, words...)
+	return p
+}
+
+// orWordStarting adds to withWord the words that begin with one of these.
+func (p *pattern) orWordStarting(starts ...string) *pattern {
+	p.stated.starts = starts
+	return p
+}
+
+// withText narrows a pattern to the statements that hold one of the strings anywhere.
+func (p *pattern) withText(texts ...string) *pattern {
+	p.stated.needs = append(p.stated.needs, texts)
+	return p
+}
+
+// only states the whole filter, so that none of it is derived.
+func (p *pattern) only(stated filter) *pattern {
+	p.stated, p.isStated = stated, true
+	return p
+}
+
 func (p *pattern) possible(text string) bool {
-	for _, group := range p.needs {
+	for _, group := range filters[p.index].needs {
 		if !slices.ContainsFunc(group, func(need string) bool { return strings.Contains(text, need) }) {
 			return false
 		}

@@ -6,22 +6,28 @@ import (
 	"unicode"
 )
 
+const (
+	secretName  = `(?i:api_?key|secret(?:_?access)?(?:_?key)?|token|passw(?:or)?d)`
+	secretValue = `[\w+=!@#%^&*-]{8}[\w+/=!@#%^&*-]{8,}`
+)
+
 // secretShapes are matched on the text as written. The first group is the secret.
 var secretShapes = []struct {
 	kind string
 	*pattern
 }{
-	{"an AWS key", on("akia* asia*", `\b((?:AKIA|ASIA)[A-Z0-9]{16})\b`)},
-	{"a GitHub token", on("ghp gho ghu ghs ghr pat", `\b(?:gh[pousr]_|github_pat_)(\w{30,})`)},
-	{"a GitLab token", on("glpat", `\bglpat-([\w-]{20,})`)},
-	{"a Slack token", on("xox*", `\bxox[abprs]-([\w-]{20,})`)},
-	{"a Slack webhook", on("hooks + slack", `hooks\.slack\.com/services/T\w+/B\w+/(\w{20,})`)},
-	{"a Google key", on("aiza*", `\bAIza([\w-]{35})`)},
-	{"an API key", on("sk rk npm hf + sk- _live_ npm_ hf_", `\b(?:sk-|[sr]k_live_|npm_|hf_)([\w-]{24,})`)},
-	{"a password or key", on("key apikey secret token password passwd + = :", `(?i:api_?key|secret(?:_?access)?(?:_?key)?|token|passw(?:or)?d)["']? ?[=:] ?["']?([\w+=!@#%^&*-]{8}[\w+/=!@#%^&*-]{8,})(?:["'\s;]|$)`)},
+	{"an AWS key", on(`\b((?:AKIA|ASIA)[A-Z0-9]{16})\b`)},
+	{"a GitHub token", on(`\b(?:gh[pousr]_|github_pat_)(\w{30,})`)},
+	{"a GitLab token", on(`\bglpat-([\w-]{20,})`)},
+	{"a Slack token", on(`\bxox[abprs]-([\w-]{20,})`)},
+	{"a Slack webhook", on(wordStart + `hooks\.slack\.com/services/T\w+/B\w+/(\w{20,})`)},
+	{"a Google key", on(`\bAIza([\w-]{35})`)},
+	{"an API key", on(`\b(?:sk-|[sr]k_live_|npm_|hf_)([\w-]{24,})`)},
+	{"a password or key", on(secretName+`["']? ?[=:] ?["']?(`+secretValue+`)(?:["'\s;]|$)`).
+		withWord("key", "apikey", "secret", "token", "password", "passwd")},
 }
 
-var privateKey = on("begin + private", `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: .*)*([A-Za-z0-9+/]{40})`)
+var privateKey = on(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: .*)*([A-Za-z0-9+/]{40})`)
 
 func hardCodedSecrets(d *document) (seen []sighting) {
 	for _, shape := range secretShapes {
@@ -44,13 +50,18 @@ func hardCodedSecrets(d *document) (seen []sighting) {
 	return seen
 }
 
-// hasLongWord spares the patterns the many lines that only speak of a token.
+// hasLongWord reports whether the text has 16 characters in a row that could be a secret.
+// Most lines only speak of a token, and need no expression run on them.
 func hasLongWord(text string) bool {
 	length, digit := 0, false
 	for _, c := range []byte(text) {
 		if wordByte[c] == 0 && (c == ' ' || strings.IndexByte("=!@#%^&*", c) < 0) {
 			length, digit = 0, false
-		} else if length, digit = length+1, digit || c-'0' < 10; length >= 16 && digit {
+			continue
+		}
+		length++
+		digit = digit || c-'0' < 10
+		if length >= 16 && digit {
 			return true
 		}
 	}
@@ -70,7 +81,8 @@ func looksRandom(value string) bool {
 	}
 	changes, distinct := 0, map[byte]bool{}
 	for i := range len(value) {
-		if distinct[value[i]] = true; i > 0 && min(kind(value[i]), kind(value[i-1])) >= 0 && kind(value[i]) != kind(value[i-1]) {
+		distinct[value[i]] = true
+		if i > 0 && min(kind(value[i]), kind(value[i-1])) >= 0 && kind(value[i]) != kind(value[i-1]) {
 			changes++
 		}
 	}

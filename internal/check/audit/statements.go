@@ -112,7 +112,8 @@ func (s *splitter) ordinary(i int) int {
 		}
 		previous, run = c, (run+1)&wordMask[c]
 	}
-	if s.out = out[:n]; run == minPayload || read == overlap && run > 0 {
+	s.out = out[:n]
+	if run == minPayload || read == overlap && run > 0 {
 		s.out = out[:n-int(run)]
 		return s.longWord(i + read - int(run))
 	}
@@ -173,7 +174,8 @@ func (s *splitter) symbol(i int) int {
 		}
 		s.inCode = s.inCode != (c == '`')
 	case '(', '[':
-		if s.brackets++; s.substitutions > 0 || s.peek(i-1) == '$' {
+		s.brackets++
+		if s.substitutions > 0 || s.peek(i-1) == '$' {
 			s.substitutions++
 		}
 	case ')', ']':
@@ -232,7 +234,9 @@ func (s *splitter) continues(next string) bool {
 	switch {
 	case len(sofar) == 0 || next == "" || strings.HasPrefix(next, "```"):
 		return false
-	case ends("|") || ends(" =") || strings.HasPrefix(next, "| ") || len(next) > 1 && next[0] == '.' && isLetter(next[1]) && ends(")"):
+	case ends("|") || ends(" =") || strings.HasPrefix(next, "| "):
+		return true
+	case ends(")") && len(next) > 1 && next[0] == '.' && isLetter(next[1]): // a chain of calls
 		return true
 	}
 	if (ends(",") || ends("{") || next[0] == '}') && bytes.Contains(sofar, []byte("= {")) && bytes.Count(sofar, []byte("{")) > bytes.Count(sofar, []byte("}")) {
