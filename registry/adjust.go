@@ -26,7 +26,7 @@ func (v *view) adjust(q Query, candidates map[int]int, scores []float64) (bonuse
 		scores[n] += score
 		bonuses[n] = append(bonuses[n], Share{part, score})
 	}
-	// ahead is enough to pass every other score.
+	// Adding ahead to a score puts it above all others.
 	ahead := max(1, slices.Max(scores)*(1+perTenfold*mostTenfolds))
 	name, isName := nameIn(q.Text)
 	snake, folder := strings.ReplaceAll(name, "-", "_"), "/"+name

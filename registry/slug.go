@@ -12,7 +12,7 @@ import (
 	"github.com/skillctl/skillctl/internal/format/names"
 )
 
-// suffixBytes of a hash of its place tell a skill from its namesakes.
+// suffixBytes is the length of the hash of a skill's place that tells it from others of its name.
 const suffixBytes = 3
 
 // name is the short form of the slug.
@@ -29,7 +29,7 @@ func (v *view) longSlug(n int) string {
 	return d.name() + "-" + hex.EncodeToString(sum[:suffixBytes])
 }
 
-// owner is the one of several documents of a name that the name alone finds, or -1.
+// owner picks, among documents that share a name, the one that the bare name finds; -1 if none does.
 func (v *view) owner(namesakes []int) int {
 	if len(namesakes) == 1 {
 		return namesakes[0]
@@ -54,7 +54,8 @@ func (v *view) slugs(numbers []int) []string {
 	}
 	slugs := make([]string, len(numbers))
 	for i, n := range numbers {
-		if slugs[i] = v.docs[n].name(); v.owner(namesakes[slugs[i]]) != n {
+		slugs[i] = v.docs[n].name()
+		if v.owner(namesakes[slugs[i]]) != n {
 			slugs[i] = v.longSlug(n)
 		}
 	}

@@ -29,7 +29,7 @@ type Entry struct {
 	FS  fs.FS
 }
 
-// view is the indexes of all sources at one moment, as one row of documents.
+// view is the indexes of all sources at one moment, with their documents in one sequence.
 type view struct {
 	sources []Source
 	indexes []*store.Index
@@ -134,7 +134,7 @@ func (v *view) indexOf(source Source) *store.Index {
 	return nil
 }
 
-// shows reports whether a new view of these would be the same as v.
+// shows reports whether v is still up to date for these arguments.
 func (v *view) shows(sources []Source, indexes []*store.Index) bool {
 	return slices.Equal(v.indexes, indexes) && slices.EqualFunc(v.sources, sources, func(a, b Source) bool {
 		return a.Name == b.Name && a.Dir == b.Dir && slices.EqualFunc(a.Folders, b.Folders, func(a, b Folder) bool {

@@ -97,7 +97,7 @@ func group(match []int) span {
 	return span{match[at], match[at+1]}
 }
 
-// inAddresses finds passwords, and the unguessable parts by which some services know their user.
+// inAddresses finds passwords, and the random parts of an address that some services use as a key.
 func inAddresses(text string) (found []span) {
 	for _, match := range webAddress().FindAllStringSubmatchIndex(text, -1) {
 		web, start, rest := strings.HasPrefix(text[match[2]:], "http"), match[4], text[match[4]:match[5]]
@@ -116,7 +116,7 @@ func inAddresses(text string) (found []span) {
 	return found
 }
 
-// tokens finds credentials by their look. One letter case alone is more often a commit or an id.
+// tokens finds credentials by their look. A long run in a single letter case is more often a commit or an id.
 func tokens(text string) (found []span) {
 	for _, match := range word().FindAllStringIndex(text, -1) {
 		w := text[match[0]:match[1]]
@@ -127,7 +127,7 @@ func tokens(text string) (found []span) {
 	return found
 }
 
-// looksRandom reports whether text is long, and turns to digits and capitals more often than names do.
+// looksRandom reports whether text is long, and switches to digits and capitals more often than a name would.
 func looksRandom(text string) bool {
 	turns, last := 0, ' '
 	for _, r := range text {

@@ -23,7 +23,7 @@ func (r Ref) String() string {
 
 var refPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(env:)?[A-Za-z_]\w*(:-[^}]*)?\}`) })
 
-// ReplaceRefs puts what with returns in the place of each reference.
+// ReplaceRefs replaces each reference by the result of calling with on it.
 func ReplaceRefs(value string, with func(Ref) string) string {
 	if !strings.Contains(value, "${") {
 		return value

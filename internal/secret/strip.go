@@ -22,7 +22,8 @@ func Strip(address string) string {
 	}
 	if user := userOf(rest); user != "" {
 		rest = rest[len(user):]
-		if login, _, _ := strings.Cut(strings.TrimSuffix(user, "@"), ":"); strings.HasSuffix(scheme, "ssh") {
+		login, _, _ := strings.Cut(strings.TrimSuffix(user, "@"), ":")
+		if strings.HasSuffix(scheme, "ssh") {
 			rest = login + "@" + rest
 		}
 	}
@@ -33,7 +34,8 @@ func Strip(address string) string {
 			name = strings.ToLower(name)
 			return Named(name) || shaped(value) || strings.HasSuffix(name, "jwt") || strings.HasPrefix(name, "x-amz-") || strings.HasPrefix(name, "x-goog-")
 		})
-		if rest = path; len(public) > 0 {
+		rest = path
+		if len(public) > 0 {
 			rest += "?" + strings.Join(public, "&")
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 )
 
-// exitGrace is how long a child gets to leave: once when its input closes, and once when asked to.
+// exitGrace is how long a child gets to exit: first after its input is closed, then again after it is asked to stop.
 const exitGrace = time.Second
 
 // child is the link to a server that runs as a process of ours.

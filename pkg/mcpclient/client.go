@@ -163,7 +163,7 @@ func (c *Client) Close() {
 		c.link.close()
 		return
 	}
-	// Over HTTP a session takes its leave, but would wait without limit for its calls.
+	// Over HTTP, closing a session tells the server, but would wait without limit for the calls under way.
 	var patience time.Duration
 	if c.router.stream == nil {
 		patience = time.Second

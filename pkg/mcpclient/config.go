@@ -51,7 +51,8 @@ func (c Config) normal() Config {
 	case "http", "streamable-http", "streamablehttp":
 		c.Transport = StreamableHTTP
 	case "":
-		if c.Transport = Stdio; c.URL != "" && c.Command == "" {
+		c.Transport = Stdio
+		if c.URL != "" && c.Command == "" {
 			c.Transport = StreamableHTTP
 		}
 	}

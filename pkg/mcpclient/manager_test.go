@@ -141,7 +141,8 @@ func (w *world) wantRunning(want ...string) {
 	for _, command := range w.open {
 		got = append(got, command)
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		w.t.Errorf("running: %v, want %v", got, want)
 	}
 }

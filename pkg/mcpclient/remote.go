@@ -25,7 +25,7 @@ type remote struct {
 	endpoint *url.URL
 	router   *router
 	http     *http.Transport
-	// life ends with the link, and takes every request with it.
+	// life is cancelled when the link closes, which cancels every request.
 	life context.Context
 	end  context.CancelFunc
 	// status is the HTTP status of the last request that carried a message.
@@ -126,7 +126,7 @@ func overhear(ctx context.Context) (context.Context, *atomic.Pointer[json.RawMes
 	return context.WithValue(ctx, overheardKey{}, result), result
 }
 
-// tappedBody shows hear the messages in a response while the SDK reads it.
+// tappedBody calls hear with each message of a response, as the SDK reads the body.
 type tappedBody struct {
 	io.ReadCloser
 	release func()
@@ -144,12 +144,14 @@ func (b *tappedBody) Read(p []byte) (int, error) {
 		return 0, errTooLong
 	case b.events:
 		for piece := range bytes.Lines(p[:n]) {
-			if b.line = append(b.line, piece...); piece[len(piece)-1] == '\n' {
+			b.line = append(b.line, piece...)
+			if piece[len(piece)-1] == '\n' {
 				b.endLine()
 			}
 		}
 	default:
-		if b.data = append(b.data, p[:n]...); err == io.EOF {
+		b.data = append(b.data, p[:n]...)
+		if err == io.EOF {
 			b.endMessage()
 		}
 	}

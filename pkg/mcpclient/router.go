@@ -57,7 +57,8 @@ func (r *router) take(message jsonrpc.Message) bool {
 	return false
 }
 
-// follow hands progress for a new token to hear. stop returns once all of it is heard.
+// follow makes a progress token, and calls hear for each notification that carries it.
+// stop returns after the last of those calls.
 func (r *router) follow(hear func(*mcp.ProgressNotificationParams)) (token string, stop func()) {
 	token = strconv.FormatInt(r.lastID.Add(1), 10)
 	queue := make(chan *mcp.ProgressNotificationParams, 256)

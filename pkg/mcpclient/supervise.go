@@ -11,16 +11,17 @@ const (
 	retryPause = 2 * time.Second
 
 	firstBackoff = 500 * time.Millisecond
-	// A server that has run for lastBackoff counts as well again.
+	// A server that has run for lastBackoff counts as healthy again.
 	lastBackoff = 30 * time.Second
 )
 
-// want starts connecting a new form of an entry. The caller holds the lock.
+// want starts to connect an entry that is new or has changed. The caller holds the lock.
 func (m *Manager) want(s *slot, config Config) {
 	s.abandon()
 	s.wanted, s.refusal = config, nil
 	// An edit that is taken back leaves the running server as it is.
-	if s.trying = s.serving == nil || !config.SameServer(*s.serving); !s.trying {
+	s.trying = s.serving == nil || !config.SameServer(*s.serving)
+	if !s.trying {
 		return
 	}
 	ctx, abandon := context.WithCancel(m.life)

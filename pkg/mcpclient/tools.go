@@ -54,7 +54,8 @@ func (c *Client) listTools(ctx context.Context) error {
 				tools, names[listed.Name] = append(tools, &listed.Tool), true
 			}
 		}
-		if cursor = page.NextCursor; len(tools) > maxTools || len(cursors) > maxTools {
+		cursor = page.NextCursor
+		if len(tools) > maxTools || len(cursors) > maxTools {
 			return fmt.Errorf("the server lists more than %d tools or pages", maxTools)
 		}
 	}

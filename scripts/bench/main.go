@@ -41,7 +41,9 @@ func run(repository string, rounds int, only *regexp.Regexp) error {
 	}
 	defer os.RemoveAll(work)
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(work, "bin", "skillctl"), "./cmd/skillctl")
-	if build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr; build.Run() != nil {
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build.Stderr = os.Stderr
+	if build.Run() != nil {
 		return fmt.Errorf("cannot build skillctl: run this from the repository's root")
 	}
 	if err := makeRepositories(work, repository); err != nil {

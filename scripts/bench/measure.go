@@ -75,8 +75,11 @@ func (b bench) once(c contender, prefix string) (time.Duration, error) {
 func (b bench) prepare(setUp string) (dir string, err error) {
 	if setUp == "" {
 		dir, err = os.MkdirTemp(b.work, "run")
-	} else if dir = filepath.Join(b.work, fmt.Sprintf("%x", setUp)); os.Mkdir(dir, 0o755) != nil {
-		return dir, nil //nolint:nilerr // it has been set up already
+	} else {
+		dir = filepath.Join(b.work, fmt.Sprintf("%x", setUp))
+		if os.Mkdir(dir, 0o755) != nil {
+			return dir, nil //nolint:nilerr // it has been set up already
+		}
 	}
 	for _, name := range []string{"home", "project", "project/.claude"} {
 		if err == nil {

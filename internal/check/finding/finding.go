@@ -11,7 +11,7 @@ import (
 // Severity says how much a finding matters.
 type Severity string
 
-// An error fails every check, a warning fails a strict one, and a note none.
+// An error fails every check, a warning fails only a strict one, and a note never fails.
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
@@ -34,7 +34,7 @@ type Finding struct {
 	// Key identifies an audit finding in the lockfile. It survives a move to
 	// another line, changes with the offending text, and holds none of that text.
 	Key string `json:"-"`
-	// Revision is that of the audit's rules in which this finding's rule first stood; 0 is the first.
+	// Revision is the audit.Revision that brought this finding's rule; 0 stands for the first.
 	Revision int `json:"-"`
 	// Accepted marks an error that the lockfile lets through. Its severity is then a note.
 	Accepted bool `json:"accepted,omitempty"`

@@ -31,7 +31,8 @@ func Earlier(texts []string, words, least int) []int {
 	// Two sets that are alike share one of their rarest phrases, so only those are indexed.
 	holders, earlier := map[uint64][]int{}, make([]int, len(texts))
 	for i, set := range sets {
-		if earlier[i] = -1; len(set) < least {
+		earlier[i] = -1
+		if len(set) < least {
 			continue
 		}
 		rarest := slices.SortedStableFunc(slices.Values(set), func(a, b uint64) int { return cmp.Compare(frequency[a], frequency[b]) })

@@ -45,7 +45,8 @@ func count(text string) (counts [pieces]int) {
 	run := 0
 	for _, r := range text {
 		kind := kindOf(r)
-		if run++; kind != kindOf(previous) || isCapital(r) && !isCapital(previous) {
+		run++
+		if kind != kindOf(previous) || isCapital(r) && !isCapital(previous) {
 			run = 1
 		}
 		switch {

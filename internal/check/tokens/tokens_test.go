@@ -44,7 +44,8 @@ func TestEstimateAgainstARealTokenizer(t *testing.T) {
 			return err
 		}
 		s, _ := skill.Load(filepath.Dir(path), skill.Limits{})
-		if place++; s != nil && place%2 == 0 {
+		place++
+		if s != nil && place%2 == 0 {
 			for kind, text := range map[string]string{"descriptions": s.Name + ": " + s.Description, "bodies": s.Body} {
 				if counts := count(text); counts[ideograph] > counts[word]/2 {
 					kind = "Chinese " + kind

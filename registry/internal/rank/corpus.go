@@ -15,7 +15,7 @@ const (
 	b  = 0.75
 )
 
-// Corpus numbers the documents of several indexes in one row, and scores them
+// Corpus numbers the documents of several indexes in one sequence, and scores them
 // with shared statistics. Once filled, it is safe for concurrent use.
 type Corpus struct {
 	parts []part
@@ -60,7 +60,7 @@ func (c Corpus) Clone() Corpus {
 
 type posting struct{ doc, count int32 }
 
-// lookup reads the indexes for one query. The first error sticks.
+// lookup reads the indexes for one query. It keeps the first error that it meets.
 type lookup struct {
 	*Corpus
 	read    map[fieldTerm][]posting

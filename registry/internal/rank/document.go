@@ -32,7 +32,7 @@ const (
 type Card struct {
 	Name, Description, Category string
 	Tags                        []string
-	// These spare each query the stemming. A space follows every term.
+	// These are stored already stemmed, so that no query has to do it. A space follows every term.
 	nameTerms, descriptionTerms string
 }
 
@@ -72,7 +72,8 @@ func (c Card) sections(markdown string) []section {
 // since a fragment in the index would pass for a word, and never be corrected.
 func opening(text string, chars int) string {
 	for at, next := range text {
-		if chars--; chars < 0 {
+		chars--
+		if chars < 0 {
 			if inWord := func(r rune) bool { return r < unicode.MaxLatin1 && unicode.IsLetter(r) }; inWord(next) {
 				return strings.TrimRightFunc(text[:at], inWord)
 			}
@@ -158,7 +159,8 @@ func (x *Indexer) lookUp(found []byte) *word {
 }
 
 func (t *tally) add(count int, counted []*tally) []*tally {
-	if t.count += count; t.count == count {
+	t.count += count
+	if t.count == count {
 		return append(counted, t)
 	}
 	return counted

@@ -13,13 +13,13 @@ const (
 	// feedbackDepth is how many of the best matches define the topic, in topicTerms terms.
 	feedbackDepth = 8
 	topicTerms    = 12
-	// leastSay spares reading the leaders that would hardly change the topic.
+	// A top match with less weight than leastSay is not read, since it would hardly change the topic.
 	leastSay = 0.02
 	// feedbackWeight is the most that feedback adds, as a multiple of the best score.
 	feedbackWeight = 1.5
 )
 
-// feedBack lifts the matches that are like the leaders. The right skills tend
+// feedBack raises the matches that resemble the best few. The right skills tend
 // to share their subject's words even where the query used others, while
 // chance matches share nothing. It brings in no skill that did not match.
 func (r *Ranking) feedBack(leaders []int, likeness []float64) {

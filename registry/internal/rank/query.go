@@ -23,7 +23,7 @@ const (
 
 	fillerWeight      = 0.25
 	translationWeight = 0.5
-	// completionWeight is for completions of what is a word in its own right.
+	// completionWeight lowers the completions of a word that is also in the index as it stands.
 	completionWeight = 0.9
 )
 
@@ -169,7 +169,7 @@ func (l *lookup) correction(word string) string {
 		return l.commonest(field, postings.Near(word, edits))
 	}
 	found := near(spelling, word, 1)
-	// A few skills lack most real words, so there a short word is only ever unswapped.
+	// A small index lacks most real words, so in one, a short word is corrected only for two swapped letters.
 	few := l.live < fewSkills
 	if few && length < 6 {
 		found = slices.DeleteFunc(found, func(other string) bool { return !fault.SameLetters(other, word) })

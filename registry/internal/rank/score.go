@@ -111,7 +111,8 @@ func Best(scores []float64, count int, order func(x, y int) int) []int {
 		if score < floor {
 			continue
 		}
-		if kept = append(kept, doc); len(kept)/2 > count && count > 0 {
+		kept = append(kept, doc)
+		if len(kept)/2 > count && count > 0 {
 			slices.SortFunc(kept, better)
 			kept, floor = kept[:count], scores[kept[count-1]]
 		}

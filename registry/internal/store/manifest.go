@@ -30,7 +30,7 @@ type manifest struct {
 	Skipped []skipped
 	// Unreadable warns of folders and catalog files.
 	Unreadable []string
-	// Watched is empty for a source with a Version, whose rare checks go by content.
+	// Watched is empty for a source with a Version. Such a source is seldom checked, and then by its content.
 	Watched []stamp.Watched
 }
 

@@ -77,7 +77,7 @@ func (s *scan) list(folders []Folder) {
 	}
 }
 
-// watch comes before reading, so that a change in between is seen next time.
+// watch notes a path's state. Call it before reading the path, so that a change in between is seen next time.
 func (s *scan) watch(path string) stamp.Watched {
 	s.watched = append(s.watched, stamp.Watched{Path: path, Stamp: s.stamper.Stamp(path)})
 	return s.watched[len(s.watched)-1]

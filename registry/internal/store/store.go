@@ -24,7 +24,7 @@ type Source struct {
 	// Key names the source's folder in the cache.
 	Key string
 	Dir string
-	// Version, if set, spares the check for changes for as long as it stays the same.
+	// Version, if set, stands for the content: the files are checked for changes only when it differs.
 	Version string
 	Folders []Folder
 }
@@ -76,7 +76,7 @@ func (c Cache) folder(key string) string {
 	return filepath.Join(c.Dir, hex.EncodeToString(sum[:10]))
 }
 
-// Refresh returns the current index of a source: previous itself, if that still is.
+// Refresh returns the current index of a source: previous itself, if nothing has changed.
 // previous may be nil, and stays open.
 func (c Cache) Refresh(ctx context.Context, source Source, previous *Index) (*Index, error) {
 	if source.Dir == "" && len(source.Folders) == 0 {

@@ -156,7 +156,8 @@ func (c Cache) build(ctx context.Context, x *Index, pending []candidate, dir str
 		group.Go(func() error {
 			b := &built[n]
 			for i := n; i < len(pending) && ctx.Err() == nil; i += count {
-				if b.read(c, pending[i]); b.indexer.Terms() > maxPartTerms {
+				b.read(c, pending[i])
+				if b.indexer.Terms() > maxPartTerms {
 					if err := b.finish(dir); err != nil {
 						return err
 					}
@@ -173,10 +174,11 @@ func (c Cache) build(ctx context.Context, x *Index, pending []candidate, dir str
 	}
 	err := group.Wait()
 	for _, b := range built {
-		x.Parts, x.Skipped = append(x.Parts, b.parts...), append(x.Skipped, b.skipped...)
+		x.Parts = append(x.Parts, b.parts...)
+		x.Skipped = append(x.Skipped, b.skipped...)
 		for _, part := range b.parts {
 			if err != nil && part.File.Name != "" {
-				_ = os.Remove(filepath.Join(dir, part.File.Name)) // or the next publish takes it
+				_ = os.Remove(filepath.Join(dir, part.File.Name)) // if this fails, the next publish deletes it
 			}
 		}
 	}
