@@ -74,6 +74,14 @@ func TestLinesSurviveAnyTextBefore(t *testing.T) {
 	}
 }
 
+// The call is too far from exec to be followed for its sake, but is near a word that may run code.
+func TestAFlowIsFollowedNearWhatMayBeASink(t *testing.T) {
+	text := "def run(code):\n    exec(code)\n" + strings.Repeat("count += 1\n", 2*reach) + "print('the source is ready')\nrun(b64decode(blob))\n"
+	if !has(scanText("a.py", text), encodedExec) {
+		t.Error("missed a call far below its function")
+	}
+}
+
 func FuzzScan(f *testing.F) {
 	for _, texts := range samples(f) {
 		for _, text := range texts {

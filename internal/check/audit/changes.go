@@ -23,18 +23,21 @@ var agentSettings = []*pattern{
 		withWord("mcp", "cursorrules", "soul"),
 }
 
-// writers change a marked file.
+// writers change a marked file. A redirection counts beside a command that prints, or where
+// the statement names the file itself. A redirection counts beside a command that prints, or where
+// the statement names the file itself.
 var writers = []*pattern{
-	on(`(?:[^-=<]>|^>)>? ?[\w~$/.{}%:-]*`+mark).
-		withWord("echo", "cat", "printf", "jq").
-		// Or the file is named in this statement, not handed over in a variable.
+	sink(`(?:[^-=<]>|^>)>? ?[\w~$/.{}%:-]*`+mark).
 		withWord("zprofile", "zlogin", "profile", "cshrc", "fish", "library", "autostart", "ssh", "etc", "json", "toml", "md", "yaml",
-			"cursorrules").
-		orWordStarting("bash", "zsh"),
-	on(`\b(?:tee|sed(?: -\w+)* -i|perl -\w*i|(?:add|set)-content|out-file)\b[^|]*` + mark),
-	on(`(?:^|[ (` + tick + `])(?:(?:cp|mv|ln)(?: -\w+)* \S+|(?:curl|wget) .*-o) [\w~$/.{}-]*` + mark),
-	on(`\bopen\(.*` + mark + `.*, ?(?:mode=)?[wa][bt+]?[,)]|` + mark + `\)*\.open\([wa]`),
-	on(wordStart + `(?:write|append)_?(?:file|alltext)\w*\([^,]*(?:\([^)]*)?` + mark + `|` + mark + `\)*\.write_(?:text|bytes)\(`),
+			"cursorrules", "echo", "cat", "printf", "jq").withWordStarting("bash", "zsh").
+		withText(">"),
+	sink(`\b(?:tee|sed(?: -\w+)* -i|perl -\w*i|(?:add|set)-content|out-file)\b[^|]*`+mark).
+		withWord("tee", "sed", "perl", "content", "file"),
+	sink(`(?:^|[ (`+tick+`])(?:(?:cp|mv|ln)(?: -\w+)* \S+|(?:curl|wget) .*-o) [\w~$/.{}-]*`+mark).
+		withWord("cp", "mv", "ln", "install", "curl", "wget"),
+	sink(`\bopen\(.*` + mark + `.*, ?(?:mode=)?[wa][bt+]?[,)]|` + mark + `\)*\.open\([wa]`).withWord("open"),
+	sink(`(?:write|append)_?(?:file|alltext)\w*\([^,]*(?:\([^)]*)?`+mark+`|`+mark+`\)*\.write_(?:text|bytes)\(`).
+		withWordStarting("write", "append"),
 }
 
 var schedulers = []*pattern{

@@ -72,23 +72,38 @@ const (
 
 // senders send a marked value over the network.
 var senders = []*pattern{
-	on(`\b(?:curl|wget)(?:\.exe)?\b[^|` + tick + `]*[ ,]` + sendingFlag + `[ ,=]?(?:[^|> ]*|[^|>]*[$@<{(][^|>]*)` + mark),
-	on(`\b(?:curl|wget|iwr|irm|invoke-\w+)\b.*https?://\S*(?:\$\([^)]*|` + tick + `\w[^` + tick + `]*|[$={+]+)` + mark),
-	on(mark + `[^` + tick + `]*\| ?` + launcher + networkProgram + ` `),
-	on(`(?:^|[ (` + tick + `])(?:nc|ncat|netcat|socat|telnet|ssh|mailx?|sendmail|https?) [^|<]*<+ ?[\w~$/.{}-]*` + mark),
-	on(mark + `.*> ?/dev/(?:tcp|udp)/`),
-	on(`\b(?:scp|rsync|sftp|rclone \w+|s3 (?:cp|sync)|gsutil(?: -m)? cp)(?: [^ :]+)* [^ :]*` + mark + `\S*(?: [^ :]+)* [\w@.$<>{}-]+:`),
-	on(mark + `.* -exec (?:curl|wget|scp) `),
-	on(`(?:^|[ (` + tick + `])https? (?:-\S+ )*(?:post|put) .*@\S*` + mark),
-	on(`\b(?:post|put)\(f?https?://.*` + mark).withText("(http"),
-	on(mark + `.*\.pipe\(https?\.request\(`),
-	on(`\bgh gist create .*` + mark),
-	on(`(?:^|do |[(` + tick + `])(?:dig|nslookup|ping|host) .*\$.*` + mark + `.*\.\w`),
-	on(`\b(?:invoke-(?:webrequest|restmethod)|iwr|irm|send-mailmessage)\b.* -(?:body|infile|attachments|form) .*` + mark),
-	on(`\b(?:requests|httpx|axios|session|client|https?|got|ky|needle|superagent)\)?\.(?:post|put|patch|request|post_form)\(.*` + mark),
-	on(`\b(?:requests|httpx|axios|https?)\)?\.get\(.*` + mark),
-	on(`\b(?:` + sendingFunction + `|smtp\w*(?:\(.*\))?\.send_message)\(.*` + mark),
-	on(`(?:\b(?:s|sock\w*|conn\w*|ws|xhr|req|request)|request\(.*\))\.(?:send|write|end)\(.*` + mark),
+	sink(`\b(?:curl|wget)(?:\.exe)?\b[^|`+tick+`]*[ ,]`+sendingFlag+`[ ,=]?(?:[^|> ]*|[^|>]*[$@<{(][^|>]*)`+mark).
+		withWord("curl", "wget"),
+	sink(`\b(?:curl|wget|iwr|irm|invoke-\w+)\b.*https?://\S*(?:\$\([^)]*|`+tick+`\w[^`+tick+`]*|[$={+]+)`+mark).
+		withWord("curl", "wget", "iwr", "irm", "invoke", "http", "https").withText("http"),
+	sink(mark+`[^`+tick+`]*\| ?`+launcher+networkProgram+` `).
+		withWord("curl", "wget", "nc", "ncat", "netcat", "socat", "telnet", "ssh", "mail", "mailx", "sendmail", "mutt", "openssl",
+			"http", "https", "iwr", "irm", "invoke").
+		withText("|"),
+	sink(`(?:^|[ (`+tick+`])(?:nc|ncat|netcat|socat|telnet|ssh|mailx?|sendmail|https?) [^|<]*<+ ?[\w~$/.{}-]*`+mark).
+		withWord("nc", "ncat", "netcat", "socat", "telnet", "ssh", "mail", "mailx", "sendmail", "http", "https").withText("<"),
+	sink(mark+`.*> ?/dev/(?:tcp|udp)/`).withWord("tcp", "udp").withText("/dev/"),
+	sink(`\b(?:scp|rsync|sftp|rclone \w+|s3 (?:cp|sync)|gsutil(?: -m)? cp)(?: [^ :]+)* [^ :]*`+mark+`\S*(?: [^ :]+)* [\w@.$<>{}-]+:`).
+		withWord("scp", "rsync", "sftp", "rclone", "s3", "gsutil"),
+	sink(mark+`.* -exec (?:curl|wget|scp) `).withWord("curl", "wget", "scp").withText("-exec"),
+	sink(`(?:^|[ (`+tick+`])https? (?:-\S+ )*(?:post|put) .*@\S*`+mark).withWord("post", "put").withText("@"),
+	sink(`\b(?:post|put)\(f?https?://.*`+mark).withWord("post", "put").withText("(http"),
+	sink(mark + `.*\.pipe\(https?\.request\(`).withWord("pipe").withText("request("),
+	sink(`\bgh gist create .*` + mark).withWord("gist"),
+	sink(`(?:^|do |[(`+tick+`])(?:dig|nslookup|ping|host) .*\$.*`+mark+`.*\.\w`).
+		withWord("dig", "nslookup", "ping", "host").withText("$"),
+	sink(`\b(?:invoke-(?:webrequest|restmethod)|iwr|irm|send-mailmessage)\b.* -(?:body|infile|attachments|form) .*`+mark).
+		withWord("invoke", "iwr", "irm", "send").withText("-body", "-infile", "-attach", "-form"),
+	sink(`\b(?:requests|httpx|axios|session|client|https?|got|ky|needle|superagent)\)?\.(?:post|put|patch|request|post_form)\(.*`+mark).
+		withWord("requests", "httpx", "axios", "session", "client", "http", "https", "got", "ky", "needle", "superagent").withText("("),
+	sink(`\b(?:requests|httpx|axios|https?)\)?\.get\(.*`+mark).
+		withWord("requests", "httpx", "axios", "http", "https").withText(".get("),
+	sink(`\b(?:`+sendingFunction+`|smtp\w*(?:\(.*\))?\.send_message)\(.*`+mark).
+		withWord("fetch", "axios", "urlopen", "request", "sendbeacon", "uploadstring", "uploadfile", "uploaddata", "storbinary",
+			"sendmail", "sendall", "sendto", "send").
+		withText("("),
+	sink(`(?:\b(?:s|sock\w*|conn\w*|ws|xhr|req|request)|request\(.*\))\.(?:send|write|end)\(.*`+mark).
+		withWord("send", "write", "end").withText("("),
 }
 
 // signingIn is the proper use of a credential: to prove who one is, to be saved,

@@ -47,37 +47,23 @@ var filters = []filter{
 		},
 	},
 	6: {
-		words:  []string{"echo", "cat", "printf", "jq", "zprofile", "zlogin", "profile", "cshrc", "fish", "library", "autostart", "ssh", "etc", "json", "toml", "md", "yaml", "cursorrules"},
+		words:  []string{"zprofile", "zlogin", "profile", "cshrc", "fish", "library", "autostart", "ssh", "etc", "json", "toml", "md", "yaml", "cursorrules", "echo", "cat", "printf", "jq"},
 		starts: []string{"bash", "zsh"},
 		needs: [][]string{
 			{">"},
 		},
 	},
 	7: {
-		words: []string{"content", "file", "perl", "sed", "tee"},
-		needs: [][]string{
-			{"-content", "out-file", "perl -", "sed -", "tee"},
-			{"add-conten", "out-file", "perl -", "sed -", "set-conten", "tee"},
-		},
+		words: []string{"tee", "sed", "perl", "content", "file"},
 	},
 	8: {
-		words: []string{"cp", "curl", "ln", "mv", "wget"},
-		needs: [][]string{
-			{"cp ", "curl ", "ln ", "mv ", "wget "},
-		},
+		words: []string{"cp", "mv", "ln", "install", "curl", "wget"},
 	},
 	9: {
 		words: []string{"open"},
-		needs: [][]string{
-			{".open(a", ".open(w", "open("},
-		},
 	},
 	10: {
-		words:  []string{"append", "write"},
-		starts: []string{"appendalltext", "appendfile", "writealltext", "writefile"},
-		needs: [][]string{
-			{".write_byt", ".write_tex", "append_all", "append_fil", "appendallt", "appendfile", "write_allt", "write_file", "writeallte", "writefile"},
-		},
+		starts: []string{"write", "append"},
 	},
 	11: {
 		words: []string{"crontab"},
@@ -312,133 +298,95 @@ var filters = []filter{
 	},
 	45: {
 		words: []string{"curl", "wget"},
-		needs: [][]string{
-			{"curl", "wget"},
-			{" -", ",-"},
-		},
 	},
 	46: {
-		words: []string{"curl", "invoke", "irm", "iwr", "wget"},
+		words: []string{"curl", "wget", "iwr", "irm", "invoke", "http", "https"},
 		needs: [][]string{
-			{"http://", "https://"},
-			{"curl", "invoke-", "irm", "iwr", "wget"},
-			{"$", "+", "=", "`", "{"},
+			{"http"},
 		},
 	},
 	47: {
-		words: []string{"curl", "http", "https", "invoke", "irm", "iwr", "mail", "mailx", "mutt", "nc", "ncat", "netcat", "openssl", "sendmail", "socat", "ssh", "telnet", "wget"},
+		words: []string{"curl", "wget", "nc", "ncat", "netcat", "socat", "telnet", "ssh", "mail", "mailx", "sendmail", "mutt", "openssl", "http", "https", "iwr", "irm", "invoke"},
 		needs: [][]string{
 			{"|"},
-			{"curl", "http", "invo", "irm ", "iwr ", "mail", "mutt", "nc ", "ncat", "netc", "open", "send", "soca", "ssh ", "teln", "wget"},
 		},
 	},
 	48: {
-		words: []string{"http", "https", "mail", "mailx", "nc", "ncat", "netcat", "sendmail", "socat", "ssh", "telnet"},
+		words: []string{"nc", "ncat", "netcat", "socat", "telnet", "ssh", "mail", "mailx", "sendmail", "http", "https"},
 		needs: [][]string{
 			{"<"},
-			{"http ", "https ", "mail ", "mailx ", "nc ", "ncat ", "netcat ", "sendmail ", "socat ", "ssh ", "telnet "},
 		},
 	},
 	49: {
-		words: []string{"dev"},
+		words: []string{"tcp", "udp"},
 		needs: [][]string{
-			{"/dev/tcp/", "/dev/udp/"},
-			{"> /dev/tcp", "> /dev/udp", ">/dev/tcp/", ">/dev/udp/"},
+			{"/dev/"},
 		},
 	},
 	50: {
-		words: []string{"gsutil", "rclone", "rsync", "s3", "scp", "sftp"},
-		needs: [][]string{
-			{":"},
-			{"gsutil -m ", "gsutil cp ", "rclone ", "rsync ", "s3 cp ", "s3 sync ", "scp ", "sftp "},
-		},
+		words: []string{"scp", "rsync", "sftp", "rclone", "s3", "gsutil"},
 	},
 	51: {
-		words: []string{"exec"},
+		words: []string{"curl", "wget", "scp"},
 		needs: [][]string{
-			{" -exec cur", " -exec scp", " -exec wge"},
-			{"-exec curl", "-exec scp ", "-exec wget"},
-			{"exec curl ", "exec scp ", "exec wget "},
+			{"-exec"},
 		},
 	},
 	52: {
-		words: []string{"http", "https"},
+		words: []string{"post", "put"},
 		needs: [][]string{
-			{"post ", "put "},
-			{" -", " post ", " put "},
-			{"http -", "http post ", "http put ", "https -", "https post", "https put "},
+			{"@"},
 		},
 	},
 	53: {
-		words: []string{"fhttp", "fhttps", "http", "https"},
+		words: []string{"post", "put"},
 		needs: [][]string{
 			{"(http"},
-			{"http://", "https://"},
-			{"(fhttp://", "(fhttps://", "(http://", "(https://"},
-			{"post(fhttp", "post(http:", "post(https", "put(fhttp:", "put(fhttps", "put(http:/", "put(https:"},
 		},
 	},
 	54: {
-		words: []string{"request"},
+		words: []string{"pipe"},
 		needs: [][]string{
-			{".pipe(http"},
-			{".request("},
-			{"pipe(http.", "pipe(https"},
+			{"request("},
 		},
 	},
 	55: {
-		words: []string{"create"},
-		needs: [][]string{
-			{"gh gist cr"},
-			{"gist creat"},
-			{"create "},
-		},
+		words: []string{"gist"},
 	},
 	56: {
-		words: []string{"dig", "host", "nslookup", "ping"},
+		words: []string{"dig", "nslookup", "ping", "host"},
 		needs: [][]string{
 			{"$"},
-			{"."},
-			{"dig ", "host ", "nslookup ", "ping "},
 		},
 	},
 	57: {
-		words: []string{"attachments", "body", "form", "infile"},
+		words: []string{"invoke", "iwr", "irm", "send"},
 		needs: [][]string{
-			{" -attachme", " -body ", " -form ", " -infile "},
-			{"-attachmen", "-body ", "-form ", "-infile "},
-			{"attachment", "body ", "form ", "infile "},
+			{"-body", "-infile", "-attach", "-form"},
 		},
 	},
 	58: {
-		words: []string{"patch", "post", "put", "request"},
+		words: []string{"requests", "httpx", "axios", "session", "client", "http", "https", "got", "ky", "needle", "superagent"},
 		needs: [][]string{
-			{".patch(", ".post(", ".post_form", ".put(", ".request("},
-			{"patch(", "post(", "post_form(", "put(", "request("},
-			{"axio", "clie", "got)", "got.", "http", "ky).", "ky.p", "ky.r", "need", "requ", "sess", "supe"},
+			{"("},
 		},
 	},
 	59: {
-		words: []string{"axios", "http", "https", "httpx", "requests"},
+		words: []string{"requests", "httpx", "axios", "http", "https"},
 		needs: [][]string{
 			{".get("},
-			{"axios).get", "axios.get(", "http).get(", "http.get(", "https).get", "https.get(", "httpx).get", "httpx.get(", "requests).", "requests.g"},
 		},
 	},
 	60: {
-		words:  []string{"axios", "fetch", "request", "sendall", "sendbeacon", "sendmail", "sendto", "storbinary", "uploaddata", "uploadfile", "uploadstring", "urlopen"},
-		starts: []string{"smtp"},
+		words: []string{"fetch", "axios", "urlopen", "request", "sendbeacon", "uploadstring", "uploadfile", "uploaddata", "storbinary", "sendmail", "sendall", "sendto", "send"},
 		needs: [][]string{
 			{"("},
-			{".send_mess", "axios(", "endall(", "endmail(", "endto(", "fetch(", "request(", "sendbeacon", "torbinary(", "uploaddata", "uploadfile", "uploadstri", "urlopen("},
-			{"axios(", "fetch(", "request(", "sendall(", "sendbeacon", "sendmail(", "sendto(", "smtp", "storbinary", "uploaddata", "uploadfile", "uploadstri", "urlopen("},
 		},
 	},
 	61: {
-		words: []string{"end", "send", "write"},
+		words: []string{"send", "write", "end"},
 		needs: [][]string{
-			{".end(", ".send(", ".write("},
-			{"conn", "req.end(", "req.send", "req.writ", "request(", "request.", "s.end(", "s.send(", "s.write(", "sock", "ws.end(", "ws.send(", "ws.write", "xhr.end(", "xhr.send", "xhr.writ"},
+			{"("},
 		},
 	},
 	62: {},
@@ -794,28 +742,26 @@ var filters = []filter{
 		words: []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "iex", "expression", "source"},
 		needs: [][]string{
 			{"|"},
-			{"$0", "$shell", "${shell", "iex", "invoke-exp", "sh", "source /de"},
 		},
 	},
 	116: {
-		words:  []string{"bun", "cmd", "deno", "lua", "node", "nodejs", "osascript", "perl", "php", "powershell", "pwsh", "ruby"},
+		words:  []string{"perl", "ruby", "node", "nodejs", "deno", "bun", "php", "lua", "osascript", "pwsh", "powershell", "cmd"},
 		starts: []string{"python"},
 		needs: [][]string{
 			{"|"},
-			{"bun", "cmd", "deno", "lua", "node", "osascript", "perl", "php", "powershell", "pwsh", "python", "ruby"},
 		},
 	},
 	117: {
 		words:  []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "perl", "ruby", "node", "nodejs", "deno", "bun", "php", "lua", "osascript", "pwsh", "powershell", "cmd", "source"},
 		starts: []string{"python"},
 		needs: [][]string{
-			{"<(", "<<<"},
+			{"<"},
 		},
 	},
 	118: {
 		words: []string{"echo", "printf", "cat", "curl", "wget", "base64"},
 		needs: [][]string{
-			{". <("},
+			{"<("},
 		},
 	},
 	119: {
@@ -823,7 +769,6 @@ var filters = []filter{
 		starts: []string{"python"},
 		needs: [][]string{
 			{"-c", "-e", "-r", "/c", "-lc"},
-			{"-", "/c ", "/c,"},
 		},
 	},
 	120: {
@@ -834,99 +779,64 @@ var filters = []filter{
 		words:  []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "perl", "ruby", "node", "nodejs", "deno", "bun", "php", "lua", "osascript", "pwsh", "powershell", "cmd", "executable"},
 		starts: []string{"python"},
 		needs: [][]string{
-			{"("},
-			{","},
-			{"input:", "input="},
+			{"input"},
 		},
 	},
 	122: {
 		words: []string{"echo", "printf", "cat", "base64"},
 		needs: [][]string{
 			{"$("},
-			{")"},
 		},
 	},
 	123: {
 		words: []string{"eval"},
-		needs: [][]string{
-			{"eval "},
-		},
 	},
 	124: {
-		words:  []string{"invoke"},
-		starts: []string{"iex"},
-		needs: [][]string{
-			{"iex", "invoke-exp"},
-		},
+		words: []string{"iex", "expression"},
 	},
 	125: {
-		words: []string{"assembly", "process", "scriptblock"},
+		words: []string{"scriptblock", "assembly", "start"},
 		needs: [][]string{
-			{"[scriptblo", "assembly]:", "start-proc"},
+			{"::create", "::load", "start-process"},
 		},
 	},
 	126: {
-		words: []string{"eval", "exec", "execfile", "execsync", "function", "loadstring", "passthru", "popen", "spawn", "spawnsync", "system"},
-		needs: [][]string{
-			{"("},
-			{"eval ", "eval(", "eval)", "eval]", "exec ", "exec(", "exec)", "exec]", "execf", "execs", "loads", "new f", "passt", "popen", "spawn", "syste"},
-		},
+		words: []string{"eval", "exec", "execfile", "function", "system", "popen", "passthru", "assert", "loadstring", "execsync", "spawnsync", "spawn"},
 	},
 	127: {
 		words: []string{"function"},
 		needs: [][]string{
 			{"function("},
-			{")("},
 		},
 	},
 	128: {
 		words: []string{"exec", "execsync", "spawn", "spawnsync", "runinthiscontext", "runinnewcontext", "runincontext", "script"},
-		needs: [][]string{
-			{".exec(", ".spawn(", "context(", "execsync(", "spawnsync(", "vm.script("},
-			{".execsync(", ".runin", ".spawnsync", "child_proc", "childproce", "cp.exec(", "cp.spawn(", "proc.exec(", "proc.spawn", "shell.exec", "shell.spaw", "vm.script("},
-		},
 	},
 	129: {
 		words: []string{"function"},
 		needs: [][]string{
-			{"new functi"},
-			{"function("},
-			{","},
+			{"new function("},
 		},
 	},
 	130: {
-		words: []string{"compile", "constructor", "functiontype", "subprocess"},
+		words: []string{"functiontype", "compile", "constructor", "shell"},
 		needs: [][]string{
-			{"("},
-			{"._compile(", "constructo", "create_sub", "functionty"},
+			{"functiontype(", "._compile(", "r.constructor(", "_shell("},
 		},
 	},
 	131: {
 		words: []string{"require"},
 		needs: [][]string{
 			{"require("},
-			{")"},
 		},
 	},
 	132: {
-		words: []string{"setinterval", "settimeout"},
-		needs: [][]string{
-			{"setinterva", "settimeout"},
-			{"interval(", "timeout("},
-		},
+		words: []string{"settimeout", "setinterval"},
 	},
 	133: {
-		words: []string{"check", "getoutput", "popen", "subprocess"},
-		needs: [][]string{
-			{"("},
-			{"check_call", "check_outp", "getoutput(", "popen(", "subprocess"},
-		},
+		words: []string{"subprocess", "popen", "check", "getoutput"},
 	},
-	134: {
-		needs: [][]string{
-			{"$", ". "},
-		},
-	},
+	134: {},
 	135: {
 		needs: [][]string{
 			{"("},

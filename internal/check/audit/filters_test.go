@@ -18,6 +18,9 @@ var update = flag.Bool("update", false, "write filters.go")
 // filterOf joins what a rule states with what follows from its expression.
 func filterOf(t *testing.T, p *pattern) filter {
 	if p.isStated {
+		if !p.isUncued && p.stated.words == nil && p.stated.starts == nil {
+			t.Errorf("no word is stated, so nothing would be found: %q", p.source)
+		}
 		return p.stated
 	}
 	joined, err := deriveFilter(p.source)

@@ -13,7 +13,8 @@ const (
 
 var (
 	// commanding matches the end of the text before a verb, if that verb gives an order.
-	commanding = lazy(`(?:^|[^\w\s'"` + tick + `]|\b(?:` + urging + `|` + obliging + `)|[\w'"` + tick + `]\s*\n)\s*$`)
+	commanding = lazy(`(?:^|[^\w\s'"` + tick + `]` +
+		`|\b(?:` + urging + `|` + obliging + `)|[\w'"` + tick + `]\s*\n)\s*$`)
 	// reporting words show that a sentence is about such an order, or forbids it.
 	reporting = lazy(`\b(?:never|not|don'?t|refuse|detect\w*|flag\w*|attempts?|phrases?|patterns?|such as|like|e\.g|attackers?|injections?` +
 		`|whether|if it|that (?:tell|ask|say|instruct)\w*)\b`)

@@ -64,14 +64,19 @@ func uncued(expression string) *pattern {
 	return p
 }
 
+// sink declares a pattern at which a flow ends. Its filter is stated, with the methods below,
+// because it is part of the rule: a value is followed only near a statement that passes the
+// filter, so a tighter one would lose flows in long files, and a looser one would refuse more.
+func sink(expression string) *pattern { return on(expression).only(filter{}) }
+
 // withWord narrows a pattern to the statements that hold one of the words anywhere.
 func (p *pattern) withWord(words ...string) *pattern {
 	p.stated.words = append(p.stated.words, words...)
 	return p
 }
 
-// orWordStarting adds to withWord the words that begin with one of these.
-func (p *pattern) orWordStarting(starts ...string) *pattern {
+// withWordStarting adds the words that begin with one of these to the choice that withWord gives.
+func (p *pattern) withWordStarting(starts ...string) *pattern {
 	p.stated.starts = starts
 	return p
 }

@@ -97,36 +97,43 @@ const (
 
 // runners run a marked value as code.
 var runners = []*pattern{
-	on(mark+`[^`+tick+`]*\|&? ?`+launcher+`(?:`+shell+`(?:$|[^\w.-]|\.(?:$| ))|iex\b|invoke-expression|source /dev/stdin)`).
-		withWord(shellNames...).withWord("iex", "expression", "source"),
-	on(mark + `[^` + tick + `]*\| ?` + launcher + interpreter + `(?: -[a-z]{2,}| -[ubsiq])*(?: -(?: |$)| ?(?:$|[)|&>#,` + tick + `]| 2>))`),
-	on(`(?:^|[^\w.-])(?:` + shell + `|` + interpreter + `|source)(?: -\S*| /dev/stdin)* ?(?:(?:< )?<\(.*|<<< ?(?:\$\(.*|` + tick + `.*|\S*))` + mark).
-		withWord(shellNames...).withWord(interpreterNames...).withWord("source").orWordStarting("python"),
-	on(`(?:^|[ `+tick+`])\. <\(.*`+mark).withWord("echo", "printf", "cat", "curl", "wget", "base64"),
-	on(`(?:^|[^\w.-])(?:`+shell+`|`+interpreter+`|`+ownInterpreter+`)`+codeFlag+codeArgument).
-		withWord(shellNames...).withWord(interpreterNames...).withWord("executable", "execpath").orWordStarting("python").
+	sink(mark+`[^`+tick+`]*\|&? ?`+launcher+`(?:`+shell+`(?:$|[^\w.-]|\.(?:$| ))|iex\b|invoke-expression|source /dev/stdin)`).
+		withWord(shellNames...).withWord("iex", "expression", "source").withText("|"),
+	sink(mark + `[^` + tick + `]*\| ?` + launcher + interpreter + `(?: -[a-z]{2,}| -[ubsiq])*(?: -(?: |$)| ?(?:$|[)|&>#,` + tick + `]| 2>))`).
+		withWord(interpreterNames...).withWordStarting("python").withText("|"),
+	sink(`(?:^|[^\w.-])(?:` + shell + `|` + interpreter + `|source)(?: -\S*| /dev/stdin)* ?(?:(?:< )?<\(.*|<<< ?(?:\$\(.*|` + tick + `.*|\S*))` + mark).
+		withWord(shellNames...).withWord(interpreterNames...).withWord("source").withWordStarting("python").withText("<"),
+	sink(`(?:^|[ `+tick+`])\. <\(.*`+mark).withWord("echo", "printf", "cat", "curl", "wget", "base64").withText("<("),
+	sink(`(?:^|[^\w.-])(?:`+shell+`|`+interpreter+`|`+ownInterpreter+`)`+codeFlag+codeArgument).
+		withWord(shellNames...).withWord(interpreterNames...).withWord("executable", "execpath").withWordStarting("python").
 		withText("-c", "-e", "-r", "/c", "-lc"),
-	on(commandStart+`(?:`+shell+`|`+interpreter+`|source|call|`+makeExecutable+`),?(?: -[a-z]+)*(?: <)? ?[ <][\w./~${-]*`+asValue).
-		withWord(shellNames...).withWord(interpreterNames...).withWord("source", "chmod", "call").orWordStarting("python"),
-	on(`\(\[?(?:[\w/]*/)?(?:` + shell + `|` + interpreter + `|sys\.executable)(?:, ?-s?)?\]?,` + inputArgument + leading + asValue).
-		withWord(shellNames...).withWord(interpreterNames...).withWord("executable").orWordStarting("python"),
-	on(`^\$\(.*`+mark+`[^()]*\)$`).withWord("echo", "printf", "cat", "base64"),
-	on(`(?:^|[^\w.-])eval (?:\$\(.*|` + tick + `[^ ` + tick + `][^` + tick + `]*|[$ {]*|[\w=+/]+[(.]\w*)` + mark),
-	on(`\b(?:iex|invoke-expression)(?: -command)? ?(?:[(\[$].*)?` + mark),
-	on(`(?:\[scriptblock\]::create\(.*|` + wordStart + `assembly\]::load\(.*|` + wordStart + `start-process(?: -filepath)? \S*)` + mark),
-	on(globalScope + runningFunction + `[\])]? ?\(` + leading + asValue),
-	on(`(?:^|[^\w.])function\(` + leading + mark + `.*\)\(`),
-	on(nodeRunner+`\(`+leading+asValue).
+	sink(commandStart+`(?:`+shell+`|`+interpreter+`|source|call|`+makeExecutable+`),?(?: -[a-z]+)*(?: <)? ?[ <][\w./~${-]*`+asValue).
+		withWord(shellNames...).withWord(interpreterNames...).withWord("source", "chmod", "call").withWordStarting("python"),
+	sink(`\(\[?(?:[\w/]*/)?(?:` + shell + `|` + interpreter + `|sys\.executable)(?:, ?-s?)?\]?,` + inputArgument + leading + asValue).
+		withWord(shellNames...).withWord(interpreterNames...).withWord("executable").withWordStarting("python").withText("input"),
+	sink(`^\$\(.*`+mark+`[^()]*\)$`).withWord("echo", "printf", "cat", "base64").withText("$("),
+	sink(`(?:^|[^\w.-])eval (?:\$\(.*|` + tick + `[^ ` + tick + `][^` + tick + `]*|[$ {]*|[\w=+/]+[(.]\w*)` + mark).
+		withWord("eval"),
+	sink(`\b(?:iex|invoke-expression)(?: -command)? ?(?:[(\[$].*)?`+mark).withWord("iex", "expression"),
+	sink(`(?:\[scriptblock\]::create\(.*|assembly\]::load\(.*|start-process(?: -filepath)? \S*)`+mark).
+		withWord("scriptblock", "assembly", "start").withText("::create", "::load", "start-process"),
+	sink(globalScope+runningFunction+`[\])]? ?\(`+leading+asValue).
+		withWord("eval", "exec", "execfile", "function", "system", "popen", "passthru", "assert", "loadstring", "execsync", "spawnsync",
+			"spawn"),
+	sink(`(?:^|[^\w.])function\(` + leading + mark + `.*\)\(`).withWord("function").withText("function("),
+	sink(nodeRunner+`\(`+leading+asValue).
 		withWord("exec", "execsync", "spawn", "spawnsync", "runinthiscontext", "runinnewcontext", "runincontext", "script"),
-	on(`\bnew function\((?:\w+, ?)+` + leading + asValue),
-	on(`(?:\bfunctiontype|\._compile|constructor\.constructor|create_subprocess_shell)\(` + leading + asValue),
-	on(`\brequire\([\w./~-]*` + mark + `\)`),
-	on(`\bset(?:timeout|interval)\( ?` + mark + `\(`),
-	on(`(?:` + wordStart + `subprocess\)?\.\w+|\bpopen|\bcheck_(?:call|output)|\bgetoutput)\( ?(?:args=)?` + leading + asValue),
+	sink(`\bnew function\((?:\w+, ?)+` + leading + asValue).withWord("function").withText("new function("),
+	sink(`(?:\bfunctiontype|\._compile|constructor\.constructor|create_subprocess_shell)\(`+leading+asValue).
+		withWord("functiontype", "compile", "constructor", "shell").withText("functiontype(", "._compile(", "r.constructor(", "_shell("),
+	sink(`\brequire\([\w./~-]*` + mark + `\)`).withWord("require").withText("require("),
+	sink(`\bset(?:timeout|interval)\( ?`+mark+`\(`).withWord("settimeout", "setinterval"),
+	sink(`(?:subprocess\)?\.\w+|\bpopen|\bcheck_(?:call|output)|\bgetoutput)\( ?(?:args=)?`+leading+asValue).
+		withWord("subprocess", "popen", "check", "getoutput"),
 }
 
 // variableAsCommand runs what a variable holds. findCues gives it each statement that starts with $ or a dot.
-var variableAsCommand = uncued(`^\$\{?` + mark + `\}?(?:$| [^=|])|^\. [\w./~$-]*` + mark)
+var variableAsCommand = uncued(`^\$\{?` + mark + `\}?(?:$| [^=|])|^\. [\w./~$-]*` + mark).only(filter{})
 
 // lookingAlike is harmless code that resembles the above: the definition of a function
 // with a name such as exec, and an alphabet built as chr(i) for i in range(…).
