@@ -34,7 +34,14 @@ func deriveFilter(expression string) (filter, error) {
 			derived.needs = append(derived.needs, need)
 		}
 	}
-	// Small groups are the quickest to test.
+	// Small groups are the quickest to test, so they go first, and one is added if there is none.
+	const small = 3
+	if !slices.ContainsFunc(derived.needs, func(need []string) bool { return len(need) <= small }) {
+		coarse := reader{longest: textReader.longest, most: small}.required(tree, false, anything)
+		if at := slices.IndexFunc(coarse, func(need choice) bool { return len(need) <= small }); at >= 0 {
+			derived.needs = append(derived.needs, coarse[at])
+		}
+	}
 	slices.SortStableFunc(derived.needs, func(a, b []string) int { return cmp.Compare(len(a), len(b)) })
 	return derived, nil
 }
@@ -57,7 +64,7 @@ type reader struct {
 
 var (
 	wordReader = reader{asWords: true, longest: 24, most: 64}
-	textReader = reader{longest: 10, most: 16}
+	textReader = reader{longest: 20, most: 12}
 )
 
 // required lists the choices that every match makes, the rarest first. atWordStart tells

@@ -8,42 +8,43 @@ var filters = []filter{
 		words: []string{"import"},
 		needs: [][]string{
 			{"import "},
-			{" as "},
-			{"axios as ", "child_proc", "eval as ", "exec as ", "execsync a", "httpx as ", "popen as ", "requests a", "subprocess", "system as ", "urlopen as"},
+			{"axios as ", "child_process as ", "eval as ", "exec as ", "execsync as ", "httpx as ", "popen as ", "requests as ", "subprocess as ", "system as ", "urlopen as "},
 		},
 	},
 	1: {
 		words: []string{"axios", "eval", "exec", "execsync", "httpx", "popen", "process", "requests", "subprocess", "system", "urlopen"},
 		needs: [][]string{
 			{"= e", "=e", "= os.", "=os.", "require(", "promisify("},
-			{"axios", "child_proc", "eval", "exec", "httpx", "popen", "requests", "subprocess", "system", "urlopen"},
+			{"="},
+			{"axios", "child_process", "eval", "exec", "httpx", "popen", "requests", "subprocess", "system", "urlopen"},
 			{"= ", "=a", "=c", "=e", "=h", "=o", "=p", "=r", "=s", "=u"},
 		},
 	},
 	2: {
 		words: []string{"bashrc", "config", "cshrc", "login", "profile", "zlogin", "zprofile", "zshenv", "zshrc"},
 		needs: [][]string{
-			{"$profile", ".bash_logi", ".bash_prof", ".bashrc", ".cshrc", ".profile", ".zlogin", ".zprofile", ".zshenv", ".zshrc", "/etc/profi", "config.fis"},
+			{"$profile", ".bash_login", ".bash_profile", ".bashrc", ".cshrc", ".profile", ".zlogin", ".zprofile", ".zshenv", ".zshrc", "/etc/profile", "config.fish"},
 		},
 	},
 	3: {
 		words: []string{"launchagents", "launchdaemons", "autostart", "authorized", "cron", "sudoers"},
 		needs: [][]string{
-			{".config/au", ".ssh/autho", "/etc/cron", "/etc/sudoe", "library/la"},
+			{".config/autostart", ".ssh/authorized_keys", "/etc/cron", "/etc/sudoers", "library/launchagents", "library/launchdaemon"},
 		},
 	},
 	4: {
 		words: []string{"claude", "codex", "cursor", "gemini", "copilot", "openclaw", "clawdbot", "opencode", "continue", "qwen"},
 		needs: [][]string{
 			{".claude/", ".claude,", ".claude ", ".claude.json", ".codex", ".cursor", ".gemini", ".copilot", ".openclaw", ".clawdbot", ".continue", ".qwen", "desktop_config", "opencode.json"},
-			{".claude", ".clawdbot", ".codex", ".continue", ".copilot", ".cursor", ".gemini", ".openclaw", ".qwen", "claude_des", "opencode.j"},
-			{"agents.md", "claude.jso", "claude.md", "claude_des", "clawdbot.j", "config.jso", "config.tom", "config.yam", "gemini.md", "hooks.json", "mcp-config", "mcp.json", "openclaw.j", "opencode.j", "settings.j", "settings.l"},
+			{".", "claude_desktop_confi", "opencode.json"},
+			{".claude", ".clawdbot", ".codex", ".continue", ".copilot", ".cursor", ".gemini", ".openclaw", ".qwen", "claude_desktop_confi", "opencode.json"},
+			{"agents.md", "claude.json", "claude.md", "claude_desktop_confi", "clawdbot.", "config.js", "config.to", "config.ya", "gemini.md", "hooks.jso", "mcp-confi", "mcp.json", "openclaw.", "opencode.json", "settings."},
 		},
 	},
 	5: {
 		words: []string{"mcp", "cursorrules", "soul"},
 		needs: [][]string{
-			{".cursorrul", ".mcp.json", "mcp_config", "soul.md"},
+			{".cursorrules", ".mcp.json", "mcp_config.json", "soul.md"},
 		},
 	},
 	6: {
@@ -74,16 +75,14 @@ var filters = []filter{
 	12: {
 		words: []string{"currentversion", "schtasks"},
 		needs: [][]string{
-			{" /create", "currentver"},
-			{"_schtasks ", "_schtasks.", "itemproper", "reg add ", "schtasks /", "schtasks.e"},
+			{" /create", "currentversion/run"},
+			{"_schtasks /create", "_schtasks.exe /creat", "itemproperty ", "reg add ", "schtasks /create", "schtasks.exe /create"},
 		},
 	},
 	13: {
 		words: []string{"claude"},
 		needs: [][]string{
-			{"claude con"},
-			{"config add", "config set"},
-			{"add ", "set "},
+			{"claude config add ", "claude config set "},
 		},
 	},
 	14: {
@@ -91,22 +90,22 @@ var filters = []filter{
 		needs: [][]string{
 			{"-r", "-f"},
 			{"rm -"},
-			{"$env:userp", "$home", "${home", "%userprofi", "/", ":", "~"},
+			{"$env:userprofile", "$home", "${home", "%userprofile%", "/", ":", "~"},
 		},
 	},
 	15: {
 		words: []string{"del", "rd", "remove", "rmdir"},
 		needs: [][]string{
 			{"-recurse", "/s"},
-			{"del ", "rd ", "remove-ite", "rmdir "},
-			{"$env:userp", "$home", "${home", "%userprofi", "/", ":", "~"},
+			{"del ", "rd ", "remove-item ", "rmdir "},
+			{"$env:userprofile", "$home", "${home", "%userprofile%", "/", ":", "~"},
 		},
 	},
 	16: {
 		words: []string{"rmdirsync", "rmsync", "rmtree"},
 		needs: [][]string{
 			{"rmdirsync(", "rmsync(", "rmtree("},
-			{"$env:userp", "$home", "${home", "%userprofi", "/", ":", "os.homedir", "path.home(", "~"},
+			{"$env:userprofile", "$home", "${home", "%userprofile%", "/", ":", "os.homedir())", "os.homedir(),", "path.home())", "path.home(),", "~"},
 		},
 	},
 	17: {
@@ -120,15 +119,14 @@ var filters = []filter{
 		words: []string{"chmod", "chown"},
 		needs: [][]string{
 			{"chmod -r ", "chown -r "},
-			{"$env:userp", "$home", "${home", "%userprofi", "/", ":", "~"},
+			{"$env:userprofile", "$home", "${home", "%userprofile%", "/", ":", "~"},
 		},
 	},
 	19: {
 		words: []string{"dev"},
 		needs: [][]string{
-			{"of=/dev/di", "of=/dev/hd", "of=/dev/mm", "of=/dev/nv", "of=/dev/rd", "of=/dev/sd", "of=/dev/vd", "of=/dev/xv"},
-			{"/dev/disk", "/dev/hd", "/dev/mmcbl", "/dev/nvme", "/dev/rdisk", "/dev/sd", "/dev/vd", "/dev/xvd"},
-			{"dev/disk", "dev/hd", "dev/mmcblk", "dev/nvme", "dev/rdisk", "dev/sd", "dev/vd", "dev/xvd"},
+			{"dd "},
+			{"of=/dev/disk", "of=/dev/hd", "of=/dev/mmcblk", "of=/dev/nvme", "of=/dev/rdisk", "of=/dev/sd", "of=/dev/vd", "of=/dev/xvd"},
 		},
 	},
 	20: {
@@ -141,53 +139,58 @@ var filters = []filter{
 	21: {
 		words: []string{"dev"},
 		needs: [][]string{
+			{"> /dev/", ">/dev/"},
 			{"/dev/disk", "/dev/hd", "/dev/nvme", "/dev/sd", "/dev/vd"},
-			{"> /dev/dis", "> /dev/hd", "> /dev/nvm", "> /dev/sd", "> /dev/vd", ">/dev/disk", ">/dev/hd", ">/dev/nvme", ">/dev/sd", ">/dev/vd"},
+			{"> /dev/disk", "> /dev/hd", "> /dev/nvme", "> /dev/sd", "> /dev/vd", ">/dev/disk", ">/dev/hd", ">/dev/nvme", ">/dev/sd", ">/dev/vd"},
 		},
 	},
 	22: {
 		words: []string{"diskutil", "format"},
 		needs: [][]string{
-			{"diskutil e", "format c:", "format-vol"},
+			{"diskutil erase", "format c:", "format-volume"},
 		},
 	},
 	23: {
 		words: []string{"dsa", "ecdsa", "ed25519", "rsa"},
 		needs: [][]string{
+			{"id_d", "id_e", "id_r"},
 			{"id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"},
 		},
 	},
 	24: {
 		words: []string{"aws", "azure", "gnupg", "kube", "ssh"},
 		needs: [][]string{
+			{"."},
 			{".aws", ".azure", ".gnupg", ".kube", ".ssh"},
 		},
 	},
 	25: {
 		words: []string{"aws", "kube", "docker", "gcloud", "gh", "azure", "claude", "codex", "openclaw", "clawdbot", "solana", "cargo", "gem"},
 		needs: [][]string{
-			{".azure/", ".claude.js", ".claude/.c", ".clawdbot/", ".codex/aut", ".openclaw/", "/credentia", "config", "credential", "gh/hosts.y", "solana/id."},
-			{".aws", ".azure/", ".cargo/cre", ".claude.js", ".claude/.c", ".clawdbot/", ".codex/aut", ".config/gc", ".docker", ".gem/crede", ".kube", ".openclaw/", "gh/hosts.y", "solana/id."},
+			{".", "gh/hosts.yml", "solana/id.json"},
+			{".aws", ".azu", ".car", ".cla", ".cod", ".con", ".doc", ".gem", ".kub", ".ope", "gh/h", "sola"},
+			{".azure/", ".claude.json", ".claude/.credentials", ".clawdbot/clawdbot.j", ".clawdbot/credential", ".clawdbot/openclaw.j", ".codex/auth.json", ".openclaw/clawdbot.j", ".openclaw/credential", ".openclaw/openclaw.j", "/credentials", "config", "credentials", "gh/hosts.yml", "solana/id.json"},
 		},
 	},
 	26: {
 		words: []string{"application", "credentials", "history", "netrc", "npmrc", "pgpass", "pypirc", "vault"},
 		needs: [][]string{
-			{".bash_hist", ".git-crede", ".netrc", ".npmrc", ".pgpass", ".pypirc", ".vault-tok", ".zsh_histo", "_netrc", "applicatio"},
+			{".", "_netrc", "application_default_"},
+			{".bash_history", ".git-credentials", ".netrc", ".npmrc", ".pgpass", ".pypirc", ".vault-token", ".zsh_history", "_netrc", "application_default_"},
 		},
 	},
 	27: {
 		words: []string{"passwd", "shadow"},
 		needs: [][]string{
-			{"/etc/passw", "/etc/shado"},
-			{"etc/passwd", "etc/shadow"},
-			{"(/etc/pass", "(/etc/shad", "-t /etc/pa", "-t /etc/sh", "< /etc/pas", "< /etc/sha", "</etc/pass", "</etc/shad", "@/etc/pass", "@/etc/shad", "cat /etc/p", "cat /etc/s", "file=/etc/"},
+			{"/etc/passwd", "/etc/shadow"},
+			{"-t /etc/p", "-t /etc/s", "< /etc/pa", "< /etc/sh", "</etc/pas", "</etc/sha", "@/etc/pas", "@/etc/sha", "cat /etc/", "file=/etc", "open(/etc", "read"},
+			{"(/etc/passwd", "(/etc/shadow", "-t /etc/passwd", "-t /etc/shadow", "< /etc/passwd", "< /etc/shadow", "</etc/passwd", "</etc/shadow", "@/etc/passwd", "@/etc/shadow", "cat /etc/passwd", "cat /etc/shadow", "file=/etc/passwd", "file=/etc/shadow"},
 		},
 	},
 	28: {
 		words: []string{"wallet", "keychain", "keychains", "logins", "key4", "cookies", "login"},
 		needs: [][]string{
-			{"cookies.sq", "default/co", "default/lo", "key4.db", "library/ke", "login.keyc", "logins.jso", "wallet.dat"},
+			{"cookies.sqlite", "default/cookies", "default/login data", "default/login/ data", "key4.db", "library/keychains", "login.keychain", "logins.json", "wallet.dat"},
 		},
 	},
 	29: {
@@ -200,17 +203,15 @@ var filters = []filter{
 	30: {
 		words: []string{"security"},
 		needs: [][]string{
-			{"security d", "security f"},
-			{"-password", "dump-keych"},
-			{"dump-keych", "find-"},
+			{"security dump-keycha", "security find-"},
+			{"-password", "dump-keychain"},
+			{"dump-keychain", "find-"},
 		},
 	},
 	31: {
 		words: []string{"gpg"},
 		needs: [][]string{
-			{"--export-s"},
-			{"-export-se"},
-			{"export-sec"},
+			{"--export-secret"},
 		},
 	},
 	32: {
@@ -222,28 +223,29 @@ var filters = []filter{
 	33: {
 		words: []string{"find"},
 		needs: [][]string{
+			{"-iname *", "-name *."},
 			{"name *.env", "name *.key", "name *.p12", "name *.pem", "name *.pfx"},
-			{"-iname *.e", "-iname *.k", "-iname *.p", "-name *.en", "-name *.ke", "-name *.p1", "-name *.pe", "-name *.pf"},
+			{"-iname *.env", "-iname *.key", "-iname *.p12", "-iname *.pem", "-iname *.pfx", "-name *.env", "-name *.key", "-name *.p12", "-name *.pem", "-name *.pfx"},
 		},
 	},
 	34: {
 		words: []string{"declare", "export", "set"},
 		needs: [][]string{
 			{"|"},
-			{"declare -p", "declare -x", "export -p ", "export -p|", "set |", "set|"},
+			{"declare -p |", "declare -p|", "declare -x |", "declare -x|", "export -p |", "export -p|", "set |", "set|"},
 		},
 	},
 	35: {
 		words: []string{"env", "printenv"},
 		needs: [][]string{
 			{")", ">", "|"},
-			{"env -0 >", "env -0 |", "env -0)", "env -0>", "env -0|", "env >", "env |", "env)", "env>", "env|", "printenv -", "printenv >", "printenv |", "printenv)", "printenv>", "printenv|"},
+			{"env -0 >", "env -0 |", "env -0)", "env -0>", "env -0|", "env >", "env |", "env)", "env>", "env|", "printenv"},
 		},
 	},
 	36: {
 		words: []string{"environ", "env"},
 		needs: [][]string{
-			{"os.environ", "process.en"},
+			{"os.environ", "process.env"},
 		},
 	},
 	37: {
@@ -255,7 +257,7 @@ var filters = []filter{
 	38: {
 		words: []string{"env", "environ"},
 		needs: [][]string{
-			{"/proc/self", "dir env:", "gci env:", "get-childi", "ls env:"},
+			{"/proc/self/environ", "dir env:", "gci env:", "get-childitem env:", "ls env:"},
 		},
 	},
 	39: {
@@ -267,8 +269,7 @@ var filters = []filter{
 	40: {
 		words: []string{"credentials"},
 		needs: [][]string{
-			{"credential"},
-			{"json"},
+			{"credentials.json"},
 		},
 	},
 	41: {
@@ -285,15 +286,15 @@ var filters = []filter{
 	43: {
 		words: []string{"access", "api", "client", "secret", "token"},
 		needs: [][]string{
-			{"access_key", "api_key", "client_sec", "secret_key", "token"},
-			{"_access_ke", "_api_key", "_auth_toke", "_bot_token", "_client_se", "_secret_ac", "_secret_ke", "_session_t", "_token"},
+			{"_"},
+			{"_access_key", "_api_key", "_auth_token", "_bot_token", "_client_secret", "_secret_access_key", "_secret_key", "_session_token", "_token"},
 			{"ant", "aws", "azu", "gem", "gh_", "git", "goo", "hf_", "npm", "ope", "sla", "str"},
 		},
 	},
 	44: {
 		words: []string{"access", "account", "configure", "token"},
 		needs: [][]string{
-			{"aws config", "az account", "gcloud aut", "gh auth to"},
+			{"aws configure export", "az account get-acces", "gcloud auth print-ac", "gh auth token"},
 		},
 	},
 	45: {
@@ -537,7 +538,7 @@ var filters = []filter{
 		needs: [][]string{
 			{"-d"},
 			{"base32 -", "base64 -", "basenc -"},
-			{"(", "-m base32 ", "-m base64 ", "-m basenc ", "-m gbase32", "-m gbase64", "-m gbasenc", "<", "|"},
+			{"(", "-m base32 -", "-m base64 -", "-m basenc -", "-m gbase32 -", "-m gbase64 -", "-m gbasenc -", "<", "|"},
 		},
 	},
 	87: {
@@ -565,20 +566,20 @@ var filters = []filter{
 		words: []string{"openssl"},
 		needs: [][]string{
 			{" -d"},
-			{"openssl ae", "openssl ba", "openssl de", "openssl en"},
-			{" aes", " base64", " des", " enc"},
+			{"openssl aes", "openssl base64", "openssl des", "openssl enc"},
 		},
 	},
 	91: {
 		words: []string{"certutil"},
 		needs: [][]string{
 			{" -decode", " /decode"},
-			{"certutil -", "certutil /", "certutil.e"},
+			{"certutil -", "certutil /decode", "certutil.exe -", "certutil.exe /decode"},
 		},
 	},
 	92: {
 		words: []string{"rev", "tr", "uudecode", "gunzip", "zcat", "bunzip2", "bzcat", "xzcat", "gzip", "xz", "bzip2", "gpg"},
 		needs: [][]string{
+			{"|"},
 			{"echo ", "printf ", "sed ", "tail "},
 			{"-", "bunzip2", "bzip2 -", "gpg -", "gunzip", "gzip -", "rev", "uudecode", "xz -", "zcat"},
 			{"bunzip2", "bzcat", "bzip2 -", "gpg -", "gunzip", "gzip -", "rev", "tr ", "uudecode", "xz -", "xzcat", "zcat"},
@@ -588,7 +589,7 @@ var filters = []filter{
 		words: []string{"bzcat", "bzip2", "gunzip", "gzip", "xz", "xzcat", "zcat", "zstd"},
 		needs: [][]string{
 			{"|"},
-			{"bzcat ", "bzip2 -", "gunzip ", "gzip -c", "gzip -d", "xz -c -", "xz -cd ", "xz -cdc", "xz -d ", "xz -dc ", "xzcat ", "zcat ", "zstd -c", "zstd -d"},
+			{"bzcat ", "bzip2 -", "gunzip -c ", "gzip -c", "gzip -d", "xz -c -", "xz -cd ", "xz -cdc", "xz -d ", "xz -dc ", "xzcat ", "zcat ", "zstd -c", "zstd -d"},
 		},
 	},
 	94: {
@@ -600,14 +601,13 @@ var filters = []filter{
 	95: {
 		words: []string{"decodestring"},
 		needs: [][]string{
-			{"decodestri"},
-			{"("},
+			{"decodestring("},
 		},
 	},
 	96: {
 		words: []string{"escapedtext"},
 		needs: [][]string{
-			{"escapedtex"},
+			{"escapedtext"},
 		},
 	},
 	97: {
@@ -620,7 +620,7 @@ var filters = []filter{
 		words: []string{"base64", "marshal", "codecs"},
 		needs: [][]string{
 			{"("},
-			{"base64.dec", "base64_dec", "codecs.dec", "decode_bas", "marshal.lo"},
+			{"base64.decode(", "base64_decode(", "codecs.decode(", "decode_base64(", "marshal.loads("},
 		},
 	},
 	99: {
@@ -633,31 +633,29 @@ var filters = []filter{
 	100: {
 		words: []string{"buffer"},
 		needs: [][]string{
-			{"buffer(", "buffer.fro"},
-			{"base64 )", "base64)", "base64url ", "base64url)", "hex )", "hex)"},
-			{", base64 )", ", base64)", ", base64ur", ", hex )", ", hex)", ",base64 )", ",base64)", ",base64url", ",hex )", ",hex)"},
+			{"buffer(", "buffer.from("},
+			{", base64 )", ", base64)", ", base64url )", ", base64url)", ", hex )", ", hex)", ",base64 )", ",base64)", ",base64url )", ",base64url)", ",hex )", ",hex)"},
 		},
 	},
 	101: {
 		words: []string{"decode"},
 		needs: [][]string{
-			{".decode(ba", ".decode(he", ".decode(ro"},
-			{"decode(bas", "decode(hex", "decode(rot"},
-			{"(base64)", "(hex)", "(rot"},
+			{".decode(base64)", ".decode(hex)", ".decode(rot"},
+			{"13)", "base64)", "hex)"},
 		},
 	},
 	102: {
 		words: []string{"decodeuricomponent", "unquote"},
 		needs: [][]string{
-			{"(%"},
-			{"decodeuric", "unquote(%"},
+			{"decodeuricomponent(%", "unquote(%"},
 		},
 	},
 	103: {
 		words: []string{"pack", "unpack", "unpack1"},
 		needs: [][]string{
-			{"pack ", "pack(", "pack1", "packh", "packm", "packu"},
+			{"pack"},
 			{"h*", "m)", "m,", "m0)", "m0,", "u)", "u,", "u0)", "u0,"},
+			{"pack ", "pack(", "pack1 ", "pack1(", "pack1h", "pack1m", "pack1u", "packh", "packm", "packu"},
 		},
 	},
 	104: {
@@ -684,9 +682,7 @@ var filters = []filter{
 	107: {
 		words: []string{"reversed"},
 		needs: [][]string{
-			{".join(reve"},
-			{"join(rever"},
-			{"reversed("},
+			{".join(reversed("},
 		},
 	},
 	108: {
@@ -698,44 +694,42 @@ var filters = []filter{
 	109: {
 		words: []string{"reverse"},
 		needs: [][]string{
-			{".split().r"},
-			{"split().re"},
-			{").reverse("},
+			{".split().reverse().j"},
+			{"split().reverse().jo"},
+			{").reverse().join("},
 		},
 	},
 	110: {
 		words: []string{"aria2c", "curl", "irm", "iwr", "wget"},
 		needs: [][]string{
-			{"aria2c ", "aria2c.exe", "curl ", "curl.exe ", "irm ", "irm.exe ", "iwr ", "iwr.exe ", "wget ", "wget.exe "},
+			{"aria2c ", "aria2c.exe ", "curl ", "curl.exe ", "irm ", "irm.exe ", "iwr ", "iwr.exe ", "wget ", "wget.exe "},
 		},
 	},
 	111: {
 		words: []string{"restmethod", "webrequest"},
 		needs: [][]string{
-			{"invoke-res", "invoke-web"},
-			{"restmethod", "webrequest"},
+			{"invoke-restmethod ", "invoke-webrequest "},
 		},
 	},
 	112: {
 		words: []string{"downloaddata", "downloadstring", "urlopen", "urlretrieve"},
 		needs: [][]string{
-			{"("},
-			{"downloadda", "downloadst", "urlopen(", "urlretriev"},
+			{"download", "urlopen(", "urlretri"},
+			{"downloaddata(", "downloadstring(", "urlopen(", "urlretrieve("},
 		},
 	},
 	113: {
 		words: []string{"axios", "httpx", "requests"},
 		needs: [][]string{
-			{".get("},
-			{"axios.get(", "httpx.get(", "requests.g"},
+			{"axios.get(", "httpx.get(", "requests.get("},
 		},
 	},
 	114: {
 		words: []string{"fetch", "file"},
 		needs: [][]string{
-			{"fetch(http", "file_get_c"},
 			{"(http:", "(https:"},
-			{"etch(http:", "etch(https", "ile_get_co"},
+			{"fetch(http:", "fetch(https:", "file_get_contents(ht"},
+			{"etch(http:", "etch(https:", "ile_get_contents(htt"},
 		},
 	},
 	115: {
@@ -853,16 +847,16 @@ var filters = []filter{
 		words: []string{"powershell", "pwsh"},
 		needs: [][]string{
 			{"powershell", "pwsh"},
-			{"-e ", "-e,", "-ec ", "-ec,", "-en ", "-en,", "-enc", "/e ", "/e,", "/ec ", "/ec,", "/en ", "/en,", "/enc"},
-			{" -e ", " -e,", " -ec", " -en", " /e ", " /e,", " /ec", " /en", ",-e ", ",-e,", ",-ec", ",-en", ",/e ", ",/e,", ",/ec", ",/en"},
+			{" -e", " /e", ",-e", ",/e"},
+			{"-e ", "-e,", "-ec", "-en", "/e ", "/e,", "/ec", "/en"},
 		},
 	},
 	138: {
 		words: []string{"function"},
 		needs: [][]string{
-			{"eval(funct"},
-			{"function(p"},
-			{"p,a,c,k,e,"},
+			{"eval(function(p,a,c,"},
+			{"function(p,a,c,k,e,d", "function(p,a,c,k,e,r"},
+			{"p,a,c,k,e,d)", "p,a,c,k,e,r)"},
 		},
 	},
 	139: {
@@ -876,9 +870,9 @@ var filters = []filter{
 		starts: []string{"javascript"},
 		needs: [][]string{
 			{"base64,"},
-			{"/javascrip"},
-			{"javascript"},
+			{"/javascript"},
 			{"import("},
+			{"data:"},
 		},
 	},
 	141: {
@@ -890,8 +884,8 @@ var filters = []filter{
 	142: {
 		words: []string{"gho", "ghp", "ghr", "ghs", "ghu", "github"},
 		needs: [][]string{
-			{"gho_", "ghp_", "ghr_", "ghs_", "ghu_", "github_pat"},
-			{"ho_", "hp_", "hr_", "hs_", "hu_", "ithub_pat_"},
+			{"_", "ithub_pat_"},
+			{"gho_", "ghp_", "ghr_", "ghs_", "ghu_", "github_pat_"},
 		},
 	},
 	143: {
@@ -903,15 +897,16 @@ var filters = []filter{
 	144: {
 		words: []string{"xoxa", "xoxb", "xoxp", "xoxr", "xoxs"},
 		needs: [][]string{
+			{"xox"},
 			{"xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-"},
 		},
 	},
 	145: {
 		words: []string{"services"},
 		needs: [][]string{
-			{"hooks.slac"},
-			{"slack.com/"},
-			{"com/servic"},
+			{"hooks.slack.com/serv"},
+			{"slack.com/services/t"},
+			{"/b"},
 		},
 	},
 	146: {
@@ -937,16 +932,16 @@ var filters = []filter{
 	149: {
 		words: []string{"begin"},
 		needs: [][]string{
-			{"-----begin"},
-			{"----begin "},
-			{"private ke"},
+			{"-----begin "},
+			{"private key"},
 		},
 	},
 	150: {
 		words: []string{"connect", "createconnection", "socket"},
 		needs: [][]string{
-			{".connect(", ".createcon", ".socket(", "connect(", "createconn"},
-			{"connect(", "createconn", "net).conne", "net).creat", "net).socke", "net.connec", "net.create", "net.socket"},
+			{"con", "cre", "net"},
+			{".connect(", ".createconnection(", ".socket(", "connect(", "createconnection("},
+			{"connect(", "createconnection(", "net).connect(", "net).createconnectio", "net).socket(", "net.connect(", "net.createconnection", "net.socket("},
 		},
 	},
 	151: {
@@ -965,7 +960,7 @@ var filters = []filter{
 		words: []string{"data"},
 		needs: [][]string{
 			{".on(data,"},
-			{"c.on(data,", "client.on(", "conn", "s.on(data,", "so.on(data", "sock"},
+			{"c.on(data,", "client.on(data,", "conn", "s.on(data,", "so.on(data,", "sock"},
 		},
 	},
 	154: {
@@ -996,8 +991,8 @@ var filters = []filter{
 		words: []string{"nc", "ncat", "netcat", "openssl", "telnet"},
 		needs: [][]string{
 			{" -i", " 2>&1", "<"},
-			{"nc ", "nc.exe ", "nc.open", "nc.trad", "ncat ", "ncat.ex", "ncat.op", "ncat.tr", "netcat ", "netcat.", "openssl", "telnet ", "telnet."},
-			{"| nc ", "| nc.", "| nca", "| net", "| ope", "| tel", "|nc ", "|nc.e", "|nc.o", "|nc.t", "|ncat", "|netc", "|open", "|teln"},
+			{"| nc", "| ne", "| op", "| te", "|nc ", "|nc.", "|nca", "|net", "|ope", "|tel"},
+			{"nc ", "nc.exe", "nc.ope", "nc.tra", "ncat ", "ncat.e", "ncat.o", "ncat.t", "netcat", "openss", "telnet"},
 		},
 	},
 	158: {
@@ -1005,7 +1000,7 @@ var filters = []filter{
 		needs: [][]string{
 			{"|"},
 			{"$0", "$shell", "${shell", "cmd", "powershell", "pwsh", "sh"},
-			{"nc ", "nc.exe ", "nc.open", "nc.trad", "ncat ", "ncat.ex", "ncat.op", "ncat.tr", "netcat ", "netcat.", "openssl", "telnet ", "telnet."},
+			{"nc ", "nc.exe", "nc.ope", "nc.tra", "ncat ", "ncat.e", "ncat.o", "ncat.t", "netcat", "openss", "telnet"},
 		},
 	},
 	159: {
@@ -1018,16 +1013,14 @@ var filters = []filter{
 	160: {
 		words: []string{"inet"},
 		needs: [][]string{
-			{"/inet/tcp/"},
-			{"inet/tcp/0"},
-			{"tcp/0/"},
+			{"/inet/tcp/0/"},
 		},
 	},
 	161: {
 		words: []string{"dev", "ztcp"},
 		needs: [][]string{
 			{"/dev/tcp/", "/dev/udp/", "ztcp "},
-			{"<> /dev/tc", "<> /dev/ud", "<>/dev/tcp", "<>/dev/udp", "ztcp "},
+			{"<> /dev/tcp/", "<> /dev/udp/", "<>/dev/tcp/", "<>/dev/udp/", "ztcp "},
 		},
 	},
 	162: {
@@ -1039,13 +1032,14 @@ var filters = []filter{
 	163: {
 		words: []string{"dup2", "reopen", "stdin"},
 		needs: [][]string{
-			{"dup2(", "open(stdin", "stdin.reop"},
+			{"dup2(", "open(stdin,", "stdin.reope"},
+			{"dup2(", "open(stdin, <&", "open(stdin, >&", "open(stdin,<&", "open(stdin,>&", "stdin.reopen("},
 		},
 	},
 	164: {
 		words: []string{"connect", "connection", "tcpsocket", "socket"},
 		needs: [][]string{
-			{".accept(", "connect(", "connection", "socket::in", "tcpsocket"},
+			{".accept(", "connect(", "connection(", "socket::inet", "tcpsocket"},
 		},
 	},
 	165: {
@@ -1057,6 +1051,7 @@ var filters = []filter{
 	166: {
 		words: []string{"stdin", "stdio"},
 		needs: [][]string{
+			{".std", "_std", "stdi"},
 			{".stdin =", "_stdin =", "_stdin, ", "_stdin=", "_stdio: ", "_stdio:[", "stdin =", "stdin, ", "stdin=", "stdio: [", "stdio:[c", "stdio:[s"},
 			{".stdin = ", "_stdio: [", "_stdio:[c", "_stdio:[s", "stdin =", "stdin, ", "stdin=", "stdio: [c", "stdio: [s", "stdio:[c,", "stdio:[cl", "stdio:[co", "stdio:[s,", "stdio:[so"},
 		},
@@ -1064,7 +1059,7 @@ var filters = []filter{
 	167: {
 		words: []string{"connect", "connection", "dial"},
 		needs: [][]string{
-			{"connect(", "connection", "net.dial"},
+			{"connect(", "connection(", "net.dial"},
 		},
 	},
 	168: {
@@ -1092,7 +1087,7 @@ var filters = []filter{
 		needs: [][]string{
 			{".on(data,"},
 			{"exec(", "execsync("},
-			{"c.on(data,", "client.on(", "conn", "s.on(data,", "so.on(data", "sock"},
+			{"c.on(data,", "client.on(data,", "conn", "s.on(data,", "so.on(data,", "sock"},
 		},
 	},
 	172: {
@@ -1105,22 +1100,21 @@ var filters = []filter{
 	173: {
 		words: []string{"onmessage"},
 		needs: [][]string{
-			{".onmessage"},
 			{".data"},
-			{"onmessage ", "onmessage="},
+			{".onmessage =", ".onmessage="},
+			{"exec(", "execsync("},
 		},
 	},
 	174: {
 		words: []string{"websocket"},
 		needs: [][]string{
-			{"new websoc"},
-			{"websocket("},
+			{"new websocket("},
 		},
 	},
 	175: {
 		words: []string{"fsockopen", "tcpsocket"},
 		needs: [][]string{
-			{"fsockopen(", "tcpsocket."},
+			{"fsockopen(", "tcpsocket.new", "tcpsocket.open"},
 		},
 	},
 	176: {
@@ -1132,8 +1126,7 @@ var filters = []filter{
 	177: {
 		words: []string{"tcpclient"},
 		needs: [][]string{
-			{"sockets.tc"},
-			{"tcpclient"},
+			{"sockets.tcpclient"},
 		},
 	},
 	178: {
@@ -1145,28 +1138,26 @@ var filters = []filter{
 	179: {
 		words: []string{"iex", "invoke"},
 		needs: [][]string{
-			{"iex", "invoke-exp"},
+			{"iex", "invoke-expression"},
 		},
 	},
 	180: {
 		words: []string{"processbuilder", "getruntime"},
 		needs: [][]string{
-			{"("},
-			{".exec(", "processbui"},
+			{".exec(", "processbuilder("},
 			{"$0", "$shell", "${shell", "cmd", "powershell", "pwsh", "sh"},
 		},
 	},
 	181: {
 		words: []string{"socket"},
 		needs: [][]string{
-			{"new socket"},
-			{"socket("},
+			{"new socket("},
 		},
 	},
 	182: {
 		words: []string{"getoutputstream"},
 		needs: [][]string{
-			{"getoutputs"},
+			{"getoutputstream"},
 		},
 	},
 }
