@@ -21,6 +21,11 @@ type Bundle struct {
 	// Folder is the skill's place in its source. It is set only where Source and Name
 	// would also fit another skill, as in an archive with a build for each agent.
 	Folder string
+	// Upstream is the folder on GitHub that holds the files of a skill which a hub only points at.
+	Upstream string
+	// Origins are the git addresses, other than Source, that files came from: Upstream,
+	// and each submodule's repository with its commit.
+	Origins []string
 	// Files holds regular files only, sorted by path, with SKILL.md among them.
 	Files skill.Files
 	Skill *skill.Skill
@@ -40,6 +45,11 @@ type Pin struct {
 	// Name is the skill's name at its source. It finds a skill that has moved, and
 	// chooses one where Source was written by hand and holds several.
 	Name string
-	// Folder is the Bundle's.
-	Folder string
+	// Folder and Upstream are the Bundle's.
+	Folder, Upstream string
+	// Digest is that of the locked files. With it, Restore gives LFS pointers and leaves
+	// submodules out if that is how the commit was locked. It does not enforce the digest.
+	Digest string
+	// InstalledAs is the name in the front matter of the files that Digest covers, if that is not Name.
+	InstalledAs string
 }

@@ -197,6 +197,10 @@ func bundle(release *source.Release, s *source.Skill) Bundle {
 	b := Bundle{
 		Name: s.Name, Source: release.Source(s), Resolved: release.Resolved, Tag: release.Tag, Files: s.Files, Skill: s.Parsed,
 		Warnings: slices.Concat(release.Warnings, s.Warnings), Suspicion: release.Suspicion,
+		Upstream: release.Upstream, Origins: s.Origins,
+	}
+	if b.Upstream != "" {
+		b.Origins = append([]string{b.Upstream}, b.Origins...)
 	}
 	if s.Err == nil {
 		return b

@@ -12,7 +12,9 @@ import (
 
 // passedOver collects the folders of the skills that discovery leaves out, by the reason.
 type passedOver struct {
-	copies, internal, elsewhere []string
+	copies, internal, elsewhere, submodules []string
+	// unreadable are the submodules that could not be looked into.
+	unreadable []error
 	// namesakes has a whole line for each name that different skills have.
 	namesakes []string
 }
@@ -23,6 +25,7 @@ func (p *passedOver) noteElsewhere(ctx context.Context, s *shelf, offered []sour
 	for _, dir := range offered {
 		isOffered[dir.Path] = true
 	}
+	p.submodules, p.unreadable = s.tree.ClosedSubmodules(ctx, s.top)
 	all, _ := s.tree.Everywhere(ctx, s.top) // a folder that nobody asked for fails nothing
 	for _, dir := range all {
 		if !isOffered[dir.Path] {
@@ -39,6 +42,9 @@ func (p *passedOver) tell(request Request) {
 	for _, line := range p.namesakes {
 		request.PassedOver(line)
 	}
+	for _, err := range p.unreadable {
+		request.PassedOver(err.Error())
+	}
 	for _, reason := range []struct {
 		folders           []string
 		one, many, advice string
@@ -46,6 +52,7 @@ func (p *passedOver) tell(request Request) {
 		{p.copies, "identical copy was left out", "identical copies were left out", ""},
 		{p.internal, "skill that its author marks internal was left out", "skills that their author marks internal were left out", "; ask by name with --skill"},
 		{p.elsewhere, "more skill is outside the usual places", "more skills are outside the usual places", "; add --full-depth, or ask by name with --skill"},
+		{p.submodules, "submodule was not looked into", "submodules were not looked into", "; add --full-depth, or ask by name with --skill"},
 	} {
 		if len(reason.folders) > 0 {
 			request.PassedOver(english.Plural(len(reason.folders), reason.one, reason.many) + ": " + someOf(reason.folders) + reason.advice)

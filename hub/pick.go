@@ -55,6 +55,9 @@ func (s *shelf) pick(ctx context.Context, request Request, whole bool) ([]pick, 
 		return nil, err
 	}
 	if len(dirs) == 0 {
+		if _, unreadable := s.tree.ClosedSubmodules(ctx, s.top); unreadable != nil {
+			return nil, unreadable[0]
+		}
 		return nil, fault.New(fault.NotFound, "%s holds no skill: no SKILL.md is there", s.Address).
 			WithHint("Name the skill's folder, or add --full-depth to look at every level.")
 	}
@@ -227,7 +230,11 @@ func (s *shelf) notThere(ctx context.Context, what, name string) error {
 	if err != nil {
 		return err
 	}
-	return noSuch(s.tree.Label, what, name, s.tree.KnownNames(dirs))
+	missing := noSuch(s.tree.Label, what, name, s.tree.KnownNames(dirs))
+	if _, unreadable := s.tree.ClosedSubmodules(ctx, s.top); unreadable != nil {
+		return fmt.Errorf("%s; and %w", missing.Error(), unreadable[0])
+	}
+	return missing
 }
 
 func noSuch(where, what, name string, there []string) error {

@@ -19,7 +19,9 @@ const parallelSources = 8
 // Restore downloads each pin at exactly its Resolved, or at the newest if it has
 // none. It gives one Bundle for each pin, in order, with failures in Err.
 func (c *Client) Restore(ctx context.Context, pins []Pin) []Bundle {
-	return c.run(ctx, c.jobs(pins), false)
+	bundles := c.run(ctx, c.jobs(pins), false)
+	c.matchDigests(ctx, pins, bundles)
+	return bundles
 }
 
 // Latest is like Restore, at the newest release that each pin's Source allows.
@@ -119,7 +121,7 @@ func (c *Client) start(ctx context.Context, j *job, latest bool) error {
 	if latest {
 		resolved = ""
 	}
-	j.address.Known = address.Known{Name: j.Name}
+	j.address.Known.Name, j.address.Known.Upstream = j.Name, j.Upstream
 	release, err := c.locate(ctx, j.address, resolved)
 	if err == nil && release.Offers != nil {
 		offers, missing := namedOffers(release, []string{j.Name})

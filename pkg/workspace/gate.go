@@ -21,7 +21,7 @@ const suspicionKey = "hub-suspicious"
 func lockFor(name, source string, bundle hub.Bundle, previous *lockfile.Entry) *lockfile.Entry {
 	tree := disk.TreeOf(bundle.Files)
 	lock := &lockfile.Entry{Source: source, Resolved: bundle.Resolved, Digest: tree.Digest(), Executable: tree.Executables()}
-	lock.Folder = bundle.Folder
+	lock.Folder, lock.Upstream = bundle.Folder, bundle.Upstream
 	if bundle.Name != name {
 		lock.Name = bundle.Name
 	}

@@ -24,6 +24,8 @@ import (
 
 const hubName = "ClawHub"
 
+var errUnderReview = errors.New("ClawHub is still reviewing")
+
 // Hub serves ClawHub addresses.
 type Hub struct {
 	Web *web.Client
@@ -98,7 +100,11 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 	e := entry{h, strings.TrimSuffix(owner, "/"), slug}
 	d, err := get[detail](ctx, e, "", nil)
 	if err != nil {
-		return nil, e.absent(ctx, err)
+		err = e.absent(ctx, err)
+		if release, ok := e.restoreUnderReview(a, resolved); ok && errors.Is(err, errUnderReview) {
+			return release, nil
+		}
+		return nil, err
 	}
 	// A bare slug can change hands and an old one can be freed, so what is stored names both as they are now.
 	current, err := address.Parser{}.Parse("clawhub:" + path.Join(cmp.Or(d.Owner.Handle, e.owner), d.Skill.Slug))
@@ -132,37 +138,6 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 		return source.Standing{HeldBack: d.newerThan(release.Resolved)}, nil
 	}
 	return release, e.fromArchive(ctx, release)
-}
-
-func isCommit(text string) bool {
-	return len(text) == 40 && strings.Trim(text, "0123456789abcdef") == ""
-}
-
-// fromGitHub completes the release of a skill whose files are on GitHub.
-func (e entry) fromGitHub(ctx context.Context, release *source.Release, commit string) error {
-	if version := release.Address.Version; version != "" {
-		return fault.New(fault.NotFound, "%s on ClawHub follows a GitHub repository, and has no version %s", e, version).
-			WithHint("Install clawhub:%s with no version; the lockfile keeps its commit.", e)
-	}
-	answer, err := get[struct {
-		GitHub struct{ Repo, Path, Commit string }
-	}](ctx, e, "/install", nil)
-	if err != nil {
-		return e.explain(err)
-	}
-	repo, err := address.Parser{}.Parse("github:" + answer.GitHub.Repo)
-	if err != nil || !isCommit(answer.GitHub.Commit) {
-		return web.Garbled(hubName, "a repository and a commit")
-	}
-	release.Resolved, release.Address.Path = cmp.Or(commit, answer.GitHub.Commit), strings.Trim(path.Clean("/"+answer.GitHub.Path), "/")
-	release.Open = func(ctx context.Context) (*source.Tree, error) {
-		atCommit, err := e.Git.Locate(ctx, repo, release.Resolved)
-		if err != nil {
-			return nil, err
-		}
-		return atCommit.Open(ctx)
-	}
-	return nil
 }
 
 // absent explains why a skill has no description. To the public a moderated skill
@@ -200,7 +175,7 @@ func (e entry) explain(err error) error {
 	case refusal.Status == http.StatusForbidden && (strings.HasPrefix(refusal.Said, "Blocked") || body.Reason == "github_scan_failed"):
 		return e.blocked(cmp.Or(refusal.Said, "its scan failed"))
 	case refusal.Status == http.StatusLocked:
-		return fault.New(fault.Risky, "ClawHub is still reviewing %s: %s", e, refusal.Said).WithHint("Try again when the review is done.")
+		return fault.New(fault.Risky, "%w %s: %s", errUnderReview, e, refusal.Said).WithHint("Try again when the review is done.")
 	case refusal.Status == http.StatusNotFound, refusal.Status == http.StatusGone, refusal.Status == http.StatusConflict,
 		refusal.Status == http.StatusForbidden && strings.Contains(refusal.Said, "unavailable"):
 		return fault.New(fault.NotFound, "ClawHub does not serve %s: %s", e, refusal.Said).

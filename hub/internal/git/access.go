@@ -97,15 +97,22 @@ func (a *access) withStored(ctx context.Context, refusal error) *way {
 	return a.wayWith(a.setup.storedLogin(ctx, a.target, a.account), refusal)
 }
 
-func (a *access) withGh(ctx context.Context, refusal error) *way {
-	host, isHTTPS := strings.CutPrefix(web.Origin(a.target), "https://")
+// ghHost is the name that gh knows the server by, or "" where no token may go.
+func (a *access) ghHost() string {
 	if a.isGitHub() {
-		host = "github.com"
+		return "github.com"
 	}
-	if !a.wantsLogin(refusal) || !isHTTPS && !a.isGitHub() {
+	if host, isHTTPS := strings.CutPrefix(web.Origin(a.target), "https://"); isHTTPS {
+		return host
+	}
+	return ""
+}
+
+func (a *access) withGh(ctx context.Context, refusal error) *way {
+	if !a.wantsLogin(refusal) || a.ghHost() == "" {
 		return nil
 	}
-	return a.wayWith(a.setup.ghLogin(ctx, host), refusal)
+	return a.wayWith(a.setup.ghLogin(ctx, a.ghHost()), refusal)
 }
 
 // gitOnItsOwn has what our client lacks: .netrc, GIT_ASKPASS, Kerberos, a login for
@@ -231,6 +238,28 @@ func (a *access) replace(ctx context.Context, used transport, refusal error) err
 	}
 	defer stream.Close()
 	return newPackets(ctx, a.service.Name, stream).lines(func(string) {})
+}
+
+func (a *access) currentLogin() *login {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.way.login
+}
+
+func (a *access) currentPrograms() programs {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.programs()
+}
+
+// finalURL is the repository's URL after any redirect that our own client saw. It may hold a secret.
+func (a *access) finalURL() string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if own, ok := a.current.(*httpTransport); ok {
+		return own.url
+	}
+	return a.target
 }
 
 func (a *access) Close() error {

@@ -24,9 +24,9 @@ import (
 
 // disk is the backend of a repository on this machine.
 type disk struct {
-	path    string
-	mu      sync.Mutex // go-git's storage is not safe for concurrent use
-	storage *filesystem.Storage
+	path, commonDir string
+	mu              sync.Mutex // go-git's storage is not safe for concurrent use
+	storage         *filesystem.Storage
 	// unpacked holds what was read, since several skills may have the same file, and several deltas the same base.
 	unpacked map[id]*spool.Content
 }
@@ -43,11 +43,12 @@ func openDisk(path string) (*disk, error) {
 	if _, err := os.Stat(filepath.Join(dir, "HEAD")); err != nil {
 		return nil, fault.New(fault.NotFound, "%s is not a git repository", path).WithHint("For a plain folder, give its path without file://.")
 	}
-	files := dotgit.NewRepositoryFilesystem(osfs.New(dir), osfs.New(follow(dir, "commondir")))
+	commonDir := follow(dir, "commondir")
+	files := dotgit.NewRepositoryFilesystem(osfs.New(dir), osfs.New(commonDir))
 	options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: 1 << 20, AlternatesFS: osfs.New(filepath.VolumeName(dir) + "/")}
 	// The cache is small because a command may read many repositories.
 	storage := filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(512*cache.KiByte), options)
-	return &disk{path: path, storage: storage, unpacked: map[id]*spool.Content{}}, nil
+	return &disk{path: path, commonDir: commonDir, storage: storage, unpacked: map[id]*spool.Content{}}, nil
 }
 
 // follow gives the folder that a pointer file in dir names, or dir if there is no such file.

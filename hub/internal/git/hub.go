@@ -80,7 +80,12 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 		Standing: func(ctx context.Context, installed string) (source.Standing, error) {
 			return repo.standing(ctx, a, chosen, installed)
 		},
-		Open: func(ctx context.Context) (*source.Tree, error) { return repo.tree(ctx, chosen.commit) },
+		Open: func(ctx context.Context) (*source.Tree, error) {
+			if a.Known.AsCommitted {
+				return repo.treeAsCommitted(ctx, chosen.commit)
+			}
+			return repo.tree(ctx, chosen.commit)
+		},
 		Source: func(s *source.Skill) string {
 			exact := a
 			exact.Path = s.Dir.Path
@@ -101,7 +106,7 @@ func (h *Hub) connect(ctx context.Context, a address.Address) (*repository, erro
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.opened = append(h.opened, objects)
-	return &repository{label: a.Location, route: r, backend: objects, limits: h.Limits}, nil
+	return &repository{hub: h, address: address.Address{Kind: address.Git, Location: a.Location, Secret: a.Secret}, label: a.Location, route: r, backend: objects, limits: h.Limits}, nil
 }
 
 // Close ends connections and deletes what was downloaded.

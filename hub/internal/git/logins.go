@@ -62,9 +62,9 @@ func (s *setup) ghLogin(ctx context.Context, host string) *login {
 	return tokenLogin(token, "the token of `gh auth login`")
 }
 
-// mirrorLogin is the login in the URL that stands in for GitHub.
-func mirrorLogin(mirror string) *login {
-	u, err := url.Parse(mirror)
+// loginIn is the login in a URL that the user's settings give, as for a mirror.
+func loginIn(location string) *login {
+	u, err := url.Parse(location)
 	if err != nil || u.User == nil {
 		return nil
 	}

@@ -56,7 +56,7 @@ func gitFailure(service web.Service, output string) error {
 		return loginRefusedError{web.Refusal(service, http.StatusUnauthorized, serverSaid)}
 	case mentions("could not read username", "could not read password", "unable to get password"):
 		return web.Refusal(service, http.StatusUnauthorized, serverSaid)
-	case mentions("repository ") && mentions("not found"):
+	case mentions("repository ") && mentions("not found"), mentions("[404]"):
 		return web.Refusal(service, http.StatusNotFound, serverSaid)
 	case status != nil && status[1] >= "300":
 		code, _ := strconv.Atoi(status[1])
@@ -80,6 +80,9 @@ func complaint(output string) (reason, serverSaid string) {
 		switch kind, text, _ := strings.Cut(line, ": "); kind {
 		case "fatal", "error":
 			reason += text
+		case "Error downloading object": // Git LFS repeats itself before it comes to the cause
+			_, cause, _ := strings.Cut(text[max(0, strings.LastIndex(text, "): ")):], ": ")
+			reason += cause
 		case "remote":
 			serverSaid += text
 		}

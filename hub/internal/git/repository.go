@@ -7,9 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"strconv"
+	"sync"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
@@ -46,9 +48,12 @@ type backend interface {
 	read(object id, limit int64) ([]byte, error)
 }
 
-// repository asks its backend for each thing once. It is a source.Store for all its commits.
+// repository asks its backend for each thing once. It is a source.Store for all its
+// commits as git stores them: with LFS pointers, and without the content of submodules.
 type repository struct {
+	hub     *Hub
 	label   string
+	address address.Address
 	route   *route
 	backend backend
 	limits  skill.Limits
@@ -56,18 +61,45 @@ type repository struct {
 	refList     source.Once[map[string]id]
 	releaseList source.Once[releases]
 	history     source.Once[[]id]
+	roots       source.Once[id]
 	trees       source.Once[*source.Tree]
+	// largeFiles maps each pointer of Git LFS that was looked up to its largeFile.
+	largeFiles sync.Map
 }
 
-func (r *repository) tree(ctx context.Context, commit id) (*source.Tree, error) {
-	return r.trees.Do(ctx, commit.String(), func() (*source.Tree, error) {
+// rootOf makes a commit's folders readable, and gives the top one.
+func (r *repository) rootOf(ctx context.Context, commit id) (id, error) {
+	return r.roots.Do(ctx, commit.String(), func() (id, error) {
 		if err := r.backend.fetchTrees(ctx, commit); err != nil {
-			return nil, err
+			return id{}, err
 		}
 		data, err := r.backend.read(commit, maxTreeBytes)
 		root, ok := firstField(data, "tree ")
 		if err != nil || !ok {
-			return nil, noCommit(r.label, commit.String())
+			return id{}, noCommit(r.label, commit.String())
+		}
+		return root, nil
+	})
+}
+
+// tree is a commit as a checkout has it.
+func (r *repository) tree(ctx context.Context, commit id) (*source.Tree, error) {
+	return r.trees.Do(ctx, commit.String(), func() (*source.Tree, error) {
+		root, err := r.rootOf(ctx, commit)
+		if err != nil {
+			return nil, err
+		}
+		store := &checkout{parts: map[string]*part{"": {repository: r, root: root}}}
+		return source.NewTree(r.label, store, root, r.limits), nil
+	})
+}
+
+// treeAsCommitted is a commit as git stores it.
+func (r *repository) treeAsCommitted(ctx context.Context, commit id) (*source.Tree, error) {
+	return r.trees.Do(ctx, "as committed "+commit.String(), func() (*source.Tree, error) {
+		root, err := r.rootOf(ctx, commit)
+		if err != nil {
+			return nil, err
 		}
 		return source.NewTree(r.label, r, root, r.limits), nil
 	})

@@ -84,7 +84,7 @@ func (h *Hub) newAccess(ctx context.Context, r *route, a address.Address, withLo
 		http.given, http.account = typedLogin(a.Secret)
 	}
 	if http.given == nil && http.isGitHub() {
-		http.given = cmp.Or(tokenLogin(h.GitHubToken, "the token in GITHUB_TOKEN or GH_TOKEN"), mirrorLogin(withLogin))
+		http.given = cmp.Or(tokenLogin(h.GitHubToken, "the token in GITHUB_TOKEN or GH_TOKEN"), loginIn(withLogin))
 	}
 	if a.Secret == nil {
 		http.account = http.accounts.read()

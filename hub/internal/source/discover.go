@@ -24,6 +24,9 @@ func (t *Tree) Discover(ctx context.Context, top Entry, fullDepth bool) ([]Entry
 	if err == nil {
 		err = d.search(ctx, top, 1)
 	}
+	if err == nil && (len(d.found) > 0 || top.Path != "") { // then a submodule beside them is likely a skill too
+		err = d.searchWithSubmodules(ctx, top, 1)
+	}
 	if err == nil {
 		err = d.searchPaths(ctx, places, 3)
 	}
@@ -33,9 +36,12 @@ func (t *Tree) Discover(ctx context.Context, top Entry, fullDepth bool) ([]Entry
 	switch {
 	case err != nil:
 	case fullDepth:
-		err = d.search(ctx, top, maxDepth)
+		err = d.searchWithSubmodules(ctx, top, maxDepth)
 	case len(d.found) == 0:
 		err = d.search(ctx, top, 5)
+	}
+	if err == nil && len(d.found) == 0 {
+		err = d.searchWithSubmodules(ctx, top, 5)
 	}
 	return d.found, err
 }
@@ -65,6 +71,15 @@ func (d *discovery) search(ctx context.Context, from Entry, depth int) error {
 	})
 }
 
+func (d *discovery) searchWithSubmodules(ctx context.Context, from Entry, depth int) error {
+	if d.fullDepth || !d.tree.IsSkill(from) {
+		if _, err := d.tree.openSubmodules(ctx, from, depth, anySubmodule); err != nil {
+			return err
+		}
+	}
+	return d.search(ctx, from, depth)
+}
+
 func (d *discovery) searchPaths(ctx context.Context, paths []string, depth int) error {
 	dirs, err := d.tree.resolveAll(ctx, paths...)
 	if err != nil {
@@ -74,7 +89,7 @@ func (d *discovery) searchPaths(ctx context.Context, paths []string, depth int) 
 		if !dir.Mode.IsDir() || !within(d.top.Path, dir.Path) {
 			continue
 		}
-		if err := d.search(ctx, dir, depth); err != nil {
+		if err := d.searchWithSubmodules(ctx, dir, depth); err != nil {
 			return err
 		}
 		entries, _ := d.tree.list(dir)
@@ -156,9 +171,9 @@ func (t *Tree) Everywhere(ctx context.Context, top Entry) ([]Entry, error) {
 	return found, err
 }
 
-// Named finds, for each name, the skills below top that bear it. The one folder of
+// named is Named, with no submodule opened. The one folder of
 // that name wins if its front matter agrees; only otherwise are the others read.
-func (t *Tree) Named(ctx context.Context, top Entry, wanted []string) ([][]*Skill, error) {
+func (t *Tree) named(ctx context.Context, top Entry, wanted []string) ([][]*Skill, error) {
 	dirs, err := t.Everywhere(ctx, top)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,8 @@ type Skill struct {
 	// Load sets these. Borrows says that a link brought in files from outside Dir.
 	Files   skill.Files
 	Borrows bool
+	// Origins are the addresses of the submodules that files came from.
+	Origins []string
 
 	// outward are the paths in SKILL.md that lead out of Dir.
 	outward []string
@@ -73,7 +75,7 @@ func (t *Tree) fetch(ctx context.Context, dirs []Entry) ([]*plan, error) {
 				pending = pending || len(plans[i].links) > 0
 			}
 		}
-		err := t.store.Prefetch(ctx, wanted, int64(len(dirs))*t.limits.Bytes)
+		err := t.prefetch(ctx, wanted, int64(len(dirs))*t.limits.Bytes)
 		if errors.Is(err, ErrTooLarge) {
 			return t.fetchApart(ctx, dirs)
 		}
@@ -117,7 +119,7 @@ func (t *Tree) read(s *Skill, p *plan) error {
 		room -= content.Size()
 	}
 	slices.SortFunc(files, func(a, b skill.File) int { return strings.Compare(a.Path, b.Path) })
-	s.Files = files
+	s.Files, s.Origins = files, t.origins(p.entries)
 	return nil
 }
 

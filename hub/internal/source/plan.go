@@ -27,7 +27,7 @@ type plan struct {
 	paths   []string
 	size    int64
 	visited int
-	// links are those that must be fetched before the plan is complete.
+	// links are the links and submodules that must be fetched before the plan is complete.
 	links []Entry
 	// nested are the main files of other skills inside this one.
 	nested   []string
@@ -110,7 +110,7 @@ func (p *plan) add(entry Entry, as string, trail []string) error {
 	case entry.Mode.IsDir():
 		return p.addFolder(entry, as, append(trail, entry.Path))
 	case entry.Mode == Submodule:
-		p.warnings = append(p.warnings, entry.Path+" is a git submodule, and was left out")
+		return p.addSubmodule(entry)
 	case !entry.Mode.IsRegular():
 		p.warnings = append(p.warnings, entry.Path+" is a device, pipe or socket, and was left out")
 	case len(p.entries) == limits.Files:
@@ -119,6 +119,19 @@ func (p *plan) add(entry Entry, as string, trail []string) error {
 		return TooLarge(p.label(), limits)
 	default:
 		p.entries, p.paths, p.size = append(p.entries, entry), append(p.paths, as), p.size+entry.Size
+	}
+	return nil
+}
+
+// addSubmodule is for one that is not open. An open one is a folder.
+func (p *plan) addSubmodule(entry Entry) error {
+	switch state := p.tree.submoduleState(entry); {
+	case errors.Is(state, ErrNotFetched):
+		p.links = append(p.links, entry)
+	case errors.Is(state, ErrLeftOut):
+		p.warnings = append(p.warnings, entry.Path+" is a git submodule, and was left out")
+	default:
+		return state
 	}
 	return nil
 }

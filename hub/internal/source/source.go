@@ -59,6 +59,8 @@ type Release struct {
 
 	// Tag is the git tag that names Resolved as a version, if that is known already.
 	Tag string
+	// Upstream is the git address of the files, where the source only points at them.
+	Upstream string
 	// VersionedApart says that the address's range may give each skill another release.
 	VersionedApart bool
 	// Standing compares the release with the others and with the installed one. It may be nil.

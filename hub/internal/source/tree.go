@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/names"
@@ -44,13 +45,17 @@ type Tree struct {
 	headers  map[string]*Skill
 	// oversized holds the folders whose download was given up.
 	oversized sync.Map
+	// mounts holds the submodules that were opened or tried, by path. mu guards it.
+	mounts     map[string]mount
+	mounting   Once[struct{}]
+	mountCount atomic.Int32
 }
 
 // NewTree reads store, whose top folder has the given id.
 func NewTree(label string, store Store, rootID [20]byte, limits skill.Limits) *Tree {
 	return &Tree{
 		Label: label, store: store, root: Entry{Mode: fs.ModeDir, ID: rootID}, limits: limits.OrDefault(),
-		listings: map[string][]Entry{}, headers: map[string]*Skill{},
+		listings: map[string][]Entry{}, headers: map[string]*Skill{}, mounts: map[string]mount{},
 	}
 }
 
@@ -104,8 +109,8 @@ func within(dir, file string) bool {
 	return dir == "" || file == dir || strings.HasPrefix(file, dir+"/")
 }
 
-// resolve follows a path from the root, through links. If it meets a link that is
-// not fetched yet, it returns that link and ErrNotFetched.
+// resolve follows a path from the root, through links. If it meets a link or a
+// submodule that is not fetched yet, it returns that and ErrNotFetched.
 func (t *Tree) resolve(file string) (Entry, error) {
 	trail, todo := []Entry{t.root}, strings.Split(file, "/")
 	for hops := 0; len(todo) > 0; {
@@ -129,6 +134,11 @@ func (t *Tree) resolve(file string) (Entry, error) {
 		i, found := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
 		if !found {
 			return Entry{}, errMissing
+		}
+		if entries[i].Mode == Submodule {
+			if err := t.submoduleState(entries[i]); !errors.Is(err, ErrLeftOut) {
+				return entries[i], err
+			}
 		}
 		if entries[i].Mode != fs.ModeSymlink {
 			trail = append(trail, entries[i])
@@ -169,7 +179,7 @@ func (t *Tree) resolveAll(ctx context.Context, paths ...string) ([]Entry, error)
 				entries[i] = entry
 			case errors.Is(err, ErrNotFetched):
 				links = append(links, entry)
-			case !leadsNowhere(err) && !errors.Is(err, fs.ErrPermission):
+			case !leadsNowhere(err) && !errors.Is(err, fs.ErrPermission) && !isMountError(err):
 				return nil, err
 			}
 		}
@@ -185,7 +195,7 @@ func (t *Tree) resolveAll(ctx context.Context, paths ...string) ([]Entry, error)
 
 // prefetchSmall is for files that should each be no larger than a SKILL.md.
 func (t *Tree) prefetchSmall(ctx context.Context, files []Entry) error {
-	err := t.store.Prefetch(ctx, files, t.limits.Bytes+int64(len(files))*t.limits.SkillFileBytes)
+	err := t.prefetch(ctx, files, t.limits.Bytes+int64(len(files))*t.limits.SkillFileBytes)
 	if errors.Is(err, ErrTooLarge) {
 		return TooLarge(t.Label, t.limits)
 	}
@@ -198,10 +208,13 @@ func (t *Tree) Folder(ctx context.Context, dir string) (Entry, bool, error) {
 	if err != nil {
 		return Entry{}, false, err
 	}
+	if _, err := t.resolve(dir); isMountError(err) {
+		return Entry{}, false, err
+	}
 	switch entry := found[0]; {
 	case entry.Mode == Submodule, found[1].Mode == Submodule:
-		return Entry{}, false, fault.New(fault.Invalid, "%s in %s is a git submodule, or lies in one", dir, t.Label).
-			WithHint("Install it from its own repository, which .gitmodules names.")
+		return Entry{}, false, fault.New(fault.Invalid, "%s in %s is a git submodule that .gitmodules does not offer, or lies in one", dir, t.Label).
+			WithHint("Install it from its own repository.")
 	case entry.isFile() && strings.EqualFold(path.Base(dir), skill.FileName):
 		return found[1], true, nil
 	default:
@@ -267,6 +280,10 @@ func (t *Tree) walk(ctx context.Context, dir Entry, depth int, visit func(Entry)
 // FilesNamed reads every file below dir that has one of the names, in any letter
 // case. Paths are relative to dir. A file over the limit of a SKILL.md is named in skipped.
 func (t *Tree) FilesNamed(ctx context.Context, dir Entry, wanted ...string) (files skill.Files, skipped []string, err error) {
+	holdsSkills := func(submodule Entry) bool { return slices.Contains(strings.Split(submodule.Path, "/"), "skills") }
+	if _, err := t.openSubmodules(ctx, dir, maxDepth, holdsSkills); err != nil {
+		return nil, nil, err
+	}
 	var paths []string
 	err = t.walk(ctx, dir, maxDepth, func(folder Entry) bool {
 		entries, _ := t.list(folder)

@@ -58,6 +58,10 @@ type Address struct {
 type Known struct {
 	// Name is the skill's name at its source.
 	Name string
+	// Upstream is the folder on GitHub that a hub pointed at.
+	Upstream string
+	// AsCommitted asks for a commit as git stores it: with LFS pointers, and without submodules.
+	AsCommitted bool
 }
 
 // String is the stored form of a, once the hub has settled what was left to guess.

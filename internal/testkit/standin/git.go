@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -29,6 +30,11 @@ type Git struct {
 	// Challenge answers 401 in place of that 404.
 	Challenge bool
 
+	// LargeFiles maps the SHA-256 of each file in Git LFS to its content; see Large.
+	LargeFiles sync.Map
+	// LargeFilesURL is where their downloads point, if not at this server.
+	LargeFilesURL string
+
 	// Requests and BytesSent count what was served.
 	Requests, BytesSent atomic.Int64
 }
@@ -43,6 +49,10 @@ func (g *Git) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
 		http.Error(w, "Invalid username or token.", http.StatusUnauthorized)
+		return
+	}
+	if strings.Contains(r.URL.Path, ".git/info/lfs/") {
+		g.ServeLarge(w, r)
 		return
 	}
 	program, err := exec.LookPath("git")

@@ -42,12 +42,14 @@ type Entry struct {
 	// Unpinned is set for imported files whose version is not known. Unless Imported is
 	// set too, they may hold edits.
 	Unpinned bool `json:"unpinned,omitempty"`
+	// Upstream is the folder on GitHub that the source's hub pointed at.
+	Upstream string `json:"upstream,omitempty"`
 
 	// Unknown holds the keys that this release does not define.
 	Unknown map[string]json.RawMessage `json:"-"`
 }
 
-var entryKeys = []string{"accepted", "digest", "executable", "folder", "imported", "name", "patched", "resolved", "source", "unpinned"}
+var entryKeys = []string{"accepted", "digest", "executable", "folder", "imported", "name", "patched", "resolved", "source", "unpinned", "upstream"}
 
 // known is an Entry without its JSON methods.
 type known Entry
@@ -86,7 +88,7 @@ func (e *Entry) Equal(other *Entry) bool {
 		return e == other
 	}
 	return e.Source == other.Source && e.Resolved == other.Resolved && e.Digest == other.Digest && e.Patched == other.Patched &&
-		e.Imported == other.Imported && e.Unpinned == other.Unpinned && e.Name == other.Name && e.Folder == other.Folder && slices.Equal(e.Executable, other.Executable) && slices.Equal(e.Accepted, other.Accepted)
+		e.Imported == other.Imported && e.Unpinned == other.Unpinned && e.Name == other.Name && e.Folder == other.Folder && e.Upstream == other.Upstream && slices.Equal(e.Executable, other.Executable) && slices.Equal(e.Accepted, other.Accepted)
 }
 
 // Is reports whether a digest is that of the locked version.
