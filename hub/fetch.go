@@ -23,6 +23,8 @@ type Request struct {
 	// Skills picks by name, at any depth. "*" is the same as All.
 	Skills []string
 	All    bool
+	// Plugin narrows the address to one plugin of the marketplace that is there.
+	Plugin string
 	// FullDepth offers the skills at every depth, not only those in the usual places.
 	FullDepth bool
 	// Version is a git ref or a range over tags, or a hub's version, range or tag.
