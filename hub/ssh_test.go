@@ -25,6 +25,10 @@ func newKey() (ed25519.PrivateKey, ssh.Signer) {
 	return private, must(ssh.NewSignerFromKey(private))
 }
 
+func inPEM(key ed25519.PrivateKey) []byte {
+	return pem.EncodeToMemory(must(ssh.MarshalPrivateKey(key, "")))
+}
+
 // startAgent gives the socket of an SSH agent that holds keys.
 func startAgent(t testing.TB, keys ...ed25519.PrivateKey) string {
 	dir := must(os.MkdirTemp("", "agent")) // a socket's path must be short
@@ -66,7 +70,7 @@ func (w *world) trust(at string, key ssh.Signer) {
 }
 
 func (w *world) saveKey(name string, key ed25519.PrivateKey) string {
-	w.write(map[string]string{name: string(pem.EncodeToMemory(must(ssh.MarshalPrivateKey(key, ""))))})
+	w.write(map[string]string{name: string(inPEM(key))})
 	path := filepath.Join(w.root, name)
 	equal(w.t, "chmod", os.Chmod(path, 0o600), nil)
 	return path

@@ -38,6 +38,18 @@ func LambdaEmulator(t testing.TB) string {
 	return located(t, "SKILLCTL_TEST_LAMBDA_EMULATOR", "the path of aws-lambda-rie, AWS's runtime interface emulator")
 }
 
+// Forge is a folder with the programs gitea and git-lfs in bin/.
+func Forge(t testing.TB) string {
+	t.Helper()
+	return located(t, "SKILLCTL_TEST_FORGE", "a folder with gitea and git-lfs in bin/")
+}
+
+// SSHD is OpenSSH's server.
+func SSHD(t testing.TB) string {
+	t.Helper()
+	return located(t, "SKILLCTL_TEST_SSHD", "the absolute path of OpenSSH's sshd")
+}
+
 func located(t testing.TB, variable, what string) string {
 	t.Helper()
 	path := os.Getenv(variable)
