@@ -142,7 +142,8 @@ func TestTokensStayWithTheirService(t *testing.T) {
 		log := w.servers[name].Log()
 		equal(t, name+" was asked", len(log) > 0, true)
 		for _, request := range log {
-			if _, got, _ := strings.Cut(request, " "); strings.HasPrefix(request, "/hubbub") {
+			_, got, _ := strings.Cut(request, " ")
+			if strings.HasPrefix(request, "/hubbub") {
 				equal(t, request, got, "")
 			} else {
 				equal(t, request, got, want)

@@ -27,7 +27,8 @@ func eachReading(t *testing.T, files map[string]string, test func(w *world, addr
 func (w *world) names(request hub.Request) string {
 	var found []string
 	for _, b := range must(w.client().Fetch(w.t.Context(), request)) {
-		if found = append(found, b.Name); b.Err != nil {
+		found = append(found, b.Name)
+		if b.Err != nil {
 			found = append(found, "("+string(fault.From(b.Err).Code)+")")
 		}
 	}

@@ -54,7 +54,8 @@ func namedOffers(release *source.Release, wanted []string) (offers []source.Offe
 	}
 	var there []string
 	for _, offer := range release.Offers {
-		if there = append(there, offer.Name); slices.ContainsFunc(wanted, func(name string) bool { return address.SameName(name, offer.Name) }) {
+		there = append(there, offer.Name)
+		if slices.ContainsFunc(wanted, func(name string) bool { return address.SameName(name, offer.Name) }) {
 			offers = append(offers, offer)
 		}
 	}

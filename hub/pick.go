@@ -144,12 +144,13 @@ func (s *shelf) take(taken []namesake, settled settlement, request Request, pass
 	picks := make([]pick, len(taken))
 	for i, n := range taken {
 		picks[i] = pick{from: s.Release, dir: n.Dir, contested: contested}
-		if i > 0 || len(others) == 0 {
+		switch {
+		case i > 0 || len(others) == 0:
 			passed.copies = append(passed.copies, pathsOf(n.copies)...)
-		} else if line := explain(n, others, request); request.PassedOver == nil {
-			picks[i].warnings = []string{line}
-		} else {
-			passed.namesakes = append(passed.namesakes, line)
+		case request.PassedOver == nil:
+			picks[i].warnings = []string{explain(n, others, request)}
+		default:
+			passed.namesakes = append(passed.namesakes, explain(n, others, request))
 		}
 	}
 	return picks

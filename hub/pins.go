@@ -48,7 +48,8 @@ func (c *Client) jobs(pins []Pin) []job {
 	jobs := make([]job, len(pins))
 	for i, pin := range pins {
 		a, err := c.parser.Parse(pin.Source)
-		if jobs[i] = (job{Pin: pin, address: a}); err != nil {
+		jobs[i] = job{Pin: pin, address: a}
+		if err != nil {
 			jobs[i].Source = address.Redact(pin.Source)
 			jobs[i].fail(err)
 		} else if a.Secret != nil {
@@ -87,10 +88,13 @@ func (c *Client) run(ctx context.Context, jobs []job, latest bool) []Bundle {
 		}
 		bundles, err := c.load(ctx, tree, picks)
 		for i, j := range jobs {
-			if err != nil {
+			switch {
+			case err != nil:
 				j.fail(err)
-			} else if j.bundle = &bundles[i]; j.bundle.Err != nil {
-				j.fail(j.bundle.Err)
+			case bundles[i].Err != nil:
+				j.fail(bundles[i].Err)
+			default:
+				j.bundle = &bundles[i]
 			}
 		}
 	})

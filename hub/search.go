@@ -72,7 +72,8 @@ func (c *Client) Search(ctx context.Context, query string, hubs []string, limit 
 	group.Wait()
 	answers := Answers{Hits: merge(asked, found)}
 	for i, hub := range asked {
-		if answers.Asked = append(answers.Asked, hub.name); failures[i] != nil {
+		answers.Asked = append(answers.Asked, hub.name)
+		if failures[i] != nil {
 			answers.Failures = append(answers.Failures, asUnusable(failures[i]))
 		}
 	}

@@ -19,7 +19,9 @@ func merge(hubs []searchable, found [][]source.Hit) (hits []Hit) {
 			}
 			i, seen := byIdentity[key]
 			if !seen {
-				i, byIdentity[key], hits = len(hits), len(hits), append(hits, Hit{Name: hit.Name, Source: hit.Address, Rank: rank + 1})
+				i = len(hits)
+				byIdentity[key] = i
+				hits = append(hits, Hit{Name: hit.Name, Source: hit.Address, Rank: rank + 1})
 			}
 			same := &hits[i]
 			same.Description, same.Rank = cmp.Or(same.Description, hit.Description), min(same.Rank, rank+1)

@@ -17,7 +17,8 @@ func zipOf(folders ...string) string {
 	var files skill.Files
 	for _, folder := range folders {
 		name := "tide"
-		if parts := strings.Split(folder, "/"); folder != "" {
+		parts := strings.Split(folder, "/")
+		if folder != "" {
 			name = parts[len(parts)-2]
 		}
 		files = append(files, skill.File{Path: folder + "SKILL.md", Data: []byte(skillText(name))})

@@ -288,3 +288,19 @@ func TestHTTPGuards(t *testing.T) {
 		u.check(response.Body.Close())
 	}
 }
+
+func TestServerReadsWhatAgentsLoad(t *testing.T) {
+	u := newMCPUser(t)
+	u.write("tree/tide/SKILL.md", "---\ndescription: Tide tables\nargument-hint: [port] [day]\n---\nHigh at six.\n")
+	u.run("install", "./tree/tide")
+	session := u.connect(u.command(binary, "serve"))
+	for _, call := range [][3]string{
+		{"skills_search", `{"query":"tide tables"}`, "slug: tide"},
+		{"skills_read", `{"slug":"tide"}`, "High at six."},
+		{"Skill", `{"name":"tide"}`, "High at six."},
+	} {
+		if text, failed := u.reply(session, call[0], call[1]); failed || !strings.Contains(text, call[2]) {
+			t.Errorf("%s answered %q", call[0], text)
+		}
+	}
+}

@@ -80,7 +80,8 @@ func (l *FolderLoader) Skills(ctx context.Context) (skills []*Skill, warnings []
 	}
 	l.known = make(map[string]loaded, len(dirs))
 	for i, result := range results {
-		if l.known[dirs[i]] = result; result.err != nil {
+		l.known[dirs[i]] = result
+		if result.err != nil {
 			warnings = append(warnings, result.err.Error())
 		} else {
 			skills = append(skills, result.skill)
@@ -123,7 +124,8 @@ func findSkills(ctx context.Context, dir string, descend bool) (dirs, warnings [
 		child := filepath.Join(dir, entry.Name())
 		if descend && ctx.Err() == nil && !names.Ignored(entry.Name()) && (entry.IsDir() || entry.Type() == fs.ModeSymlink && isFolder(child)) {
 			below, problems := findSkills(ctx, child, entry.IsDir())
-			dirs, warnings = append(dirs, below...), append(warnings, problems...)
+			dirs = append(dirs, below...)
+			warnings = append(warnings, problems...)
 		}
 	}
 	return dirs, warnings

@@ -116,7 +116,8 @@ func TestDescriptionsAsMeant(t *testing.T) {
 		s := parse(t, "---\nname: x\n"+yaml+"\nlicense: MIT\n---\nBody")
 		var rule string
 		for _, warning := range s.Warnings {
-			if rule += warning.Rule; warning.Line != 3 {
+			rule += warning.Rule
+			if warning.Line != 3 {
 				t.Errorf("%.30q: warning on line %d", yaml, warning.Line)
 			}
 		}

@@ -30,7 +30,8 @@ func (s *Set) Skills(ctx context.Context) (skills []*Skill, warnings []string, e
 		warnings = append(warnings, problems...)
 		for _, next := range found {
 			if first, taken := byName[next.Name]; !taken {
-				byName[next.Name], skills = next, append(skills, next)
+				byName[next.Name] = next
+				skills = append(skills, next)
 			} else if first != next && (first.Dir != next.Dir || next.Dir == "") {
 				warnings = append(warnings, fmt.Sprintf("the skill %s in %s is left out: %s has one of that name",
 					next.Name, cmp.Or(next.Dir, "memory"), cmp.Or(first.Dir, "an earlier loader")))
@@ -66,7 +67,8 @@ func (s *Set) View(ctx context.Context, name string) (*Skill, error) {
 	}
 	known := make([]string, len(skills))
 	for i, skill := range skills {
-		if known[i] = skill.Name; skill.Name == name {
+		known[i] = skill.Name
+		if skill.Name == name {
 			return skill, nil
 		}
 	}

@@ -128,7 +128,8 @@ func (h Hub) foldersIn(ctx context.Context, repo, flat string) (folders []addres
 	}
 	dirs, err := tree.Everywhere(ctx, tree.Root())
 	for _, dir := range dirs {
-		if a.Path = dir.Path; address.Flatten(dir.Path) == flat {
+		a.Path = dir.Path
+		if address.Flatten(dir.Path) == flat {
 			folders = append(folders, a)
 		}
 	}

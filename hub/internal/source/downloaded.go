@@ -26,7 +26,8 @@ func TreeOf(label string, files skill.Files, limits skill.Limits) (*Tree, error)
 			return nil, err
 		}
 		parts := strings.Split(file.Path, "/")
-		if file.Path == "" || parts[0] == "" || slices.Contains(parts, "..") || len(parts) > maxDepth || len(parts[0]) == 2 && parts[0][1] == ':' {
+		isDrive := len(parts[0]) == 2 && parts[0][1] == ':'
+		if parts[0] == "" || isDrive || slices.Contains(parts, "..") || len(parts) > maxDepth {
 			return nil, fault.New(fault.Invalid, "%s: the path %q could escape the skill's folder", label, shortened(file.Path)).
 				WithHint("Do not trust this source; nothing was taken from it.")
 		}
@@ -42,14 +43,16 @@ func (m *downloaded) add(parts []string, file skill.File) bool {
 	for i, name := range parts {
 		path := join(dir, name)
 		_, isFolder := m.folders[path]
-		switch _, isFile := m.files[path]; {
+		_, isFile := m.files[path]
+		switch {
 		case isFile, isFolder && i == len(parts)-1:
 			return false
 		case i == len(parts)-1:
 			m.folders[dir] = append(m.folders[dir], Entry{Name: name, Mode: file.Mode, Size: file.Size()})
 			m.files[path] = file
 		case !isFolder:
-			m.folders[dir], m.folders[path] = append(m.folders[dir], Entry{Name: name, Mode: fs.ModeDir}), nil
+			m.folders[dir] = append(m.folders[dir], Entry{Name: name, Mode: fs.ModeDir})
+			m.folders[path] = nil
 		}
 		dir = path
 	}

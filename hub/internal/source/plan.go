@@ -104,7 +104,8 @@ func (p *plan) add(entry Entry, as string, trail []string) error {
 		case err != nil:
 			return err
 		}
-		entry, p.borrows = target, p.borrows || !within(p.dir.Path, target.Path)
+		entry = target
+		p.borrows = p.borrows || !within(p.dir.Path, target.Path)
 	}
 	switch {
 	case entry.Mode.IsDir():
@@ -118,7 +119,9 @@ func (p *plan) add(entry Entry, as string, trail []string) error {
 	case p.size+entry.Size > limits.Bytes:
 		return TooLarge(p.label(), limits)
 	default:
-		p.entries, p.paths, p.size = append(p.entries, entry), append(p.paths, as), p.size+entry.Size
+		p.entries = append(p.entries, entry)
+		p.paths = append(p.paths, as)
+		p.size += entry.Size
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"io/fs"
 	"net/url"
 	"path"
@@ -92,15 +93,15 @@ func (c *checker) spelling(target string, folders map[string]map[string]string) 
 			spellings = map[string]string{}
 			entries, _ := fs.ReadDir(c.files, actual) // what cannot be listed is not there for an agent either
 			for _, entry := range entries {
-				spellings[entry.Name()], spellings["/"+strings.ToLower(entry.Name())] = entry.Name(), entry.Name()
+				spellings[entry.Name()] = entry.Name()
+				// No name has a slash, so these keys hide no exact one.
+				spellings["/"+strings.ToLower(entry.Name())] = entry.Name()
 			}
 			folders[actual] = spellings
 		}
-		found := spellings[name]
+		found := cmp.Or(spellings[name], spellings["/"+strings.ToLower(name)])
 		if found == "" {
-			if found = spellings["/"+strings.ToLower(name)]; found == "" {
-				return ""
-			}
+			return ""
 		}
 		actual = path.Join(actual, found)
 	}

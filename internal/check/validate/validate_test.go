@@ -55,7 +55,8 @@ func TestCheck(t *testing.T) {
 		}
 		var got []string
 		for _, f := range Check(fstest.MapFS{c.file: {Data: []byte(c.text)}, "refs/a b.md": {}}, c.folder, Options{}) {
-			if got = append(got, fmt.Sprint(f.Severity, " ", f.Rule, " ", f.Line)); f.Fix == "" {
+			got = append(got, fmt.Sprint(f.Severity, " ", f.Rule, " ", f.Line))
+			if f.Fix == "" {
 				t.Errorf("%v has no fix", f)
 			}
 		}

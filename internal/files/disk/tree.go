@@ -181,9 +181,11 @@ func (t Tree) Since(base Tree) (differences []Difference) {
 	for len(t) > 0 || len(base) > 0 {
 		switch {
 		case len(base) == 0 || len(t) > 0 && t[0].Path < base[0].Path:
-			differences, t = append(differences, Difference{t[0].Path, "added"}), t[1:]
+			differences = append(differences, Difference{t[0].Path, "added"})
+			t = t[1:]
 		case len(t) == 0 || t[0].Path > base[0].Path:
-			differences, base = append(differences, Difference{base[0].Path, "missing"}), base[1:]
+			differences = append(differences, Difference{base[0].Path, "missing"})
+			base = base[1:]
 		default:
 			if t[0].Sum != base[0].Sum {
 				differences = append(differences, Difference{t[0].Path, "changed"})

@@ -2,6 +2,7 @@ package frontmatter
 
 import (
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ func quoteValues(head string) (quoted string, repairs []Repair) {
 		}
 		sentence := strings.Join(strings.Fields(value), " ")
 		line += strings.Count(head[done:at[0]], "\n")
-		repairs = append(repairs, Repair{Line: line, Key: key, HasColon: strings.Contains(sentence+" ", ": ")})
+		repairs = append(repairs, Repair{Line: line, Key: key, HasColon: hasColon(value)})
 		breaks := strings.Count(value, "\n")
 		out.WriteString(head[done:at[4]] + strconv.Quote(sentence) + strings.Repeat("\n", breaks))
 		line += breaks
@@ -46,10 +47,12 @@ func quoteValues(head string) (quoted string, repairs []Repair) {
 func needsQuotes(field, key, value string) bool {
 	problem := yamlProblem(field)
 	switch {
-	case problem == "", strings.Contains(problem, "control characters"):
+	case problem == "":
 		return false
 	case strings.EqualFold(key, "name"):
 		return false // the name becomes a folder's, so it is not guessed at
+	case strings.Contains(problem, "control characters") && !hasColon(value):
+		return false // the error names the character
 	case isLeftOpen(value):
 		return false // it may be meant to go on, and there is no telling how far
 	case strings.Contains(problem, "unknown anchor"):
@@ -57,6 +60,10 @@ func needsQuotes(field, key, value string) bool {
 	}
 	// A mistake inside a block of text is one of indentation, which quotes would only hide.
 	return value[0] != '|' && value[0] != '>'
+}
+
+func hasColon(value string) bool {
+	return slices.ContainsFunc(strings.Fields(value), func(word string) bool { return strings.HasSuffix(word, ":") })
 }
 
 // isLeftOpen reports whether a value starts with a bracket or a quote that it never closes.

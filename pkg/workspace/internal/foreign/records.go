@@ -133,7 +133,8 @@ func (e skillsEntry) record(name string) Record {
 	case "git", "gitlab":
 		r.Source = gitAddress(cmp.Or(e.SourceURL, e.Source), folder, e.Ref)
 	case "local":
-		if r.Source = path.Join(filepath.ToSlash(e.Source), folder); !filepath.IsAbs(e.Source) {
+		r.Source = path.Join(filepath.ToSlash(e.Source), folder)
+		if !filepath.IsAbs(e.Source) {
 			r.Source = "./" + r.Source
 		}
 	case "well-known":

@@ -18,12 +18,12 @@ const (
 // insertions at one place.
 func mergeText(base, ours, theirs string) (merged string, clean bool) {
 	// An editor that changed every line end has not changed every line.
-	if crlf := strings.Contains(ours, "\r\n"); crlf != strings.Contains(base, "\r\n") || crlf != strings.Contains(theirs, "\r\n") {
-		if crlf == strings.Contains(base, "\r\n") {
-			crlf = !crlf
-		}
+	hasCRLF := func(text string) bool { return strings.Contains(text, "\r\n") }
+	if hasCRLF(ours) != hasCRLF(base) || hasCRLF(theirs) != hasCRLF(base) {
 		toLF := strings.NewReplacer("\r\n", "\n").Replace
-		if merged, clean = mergeLines(toLF(base), toLF(ours), toLF(theirs)); crlf {
+		merged, clean = mergeLines(toLF(base), toLF(ours), toLF(theirs))
+		// The result has the line ends that a side changed to.
+		if !hasCRLF(base) {
 			merged = strings.ReplaceAll(merged, "\n", "\r\n")
 		}
 		return merged, clean

@@ -82,7 +82,8 @@ func TestFiles(t *testing.T) {
 	settled := slices.DeleteFunc(slices.Clone(got), func(f skill.File) bool { return strings.Contains(f.Path, SideSuffix) })
 	var paths []string
 	for _, conflict := range conflicts {
-		if paths = append(paths, conflict.Path); conflict.Settled(got) || !conflict.Settled(settled) {
+		paths = append(paths, conflict.Path)
+		if conflict.Settled(got) || !conflict.Settled(settled) {
 			t.Errorf("%s is settled at the wrong time", conflict.Path)
 		}
 	}
@@ -95,5 +96,14 @@ func TestHalfRemovedMarkersDoNotSettleAConflict(t *testing.T) {
 	_, conflicts := Files(files("a", "0\n"), files("a", "1\n"), files("a", "2\n"))
 	if conflicts[0].Settled(files("a", "1\n=======\n2\n")) || !conflicts[0].Settled(files("a", "1\n2\n")) {
 		t.Error("only a file with no marker left is settled")
+	}
+}
+
+func TestATextTooLargeToMergeKeepsBothSides(t *testing.T) {
+	text := strings.Repeat("line\n", maxText/5)
+	ours, theirs := files("a", "mine\n"+text), files("a", text+"upstream\n")
+	got, conflicts := Files(files("a", text), ours, theirs)
+	if len(conflicts) != 1 || len(got) != 2 || got[0].Sum() != ours[0].Sum() || got[1].Sum() != theirs[0].Sum() {
+		t.Errorf("%d files, and the conflicts %v", len(got), conflicts)
 	}
 }
