@@ -10,6 +10,33 @@ import (
 	"github.com/skillctl/skillctl/internal/testkit/testenv"
 )
 
+// BenchmarkCarriers fetches one small skill with no git, with a git that has no settings, and through git.
+func BenchmarkCarriers(b *testing.B) {
+	for _, carrier := range []struct {
+		name  string
+		setUp func(*world)
+	}{
+		{"no git", (*world).withoutPrograms},
+		{"git installed", func(*world) {}},
+		{"git set up", func(w *world) { w.configure("http.userAgent", "git/configured") }},
+	} {
+		w := newWorld(b, &standin.Git{})
+		w.kit()
+		carrier.setUp(w)
+		b.Run(carrier.name, func(b *testing.B) {
+			w.git.Requests.Store(0)
+			w.git.BytesSent.Store(0)
+			for b.Loop() {
+				c := hub.New(w.options)
+				must(c.Fetch(b.Context(), hub.Request{Address: "ana/kit/tide"}))
+				_ = c.Close()
+			}
+			b.ReportMetric(float64(w.git.Requests.Load())/float64(b.N), "requests/op")
+			b.ReportMetric(float64(w.git.BytesSent.Load())/float64(b.N), "sent-B/op")
+		})
+	}
+}
+
 // BenchmarkCorpusRepository reads the corpus, as one packed repository, beside git.
 func BenchmarkCorpusRepository(b *testing.B) {
 	w := newWorld(b, &standin.Git{})

@@ -88,6 +88,25 @@ func TestASubmoduleThatCannotBeRead(t *testing.T) {
 	}
 }
 
+func TestGitmodulesAsAuthorsSaveIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, public())
+	moon := w.other("ana/moon").commit(map[string]string{"SKILL.md": skillText("moon")})
+	w.commit(map[string]string{"README.md": ""})
+	w.addSubmodule("moon", "../moon", moon)
+	for _, modules := range []string{
+		"\ufeff; Skills\r\n\r\n[Submodule \"other name\"]\r\n  PATH = moon/\r\n  URL = \"../moon/\" # relative\r\n",
+		"[submodule \"moon\"]\npath=moon\nurl=git@github.com:ana/moon.git\nbranch=.\nshallow",
+	} {
+		w.commit(map[string]string{".gitmodules": modules})
+		b, err := w.fetch("ana/kit")
+		equal(t, modules, fmt.Sprint(b.Origins, err), "[github.com/ana/moon#"+moon+"] <nil>")
+	}
+	w.commit(map[string]string{".gitmodules": "[submodule"})
+	_, err := w.fetch("ana/kit")
+	fails(t, err, fault.Invalid, ".gitmodules in github.com/ana/kit is not in git's format")
+}
+
 func TestARemoteRepositoryCannotNameThisMachine(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, public())

@@ -2,9 +2,11 @@ package hub_test
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -109,6 +111,9 @@ func TestARefusalNamesTheLogin(t *testing.T) {
 	w.options.GitHubToken = "expired"
 	_, err := w.fetch("ana/kit")
 	fails(t, err, fault.Auth, "the token in GITHUB_TOKEN", "git has stored for personal")
+	w.store(w.options.GitHubURL, "work:s3cret")
+	_, err = w.fetch("ana/none")
+	fails(t, err, fault.NotFound, "does not exist, or is private and closed to", "stored for work")
 }
 
 func TestAPrivateRepositoryThatRedirects(t *testing.T) {
@@ -258,6 +263,27 @@ func TestFailuresThroughGit(t *testing.T) {
 	both := must(w.client().Fetch(t.Context(), hub.Request{Address: "ana/kit", All: true}))
 	fails(t, both[0].Err, fault.Invalid, "larger than")
 	equal(t, "after a download was given up", paths(both[1]), "SKILL.md notes.md")
+}
+
+func TestGitsOwnProtocol(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a socket as standard input")
+	}
+	t.Parallel()
+	w := newWorld(t, public())
+	w.kit()
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
+			socket, _ := connection.(*net.TCPConn).File()
+			daemon := exec.Command("git", "daemon", "--inetd", "--export-all", "--log-destination=none", "--base-path="+w.git.Root)
+			daemon.Stdin, daemon.Stdout, daemon.Env = socket, socket, w.options.Environ
+			_, _, _ = daemon.Run(), socket.Close(), connection.Close()
+		}
+	}()
+	url := "git://" + listener.Addr().String() + "/ana/kit"
+	w.reaches(url, url)
 }
 
 func TestAServerOfPlainFiles(t *testing.T) {

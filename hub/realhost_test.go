@@ -33,9 +33,10 @@ func (w *world) push(gitea *realhost.Gitea, name string, private bool) {
 	must(w.userGit(w.repo, "push", "-q", withLogin(gitea.URL, giteaLogin)+"/ana/"+name+".git", "refs/*:refs/*"))
 }
 
-// sameAsClone checks that the skill in a folder arrives exactly as `git clone` gives it, with its large file.
-func (w *world) sameAsClone(url, dir string) {
+// sameAsClone checks that the skill moon arrives exactly as `git clone` gives it, with its large file.
+func (w *world) sameAsClone(url string) {
 	w.t.Helper()
+	const dir = "skills/moon"
 	b, err := w.fetch(url + "//" + dir)
 	if err != nil {
 		w.t.Fatalf("%s: %v (%s)", url, err, fault.From(err).Hint)
@@ -106,7 +107,7 @@ func TestRealGitea(t *testing.T) {
 		"renamed": func(_ *testing.T, w *world) {
 			w.store(gitea.URL, giteaLogin)
 			w.reaches(base+"former.git", base+"former.git@tide")
-			w.sameAsClone(base+"former.git", "skills/moon")
+			w.sameAsClone(base + "former.git")
 		},
 		"pages": func(t *testing.T, w *world) {
 			_, err := w.fetch(base + "secret/src/branch/main/skills/tide")
@@ -129,13 +130,13 @@ func TestRealGitea(t *testing.T) {
 		},
 		"LFS and a submodule": func(_ *testing.T, w *world) {
 			w.store(gitea.URL, giteaLogin)
-			w.sameAsClone(base+"secret.git", "skills/moon")
+			w.sameAsClone(base + "secret.git")
 		},
 		"SSH": func(t *testing.T, w *world) {
 			base := overSSH(w)
 			w.reaches(base+"secret.git", base+"secret.git@tide")
 			fails(t, w.refuses(base+"none.git"), fault.NotFound, "cannot be read")
-			w.sameAsClone(base+"secret.git", "skills/moon")
+			w.sameAsClone(base + "secret.git")
 		},
 		"a company's certificate authority": func(t *testing.T, w *world) {
 			server, authority := behindTLS(w)
@@ -144,7 +145,7 @@ func TestRealGitea(t *testing.T) {
 			w.store(server, giteaLogin)
 			w.reaches(server+"/ana/secret", server+"/ana/secret/src/branch/main/skills/tide")
 			w.installLFS()
-			w.sameAsClone(server+"/ana/secret.git", "skills/moon")
+			w.sameAsClone(server + "/ana/secret.git")
 		},
 		"a jump host": func(t *testing.T, w *world) {
 			jump := realhost.StartSSHD(t, testenv.SSHD(t), inPEM(hostKey), ssh.MarshalAuthorizedKey(userSigner.PublicKey()))

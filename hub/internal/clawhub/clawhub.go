@@ -112,7 +112,8 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 		return nil, web.Garbled(hubName, "the description of a skill")
 	}
 	owner, e.slug = path.Split(current.Location)
-	if e.owner = strings.TrimSuffix(owner, "/"); resolved == "" {
+	e.owner = strings.TrimSuffix(owner, "/")
+	if resolved == "" {
 		a.Location = current.Location
 	}
 	reason := web.Excerpt(cmp.Or(d.Moderation.Summary, strings.Join(d.Moderation.ReasonCodes, ", "), "no reason is given"))
@@ -129,7 +130,8 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 	if d.LatestVersion == nil && resolved == "" || isCommit(resolved) {
 		return release, e.fromGitHub(ctx, release, resolved)
 	}
-	if release.Resolved = resolved; resolved == "" {
+	release.Resolved = resolved
+	if resolved == "" {
 		if release.Resolved, err = e.resolve(ctx, d, a.Version); err != nil {
 			return nil, err
 		}
@@ -146,7 +148,8 @@ func (e entry) absent(ctx context.Context, err error) error {
 	if web.Status(err) != http.StatusNotFound {
 		return e.explain(err)
 	}
-	switch _, err := get[json.RawMessage](ctx, e, "/scan", nil); web.Status(err) {
+	_, err = get[json.RawMessage](ctx, e, "/scan", nil)
+	switch web.Status(err) {
 	case http.StatusForbidden, http.StatusGone, http.StatusLocked:
 		return e.explain(err)
 	}

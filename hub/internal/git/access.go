@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -188,7 +187,10 @@ func isRefusal(err error) bool {
 }
 
 func (a *access) note(refusal error) {
-	if a.cause == nil || web.IsTLS(a.cause) && !web.IsTLS(refusal) {
+	// The first refusal stands, unless a later way got further.
+	passedTLS := web.IsTLS(a.cause) && !web.IsTLS(refusal)
+	signedIn := a.way.login != nil && fault.Is(refusal, fault.NotFound)
+	if a.cause == nil || passedTLS || signedIn {
 		a.cause = refusal
 	}
 	from := ""
@@ -273,56 +275,13 @@ func (a *access) Close() error {
 
 // rememberAccount keeps the account in the address for later commands, once git's password for it has worked.
 func (a *access) rememberAccount() bool {
-	provedAnAccount := a.account != "" && a.given != nil && a.way.login != a.given && (a.way.byGit || a.way.login != nil && a.way.login.user.Username() == a.account)
-	return provedAnAccount && a.accounts.write(a.account)
-}
-
-func (a *access) noAccess() error {
-	name, tried := a.service.Name, strings.Join(a.refused, ", and ")
-	signIn := "store your credentials with git's credential helper, or use its SSH address."
-	if a.isGitHub() {
-		signIn = "put a token that can read it in GITHUB_TOKEN or GH_TOKEN, or sign in with `gh auth login` or git's credential helper."
+	wasTyped := a.account != "" && a.given != nil
+	if !wasTyped || a.way.login == a.given { // in the second case it may be a token after all
+		return false
 	}
-	switch status := web.Status(a.cause); {
-	case fault.Is(a.cause, fault.NotFound) && tried != "":
-		return hiddenError{fault.New(fault.NotFound, "%s does not exist, or is private and closed to %s", name, tried).WithHint("If it is private, %s", signIn)}
-	case fault.Is(a.cause, fault.NotFound):
-		return hiddenError{fault.New(fault.NotFound, "%s does not exist, or is private", name).WithHint("If it is private, %s", signIn)}
-	case !fault.Is(a.cause, fault.Auth), status == http.StatusProxyAuthRequired:
-		return a.cause
-	case a.isPublic && status == http.StatusUnauthorized:
-		return fault.New(fault.RateLimited, "%s is limiting anonymous requests: it answered the first, and wants a login for the download", name).
-			WithHint("Try again later, or %s", signIn)
-	case tried == "" && status == http.StatusUnauthorized:
-		return fault.New(fault.Auth, "%s asks for credentials: it is private, or does not exist", name).WithHint("If it is private, %s", signIn)
-	case tried == "":
-		return fault.From(a.cause).WithHint("If it is private, %s", signIn)
-	default:
-		return fault.New(fault.Auth, "%s refused your credentials (HTTP %d): %s", name, status, tried).WithHint("If it is private, %s", signIn)
+	usedAccount := a.way.byGit // git on its own is told the account
+	if a.way.login != nil {
+		usedAccount = a.way.login.user.Username() == a.account
 	}
-}
-
-// typedLogin is the login in an address, and the account that it may name instead of a token.
-func typedLogin(typed *url.URL) (given *login, account string) {
-	if typed == nil || typed.User == nil {
-		return nil, ""
-	}
-	if _, hasPassword := typed.User.Password(); !hasPassword && isAccountName(typed.User.Username()) {
-		account = typed.User.Username()
-	}
-	return &login{user: typed.User, from: "the login in the address"}, account
-}
-
-// hiddenError is a repository that is missing, or private and hidden as if it were.
-type hiddenError struct{ error }
-
-func (e hiddenError) Unwrap() error { return e.error }
-
-// AsLostAccess rewords the absence of a repository that is known to have existed.
-func AsLostAccess(err error) error {
-	if hidden, ok := errors.AsType[hiddenError](err); ok {
-		known := fault.From(hidden)
-		return fault.New(fault.Auth, "%s", known.Message).WithHint("%s", known.Hint)
-	}
-	return err
+	return usedAccount && a.accounts.write(a.account)
 }

@@ -140,6 +140,10 @@ func (p *part) submoduleAddresses(ctx context.Context, dir string) ([]address.Ad
 	if err != nil {
 		return candidates, err
 	}
+	// Authors write the address that they push to. Whoever reads the parent over HTTPS may have no SSH key.
+	if repo, onGitHub := named.GitHubRepo(); onGitHub && isSSH(named.Location) && p.route.http != nil {
+		candidates = append(candidates, address.Address{Kind: address.Git, Location: address.GitHubHost + repo})
+	}
 	return append(candidates, named), nil
 }
 

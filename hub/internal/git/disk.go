@@ -100,10 +100,11 @@ func (d *disk) otherRef(_ context.Context, name string) (id, bool, error) {
 func (d *disk) peel(object id, isTag bool) id {
 	for hops := 0; isTag && hops < 8; hops++ {
 		data, _ := d.readLocked(object, maxTreeBytes)
-		var target id
-		if target, isTag = firstField(data, "object "); isTag {
-			object = target
+		target, pointsFurther := firstField(data, "object ")
+		if !pointsFurther {
+			break
 		}
+		object = target
 	}
 	return object
 }

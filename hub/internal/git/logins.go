@@ -122,3 +122,14 @@ func (f accountFile) read() string {
 func (f accountFile) write(account string) bool {
 	return f != "" && atomicfile.WriteFile(string(f), []byte(account), 0o600) == nil
 }
+
+// typedLogin is the login in an address, and the account that it may name instead of a token.
+func typedLogin(typed *url.URL) (given *login, account string) {
+	if typed == nil || typed.User == nil {
+		return nil, ""
+	}
+	if _, hasPassword := typed.User.Password(); !hasPassword && isAccountName(typed.User.Username()) {
+		account = typed.User.Username()
+	}
+	return &login{user: typed.User, from: "the login in the address"}, account
+}

@@ -53,7 +53,8 @@ func (s *objects) missing(names []id) (absent []id) {
 	seen := map[id]bool{}
 	for _, name := range names {
 		if !seen[name] && s.get(name) == nil {
-			absent, seen[name] = append(absent, name), true
+			absent = append(absent, name)
+			seen[name] = true
 		}
 	}
 	return absent

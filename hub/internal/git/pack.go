@@ -139,7 +139,8 @@ func (p *packReader) readDistance() (int64, error) {
 	distance := int64(-1)
 	for range 8 {
 		b, err := p.in.ReadByte()
-		if distance = (distance+1)<<7 | int64(b&0x7f); err != nil || b < 0x80 {
+		distance = (distance+1)<<7 | int64(b&0x7f)
+		if isLast := b < 0x80; isLast || err != nil {
 			return distance, err
 		}
 	}

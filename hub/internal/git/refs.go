@@ -62,25 +62,30 @@ func (r *repository) settle(ctx context.Context, a address.Address) (address.Add
 	}
 	if a.RefAndPath != "" {
 		a.Version, a.Path = splitRef(a.RefAndPath, isRef)
-		a.Version, a.RefAndPath, a.MayBeFile = shortRef(refs, a.Version), "", true
+		a.Version = shortRef(refs, a.Version)
+		a.RefAndPath, a.MayBeFile = "", true
 	}
-	if word := a.RefOrName; word != "" {
-		a.RefOrName = ""
-		if _, isRange := address.TagRange(word); a.Version == "" && isRange && !isRef(word) {
-			a.Version = word
-		} else if a.Version != "" || !isRef(word) && !looksLikeCommit(word) {
-			a.Name = word
-		} else if err := r.checkNotSkill(ctx, a, word); err != nil {
+	word := a.RefOrName
+	a.RefOrName = ""
+	_, isRange := address.TagRange(word)
+	switch {
+	case word == "":
+	case a.Version == "" && isRange && !isRef(word):
+		a.Version = word
+	case a.Version == "" && (isRef(word) || looksLikeCommit(word)):
+		if err := r.checkNotSkill(ctx, a, word); err != nil {
 			return a, err
-		} else {
-			a.Version = word
 		}
+		a.Version = word
+	default:
+		a.Name = word
 	}
 	if looksLikeCommit(a.Version) && !isRef(a.Version) {
 		commit, err := r.commitOf(ctx, a.Version)
-		if a.Version = commit.String(); err != nil {
+		if err != nil {
 			return a, err
 		}
+		a.Version = commit.String()
 	}
 	return a, nil
 }
@@ -123,8 +128,8 @@ func (r *repository) checkNotSkill(ctx context.Context, a address.Address, word 
 	if err != nil || !found {
 		return err
 	}
-	if _, notVersion := semver.NewVersion(word); notVersion == nil || looksLikeCommit(word) {
-		// Nobody names a skill so and its folder otherwise: that spares reading every SKILL.md.
+	if _, err := semver.NewVersion(word); err == nil || looksLikeCommit(word) {
+		// A skill with such a name would have a folder of that name. Looking for one spares reading every SKILL.md.
 		dirs, err := tree.Everywhere(ctx, top)
 		if err != nil || !slices.ContainsFunc(dirs, func(dir source.Entry) bool { return dir.Name == word }) {
 			return err
@@ -206,9 +211,11 @@ func (r *repository) tags(ctx context.Context) ([]string, error) {
 	var versions []*semver.Version
 	var tags []string
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
-		if tag, ok := strings.CutPrefix(ref, tagsPrefix); !ok {
+		tag, isTag := strings.CutPrefix(ref, tagsPrefix)
+		if !isTag {
 			continue
-		} else if version, err := semver.NewVersion(tag); err == nil {
+		}
+		if version, err := semver.NewVersion(tag); err == nil {
 			versions = append(versions, version)
 		} else {
 			tags = append(tags, tag)

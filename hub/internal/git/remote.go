@@ -70,7 +70,7 @@ func (r *remote) readAdvertisement(reply *packets) error {
 	overHTTP := false
 	readLine := func(line string) {
 		line, capabilities, _ := strings.Cut(line, "\x00")
-		switch object, name, _ := strings.Cut(line, " "); {
+		switch {
 		case strings.HasPrefix(line, "# service="):
 			overHTTP = true
 		case line == "version 2":
@@ -78,6 +78,7 @@ func (r *remote) readAdvertisement(reply *packets) error {
 		case r.version2:
 			capabilities = strings.TrimPrefix(line, "fetch=")
 		default:
+			object, name, _ := strings.Cut(line, " ")
 			r.addAdvertised(name, object)
 		}
 		for capability := range strings.FieldsSeq(capabilities) {
@@ -233,12 +234,13 @@ func (r *remote) fetch(ctx context.Context, wants []id, arguments []string, limi
 	defer stream.Close()
 	reply := newPackets(ctx, r.label, stream)
 	err = r.readPack(reply, limit)
-	switch _, known := errors.AsType[*fault.Error](err); {
+	_, described := errors.AsType[*fault.Error](err)
+	switch {
 	case err == nil:
 		reply.drain()
 	case ctx.Err() != nil:
 		return web.CutOff(ctx, r.label)
-	case !known && !errors.Is(err, source.ErrTooLarge):
+	case !described && !errors.Is(err, source.ErrTooLarge):
 		return fault.New(fault.Integrity, "%s sent a damaged pack: %w", r.label, err).WithHint("Try again; if it stays so, tell its owner.")
 	}
 	return err

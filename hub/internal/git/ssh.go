@@ -89,7 +89,8 @@ func (t *sshTransport) start(ctx context.Context, request []byte, version2 bool)
 		return nil, web.Unreachable(ctx, t.location, errors.Join(err, session.Close()))
 	}
 	return t.web.Watch(ctx, t.location, reply, func() {
-		if stop(); !reply.closed.Load() {
+		stop()
+		if !reply.closed.Load() {
 			_ = t.Close() // a stalled server would not answer the end of a session either
 		}
 	}), nil
@@ -144,7 +145,8 @@ func (t *sshTransport) target() (*url.URL, error) {
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "%s is not a valid SSH address", t.location).WithHint("Write it as git@host:owner/repo.git.")
 	}
-	if t.path = cmp.Or(t.path, target.Path); strings.HasPrefix(t.path, "/~") {
+	t.path = cmp.Or(t.path, target.Path)
+	if strings.HasPrefix(t.path, "/~") {
 		t.path = t.path[1:]
 	}
 	return target, nil

@@ -24,7 +24,8 @@ type sshReply struct {
 
 func (r *sshReply) Read(p []byte) (int, error) {
 	n, err := r.stdout.Read(p)
-	if r.started = r.started || n > 0; !r.started && errors.Is(err, io.EOF) && r.session.Wait() != nil && len(r.stderr) > 0 {
+	r.started = r.started || n > 0
+	if !r.started && errors.Is(err, io.EOF) && r.session.Wait() != nil && len(r.stderr) > 0 {
 		return 0, hiddenError{fault.New(fault.NotFound, "%s cannot be read: %s", r.label, web.Excerpt(string(r.stderr))).
 			WithHint("Check the address, and that your SSH key may read that repository.")}
 	}

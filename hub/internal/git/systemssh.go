@@ -94,7 +94,7 @@ type systemSSH struct {
 }
 
 func (h *Hub) newSystemSSH(ctx context.Context, s *setup, label string, target sshTarget, program sshProgram) *systemSSH {
-	c := &systemSSH{hub: h, label: label, target: target, program: program, run: s.programs.with("GIT_PROTOCOL=version=2")}
+	c := &systemSSH{hub: h, label: label, target: target, program: program, run: s.with("GIT_PROTOCOL=version=2")}
 	if h.SSH.Agent != "" {
 		c.run = c.run.with("SSH_AUTH_SOCK=" + h.SSH.Agent)
 	}

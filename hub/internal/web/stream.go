@@ -76,7 +76,8 @@ func (s *Stream) Read(p []byte) (int, error) {
 		s.reported = time.Now()
 		s.client.ReportDownload(s.name, s.received)
 	}
-	switch _, described := errors.AsType[*fault.Error](err); {
+	_, described := errors.AsType[*fault.Error](err)
+	switch {
 	case described:
 	case err != nil && s.timedOut.Load():
 		err = Unreachable(s.ctx, s.name, os.ErrDeadlineExceeded)

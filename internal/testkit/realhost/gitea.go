@@ -11,8 +11,11 @@ import (
 	"testing"
 )
 
-// GiteaUser owns every repository on a Gitea, and signs in with GiteaPassword.
-const GiteaUser, GiteaPassword = "ana", "correct-horse"
+// The account that owns every repository on a Gitea.
+const (
+	GiteaUser     = "ana"
+	GiteaPassword = "correct-horse"
+)
 
 // Gitea is the real program, running on loopback with HTTP, SSH and Git LFS.
 type Gitea struct {
@@ -97,7 +100,8 @@ func (g *Gitea) API(method, path, body string) {
 		g.t.Fatal(err)
 	}
 	defer response.Body.Close()
-	if said, _ := io.ReadAll(response.Body); response.StatusCode/100 != 2 {
+	if response.StatusCode/100 != 2 {
+		said, _ := io.ReadAll(response.Body)
 		g.t.Fatalf("%s %s: %s %s", method, path, response.Status, said)
 	}
 }

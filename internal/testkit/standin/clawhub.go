@@ -61,12 +61,14 @@ func (h *Hubs) published() (all []published) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			if version, err := semver.NewVersion(entry.Name()); err == nil {
-				if p.versions = append(p.versions, entry.Name()); p.latest == "" || version.Prerelease() == "" && version.GreaterThan(semver.MustParse(p.latest)) {
+				p.versions = append(p.versions, entry.Name())
+				if p.latest == "" || version.Prerelease() == "" && version.GreaterThan(semver.MustParse(p.latest)) {
 					p.latest = entry.Name()
 				}
 			}
 		}
-		if p.latest = cmp.Or(p.Tags["latest"], p.latest); p.latest != "" {
+		p.latest = cmp.Or(p.Tags["latest"], p.latest)
+		if p.latest != "" {
 			p.Tags["latest"] = p.latest
 		}
 		if s, err := skill.Load(filepath.Join(dir, p.latest), skill.Limits{}); err == nil {
