@@ -1,43 +1,30 @@
 package mcpfile
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/files/keyed"
 )
 
 // maxFile bounds an agent's file. Claude Code keeps much else in its own, which grows to megabytes.
 const maxFile = 64 << 20
 
 // members is a JSON object whose values are not decoded yet.
-type members map[string]json.RawMessage
-
-// format edits the text of a file in place, so that comments, order and layout survive.
-type format interface {
-	// servers gives each entry as JSON.
-	servers() (members, error)
-	// patch sets fields in an entry, which it creates if need be; a nil value deletes one.
-	patch(key string, changes []field) error
-	String() string
-}
+type members = keyed.Members
 
 // Document is the content of one agent's file.
 type Document struct {
-	agent              Agent
-	format             format
-	entries            members
-	original           []byte
-	bom, crlf, changed bool
+	agent   Agent
+	path    string
+	file    *keyed.File
+	entries members
 }
 
 // Read parses the agent's file at path. One that is missing has no servers.
@@ -55,31 +42,29 @@ func (a Agent) Read(path string) (*Document, error) {
 	return a.Parse(path, data)
 }
 
-const byteOrderMark = "\xef\xbb\xbf"
-
 // Parse reads data; path is for messages.
 func (a Agent) Parse(path string, data []byte) (*Document, error) {
-	text, err := textfile.Decode(path, data)
+	file, err := keyed.Parse(path, data)
 	if err != nil {
 		return nil, err
 	}
-	if utf16 := bytes.IndexByte(data, 0) >= 0; !utf16 && !utf8.Valid(data) {
-		return nil, fault.New(fault.Invalid, "%s is not UTF-8", path).WithHint("Save it as UTF-8.")
-	}
-	d := &Document{agent: a, original: data, bom: bytes.HasPrefix(data, []byte(byteOrderMark)), crlf: bytes.Contains(data, []byte("\r\n"))}
-	if strings.HasSuffix(path, ".toml") {
-		d.format = &tomlText{path: path, section: a.section, text: text}
-	} else if d.format, err = parseJSON(path, a.section, text); err != nil {
-		return nil, err
-	}
-	if d.entries, err = d.format.servers(); err != nil {
+	d := &Document{agent: a, path: path, file: file}
+	if err := d.readServers(); err != nil {
 		return nil, err
 	}
 	return d, nil
 }
 
-func unparsable(format string, args ...any) error {
-	return fault.New(fault.Invalid, format, args...).WithHint("The file was left as it is. Correct it, then run the command again.")
+func (d *Document) readServers() error {
+	section, err := d.file.Get(d.agent.section)
+	d.entries = nil
+	if err != nil || section == nil || json.Unmarshal(section, &d.entries) == nil {
+		return err
+	}
+	if strings.HasSuffix(d.path, ".toml") {
+		return keyed.Unparsable("%s: %s is not a table of servers", d.path, d.agent.section)
+	}
+	return keyed.Unparsable("%s: %s is not an object", d.path, d.agent.section)
 }
 
 // Keys lists the servers in order.
@@ -93,7 +78,7 @@ func (d *Document) Put(key string, entry Entry) (action string, err error) {
 	_ = json.Unmarshal(raw, &old) // what is no object has no field to keep
 	var changes []field
 	for _, f := range entry.fields {
-		if !sameJSON(old[f.name], f.value) {
+		if !keyed.Same(old[f.name], f.value) {
 			changes = append(changes, f)
 		}
 	}
@@ -106,11 +91,12 @@ func (d *Document) Put(key string, entry Entry) (action string, err error) {
 	if len(changes) == 0 {
 		return "skip", nil
 	}
-	if err := d.format.patch(key, changes); err != nil {
-		return "", err
+	for _, change := range changes {
+		if err := d.file.Set([]string{d.agent.section, key, change.name}, change.value); err != nil {
+			return "", err
+		}
 	}
-	d.changed = true
-	d.entries, err = d.format.servers()
+	err = d.readServers()
 	if known {
 		return "update", err
 	}
@@ -125,29 +111,12 @@ var connectionFields = []string{
 
 // saysNothing reports whether a field only spells out what leaving it out would mean.
 func saysNothing(name string, value json.RawMessage, entry Entry) bool {
-	is := func(text string) bool { return sameJSON(value, json.RawMessage(text)) }
+	is := func(text string) bool { return keyed.Same(value, json.RawMessage(text)) }
 	if name == "type" {
 		return entry.stdio && (is(`"stdio"`) || is(`"local"`))
 	}
 	return entry.stdio && (name == "args" && is("[]") || name == "env" && is("{}"))
 }
 
-func sameJSON(a, b json.RawMessage) bool {
-	var left, right any
-	return json.Unmarshal(a, &left) == nil && json.Unmarshal(b, &right) == nil && reflect.DeepEqual(left, right)
-}
-
 // Bytes is the file's content, with the line ends and the byte order mark that it had.
-func (d *Document) Bytes() []byte {
-	if !d.changed {
-		return d.original
-	}
-	text := d.format.String()
-	if d.crlf {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	if d.bom {
-		text = byteOrderMark + text
-	}
-	return []byte(text)
-}
+func (d *Document) Bytes() []byte { return d.file.Bytes() }

@@ -63,7 +63,8 @@ func (d *Document) ForFolder(root string) *Document {
 	var file struct {
 		Projects map[string]struct{ MCPServers members }
 	}
-	_ = json.Unmarshal([]byte(d.format.String()), &file) // another agent's file has none
+	projects, _ := d.file.Get("projects") // another agent's file has none
+	_ = json.Unmarshal(projects, &file.Projects)
 	return &Document{agent: d.agent, entries: file.Projects[filepath.ToSlash(root)].MCPServers}
 }
 

@@ -1,6 +1,7 @@
-package mcpfile
+package keyed
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -14,29 +15,45 @@ import (
 	"github.com/skillctl/skillctl/internal/files/textfile"
 )
 
-// tomlText is Codex's file. The library reads TOML but drops comments when it
+// tomlText is a TOML file. The library reads TOML but drops comments when it
 // writes, so changes are made to the text, at the places that its parser reports.
-type tomlText struct{ path, section, text string }
+type tomlText struct {
+	path, text string
+	// document is the text decoded. The library gives arbitrary TOML in no other shape.
+	document map[string]any
+}
+
+func parseTOML(path, text string) (*tomlText, error) {
+	t := &tomlText{path: path, text: text}
+	err := toml.Unmarshal([]byte(text), &t.document)
+	if err == nil {
+		return t, nil
+	}
+	if conflict := textfile.CheckConflicts(path, text); conflict != nil {
+		return nil, conflict
+	}
+	reason := strings.TrimPrefix(err.Error(), "toml: ")
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := located.Position()
+		return nil, Unparsable("%s:%d: not valid TOML: %s", path, line, reason)
+	}
+	return nil, Unparsable("%s: not valid TOML: %s", path, reason)
+}
 
 func (t *tomlText) String() string { return t.text }
 
-func (t *tomlText) servers() (members, error) {
-	var document map[string]any
-	if err := toml.Unmarshal([]byte(t.text), &document); err != nil {
-		if conflict := textfile.CheckConflicts(t.path, t.text); conflict != nil {
-			return nil, conflict
-		}
-		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := located.Position()
-			return nil, unparsable("%s:%d: not valid TOML: %s", t.path, line, strings.TrimPrefix(err.Error(), "toml: "))
-		}
-		return nil, unparsable("%s: not valid TOML: %s", t.path, strings.TrimPrefix(err.Error(), "toml: "))
+func (t *tomlText) names() []string { return slices.Collect(maps.Keys(t.document)) }
+
+func (t *tomlText) get(name string) (json.RawMessage, error) {
+	value, ok := t.document[name]
+	if !ok {
+		return nil, nil
 	}
-	var entries members
-	if data, err := json.Marshal(document[t.section]); err != nil || json.Unmarshal(data, &entries) != nil {
-		return nil, unparsable("%s: %s is not a table of servers", t.path, t.section)
+	data, err := json.Marshal(value)
+	if err != nil {
+		return nil, Unparsable("%s: %s holds a number that is not finite", t.path, name)
 	}
-	return entries, nil
+	return data, nil
 }
 
 // statement is a table's header, or a key with its value.
@@ -72,41 +89,41 @@ func (t *tomlText) statements() (all []statement) {
 	return all
 }
 
-func (t *tomlText) patch(key string, changes []field) error {
-	before := t.text
-	if !strings.HasSuffix(t.text, "\n") && t.text != "" {
-		t.text += "\n"
+func (t *tomlText) set(path []string, value json.RawMessage) error {
+	edited := tomlText{text: t.text}
+	if !strings.HasSuffix(edited.text, "\n") && edited.text != "" {
+		edited.text += "\n"
 	}
-	for _, change := range changes {
-		t.set([]string{t.section, key}, change)
-	}
+	entry := path[:len(path)-1]
+	edited.setField(entry, path[len(entry)], value)
 	// A table that was written inline, as a whole, cannot be added to.
-	if _, err := t.servers(); err != nil {
-		t.text = before
-		return fault.New(fault.Invalid, "%s: %s is written inline, and cannot be changed in place", t.path, key).
-			WithHint("Write each server as a [%s.NAME] table.", t.section)
+	parsed, err := parseTOML(t.path, edited.text)
+	if err != nil {
+		return fault.New(fault.Invalid, "%s: %s is written inline, and cannot be changed in place", t.path, path[max(0, len(path)-2)]).
+			WithHint("Write it as a [%s] table.", tomlKey(entry...))
 	}
+	*t = *parsed
 	return nil
 }
 
-// set replaces a field where it stands, or adds it after the entry's last one.
-func (t *tomlText) set(entry []string, change field) {
-	path := append(slices.Clone(entry), change.name)
-	if t.setMembers(path, change.value) {
+// setField replaces a field where it stands, or adds it after the entry's last one.
+func (t *tomlText) setField(entry []string, name string, value json.RawMessage) {
+	path := append(slices.Clone(entry), name)
+	if t.setMembers(path, value) {
 		return
 	}
-	line := func(table []string) string { return tomlKey(path[len(table):]...) + " = " + tomlValue(change.value) }
+	line := func(table []string) string { return tomlKey(path[len(table):]...) + " = " + tomlValue(value) }
 	for _, s := range slices.Backward(t.statements()) {
 		switch {
 		case !hasPrefix(s.path, path):
-		case !s.header && len(s.path) == len(path) && change.value != nil:
+		case !s.header && len(s.path) == len(path) && value != nil:
 			t.text = t.text[:s.start] + t.commentsIn(s) + line(s.table) + t.text[s.end:]
 			return
 		default:
 			t.cut(s)
 		}
 	}
-	if change.value == nil {
+	if value == nil {
 		return
 	}
 	for _, s := range slices.Backward(t.statements()) {
@@ -126,12 +143,12 @@ func (t *tomlText) set(entry []string, change field) {
 // way, so that each comment stays beside its key.
 func (t *tomlText) setMembers(path []string, value json.RawMessage) (done bool) {
 	inside := func(s statement) bool { return len(s.path) > len(path) && hasPrefix(s.path, path) }
-	var wanted members
+	var wanted Members
 	if json.Unmarshal(value, &wanted) != nil || !slices.ContainsFunc(t.statements(), inside) {
 		return false
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		t.set(path, field{name, wanted[name]})
+		t.setField(path, name, wanted[name])
 	}
 	for _, s := range slices.Backward(t.statements()) {
 		if inside(s) && wanted[s.path[len(path)]] == nil {
@@ -180,7 +197,7 @@ func tomlKey(parts ...string) string {
 	written := slices.Clone(parts)
 	for i, part := range parts {
 		if part == "" || strings.Trim(part, bare) != "" {
-			written[i] = tomlValue(encode(part))
+			written[i] = tomlString(part)
 		}
 	}
 	return strings.Join(written, ".")
@@ -189,7 +206,7 @@ func tomlKey(parts ...string) string {
 // tomlValue rewrites JSON, whose strings are TOML's too but for the character DEL.
 func tomlValue(value json.RawMessage) string {
 	var list []json.RawMessage
-	var table members
+	var table Members
 	var items []string
 	switch {
 	case json.Unmarshal(value, &list) == nil:
@@ -204,4 +221,9 @@ func tomlValue(value json.RawMessage) string {
 		return "{ " + strings.Join(items, ", ") + " }"
 	}
 	return strings.ReplaceAll(string(value), "\x7f", `\u007f`)
+}
+
+func tomlString(text string) string {
+	quoted, _ := textfile.EncodeJSON(text) // a string always encodes
+	return tomlValue(bytes.TrimSpace(quoted))
 }

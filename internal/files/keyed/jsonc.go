@@ -1,4 +1,4 @@
-package mcpfile
+package keyed
 
 import (
 	"bytes"
@@ -14,13 +14,12 @@ import (
 
 // jsonText is JSON, with comments and trailing commas if its owner put them in.
 type jsonText struct {
-	path, section string
-	root          hujson.Value
+	root hujson.Value
 	// step is one level of the file's indentation.
 	step string
 }
 
-func parseJSON(path, section, text string) (*jsonText, error) {
+func parseJSON(path, text string) (*jsonText, error) {
 	if strings.TrimSpace(text) == "" {
 		text = "{}\n"
 	} else if !strings.HasSuffix(text, "\n") && strings.Contains(text[strings.LastIndexAny(text, "}\n")+1:], "//") {
@@ -34,13 +33,13 @@ func parseJSON(path, section, text string) (*jsonText, error) {
 		var line, column int
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
 		// The library's own message quotes the text, which may be a secret.
-		return nil, unparsable("%s:%d: not valid JSON at column %d", path, line, column)
+		return nil, Unparsable("%s:%d: not valid JSON at column %d", path, line, column)
 	}
 	top, ok := root.Value.(*hujson.Object)
 	if !ok {
-		return nil, unparsable("%s does not hold a JSON object", path)
+		return nil, Unparsable("%s does not hold a JSON object", path)
 	}
-	j := &jsonText{path: path, section: section, root: root, step: "  "}
+	j := &jsonText{root: root, step: "  "}
 	if len(top.Members) > 0 {
 		if indent, _ := indentOf(top.Members[0]); indent != "" {
 			j.step = indent
@@ -51,23 +50,28 @@ func parseJSON(path, section, text string) (*jsonText, error) {
 
 func (j *jsonText) String() string { return string(j.root.Pack()) }
 
-func (j *jsonText) servers() (members, error) {
+func (j *jsonText) get(name string) (json.RawMessage, error) {
 	top := j.root.Value.(*hujson.Object)
-	var entries members
-	if at := find(top, j.section); at >= 0 {
-		section := top.Members[at].Value.Clone()
-		section.Standardize()
-		if json.Unmarshal(section.Pack(), &entries) != nil {
-			return nil, unparsable("%s: %s is not an object", j.path, j.section)
-		}
+	at := find(top, name)
+	if at < 0 {
+		return nil, nil
 	}
-	return entries, nil
+	value := top.Members[at].Value.Clone()
+	value.Minimize()
+	return value.Pack(), nil
 }
 
-func (j *jsonText) patch(key string, changes []field) error {
+func (j *jsonText) names() (names []string) {
+	for _, member := range j.root.Value.(*hujson.Object).Members {
+		names = append(names, nameOf(member))
+	}
+	return names
+}
+
+func (j *jsonText) set(path []string, value json.RawMessage) error {
 	object := j.root.Value.(*hujson.Object)
 	indent := ""
-	for _, name := range []string{j.section, key} {
+	for _, name := range path[:len(path)-1] {
 		member, inner := j.member(object, indent, name)
 		if _, ok := member.Value.Value.(*hujson.Object); !ok {
 			member.Value.Value = &hujson.Object{}
@@ -75,20 +79,16 @@ func (j *jsonText) patch(key string, changes []field) error {
 		object = member.Value.Value.(*hujson.Object)
 		indent = inner
 	}
-	for _, change := range changes {
-		if change.value == nil {
-			remove(object, change.name)
-			continue
-		}
-		if err := j.set(object, indent, change.name, change.value); err != nil {
-			return err
-		}
+	name := path[len(path)-1]
+	if value == nil {
+		remove(object, name)
+		return nil
 	}
-	return nil
+	return j.setMember(object, indent, name, value)
 }
 
-// set goes through an object such as env member by member, so that the comments in it stay.
-func (j *jsonText) set(object *hujson.Object, indent, name string, value json.RawMessage) error {
+// setMember goes through an object such as env member by member, so that the comments in it stay.
+func (j *jsonText) setMember(object *hujson.Object, indent, name string, value json.RawMessage) error {
 	member, inner := j.member(object, indent, name)
 	parsed, err := hujson.Parse(value)
 	if err != nil {
@@ -107,7 +107,7 @@ func (j *jsonText) set(object *hujson.Object, indent, name string, value json.Ra
 			}
 		}
 		for _, next := range wanted.Members {
-			if err := j.set(existing, inner, nameOf(next), next.Value.Pack()); err != nil {
+			if err := j.setMember(existing, inner, nameOf(next), next.Value.Pack()); err != nil {
 				return err
 			}
 		}
