@@ -242,8 +242,9 @@ func TestStdioSurvivesLinesThatAreNoMessage(t *testing.T) {
 func TestHTTPGuards(t *testing.T) {
 	u := newMCPUser(t)
 	u.writeSkill("tree/tide", "Tide tables", "Text.")
-	// No machine has this address, so it could not be opened even with no check.
-	if out, err := u.command(binary, "serve", "--addr", "192.0.2.1:0").CombinedOutput(); err == nil || !strings.Contains(string(out), "SKILLCTL_API_TOKEN is not set") {
+	// The port is taken, so nothing could be opened even with no check.
+	_, takenPort, _ := strings.Cut(strings.TrimPrefix(noHub, "http://"), ":")
+	if out, err := u.command(binary, "serve", "--addr", ":"+takenPort).CombinedOutput(); err == nil || !strings.Contains(string(out), "SKILLCTL_API_TOKEN is not set") {
 		t.Errorf("on another interface with no token: %v, %s", err, out)
 	}
 	u.env = append(u.env, "SKILLCTL_API_TOKEN=sesame\n")
