@@ -86,8 +86,10 @@ func (a *App) WritePrompt(ctx context.Context, file string) (_ Prompt, changed b
 	if err != nil {
 		return p, false, err
 	}
-	changed, err = all[len(all)-1].EditFile(ctx, "prompt", filepath.Join(dir, filepath.Base(path)), 0o644, func(old []byte) ([]byte, error) {
-		return prompt.Splice(path, old, p.Text)
-	})
-	return p, changed, err
+	edit := workspace.FileEdit{Path: filepath.Join(dir, filepath.Base(path)), Perm: 0o644, Edit: func(old []byte) ([]byte, bool, error) {
+		data, err := prompt.Splice(path, old, p.Text)
+		return data, false, err // only skillctl's own block changes
+	}}
+	report, err := all[len(all)-1].EditFiles(ctx, "prompt", edit)
+	return p, report.Wrote, err
 }

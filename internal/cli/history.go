@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
+	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -20,7 +22,8 @@ func newHistoryCommand(in *invocation) *cobra.Command {
 		GroupID: groupSwitch,
 		Short:   "List past changes, newest first",
 		Example: `  skillctl history
-  skillctl history -v    # with the folders that hold what was displaced`,
+  skillctl history -v    # with the folders that hold what was displaced
+  skillctl history restore 12 pdf`,
 		Args: cobra.NoArgs,
 		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
 			ws, err := a.Workspace(ctx)
@@ -41,7 +44,34 @@ func newHistoryCommand(in *invocation) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    in.run(in.clearHistory),
 	}))
+	cmd.AddCommand(newRestoreCommand(in))
 	return cmd
+}
+
+func newRestoreCommand(in *invocation) *cobra.Command {
+	return in.allowDryRun(&cobra.Command{
+		Use:   "restore ID [NAME…]",
+		Short: "Bring back what one change displaced",
+		Long: `Bring back what one change displaced, whatever came after it: all of it, or the
+named skills. What stands in the way goes to the history in turn.`,
+		Example: `  skillctl history restore 12
+  skillctl history restore 12 pdf`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
+			id, err := strconv.Atoi(args[0])
+			if err != nil {
+				return fault.New(fault.Usage, "%q is not the number of a change", args[0]).WithHint("`skillctl history` lists them, each with its number.")
+			}
+			outcome := change.Run(ctx, a, change.Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+				return ws.Restore(ctx, id, args[1:]...)
+			}))
+			summary := in.did("Restored", "Dry run: this would restore") + " what change " + args[0] + " displaced"
+			if !outcome.Wrote {
+				summary = "What change " + args[0] + " displaced is back already"
+			}
+			return in.printOutcome(outcome, summary+" in "+a.Short(outcome.Root))
+		}),
+	})
 }
 
 func (in *invocation) printHistory(history []workspace.Operation, where string) error {
@@ -51,12 +81,14 @@ func (in *invocation) printHistory(history []workspace.Operation, where string) 
 	var rows [][]string
 	for _, op := range history {
 		var skills []string
-		for _, change := range op.Changes {
-			skills = append(skills, change.Skill)
+		for _, changed := range op.Changes {
+			skills = append(skills, changed.Skill)
 		}
 		state, kept := "", ""
 		if op.Undone {
 			state = "undone"
+		} else if op.Kept {
+			state = "kept"
 		}
 		if in.out.Verbose {
 			kept = op.Path

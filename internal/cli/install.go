@@ -105,7 +105,7 @@ func (in *invocation) install(ctx context.Context, a *app.App, o installOptions)
 	request := change.Install(a, o.InstallOptions)
 	if len(o.Addresses) == 0 {
 		in.whenEmpty = noSkillsYet
-		request = change.Sync(workspace.SyncOptions{Frozen: o.frozen, Force: o.How.Force, AllowRisky: o.How.AllowRisky})
+		request = change.Sync(workspace.SyncOptions{ChooseLocked: in.lockChooser(ctx), Frozen: o.frozen, Force: o.How.Force, AllowRisky: o.How.AllowRisky})
 	}
 	request.Workspace = ws
 	return in.apply(ctx, a, request)

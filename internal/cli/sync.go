@@ -30,6 +30,7 @@ overwritten. With --from active, carry edits made in a copy back instead.`,
 			switch from {
 			case "":
 				in.whenEmpty = noSkillsYet
+				options.ChooseLocked = in.lockChooser(ctx)
 				return in.apply(ctx, a, change.Sync(options))
 			case "active":
 				return in.apply(ctx, a, change.SyncBack(options.Force, names))
@@ -45,6 +46,17 @@ overwritten. With --from active, carry edits made in a copy back instead.`,
 	flags.BoolVar(&options.AllowRisky, "allow-risky", false, "accept what the audit or the hub objects to")
 	cmd.PreRunE = notTogether([2]string{"merge", "force"}, [2]string{"from", "frozen"}, [2]string{"from", "merge"})
 	return in.allowDryRun(cmd)
+}
+
+// lockChooser asks which side of a merge in the lockfile to keep. It is nil with nobody to ask.
+func (in *invocation) lockChooser(ctx context.Context) func(workspace.LockConflict) (bool, error) {
+	if !in.out.CanAsk() {
+		return nil
+	}
+	return func(c workspace.LockConflict) (takeOurs bool, err error) {
+		side, err := in.out.PickOne(ctx, "Both sides of the merge have changed "+c.Skill+":", [][]string{{"ours", c.Ours}, {"theirs", c.Theirs}})
+		return side == 0, err
+	}
 }
 
 // notTogether refuses each pair of flags, in plainer words than cobra's own check.

@@ -16,7 +16,8 @@ func newUndoCommand(in *invocation) *cobra.Command {
 		GroupID: groupSwitch,
 		Short:   "Reverse the last change",
 		Long: `Reverse the last change, a removal or a --force included, with no network. Run it
-again to go further back. It refuses if those skills have changed since.`,
+again to go further back. It refuses if those skills have changed since;
+` + "`history restore`" + ` reaches past that.`,
 		Example: `  skillctl undo --dry-run
   skillctl undo`,
 		Args: cobra.NoArgs,

@@ -129,7 +129,12 @@ func orEmpty(getenv func(string) string) func(string) string {
 // Update lets change edit the list, and writes what it changed, under a lock.
 // Keys that this package does not know survive, also inside a changed entry.
 func (f File) Update(ctx context.Context, change func(List) error) error {
-	return config.Update(ctx, f.Path, sectionKey, func(written *object) error {
+	return config.Rewrite(ctx, f.Path, func(old []byte) ([]byte, error) { return f.Edit(old, change) })
+}
+
+// Edit is Update for a caller that reads and writes the file itself: it gives the next content.
+func (f File) Edit(content []byte, change func(List) error) ([]byte, error) {
+	return config.Edit(f.Path, content, sectionKey, func(written *object) error {
 		var s section
 		raw, err := json.Marshal(*written)
 		if err == nil {

@@ -123,13 +123,3 @@ func (v *view) switchedIn(f *folder, steps []*step) map[string]bool {
 	}
 	return enabled
 }
-
-func union(a, b []string) []string {
-	all := slices.Clone(a)
-	for _, item := range b {
-		if !slices.Contains(all, item) {
-			all = append(all, item)
-		}
-	}
-	return all
-}

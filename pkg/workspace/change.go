@@ -4,21 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"runtime"
-	"slices"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
-// errAlreadySo is a task's way to say that there is nothing to plan.
-var errAlreadySo = errors.New("already as wanted")
-
-// wish is what a verb wants of the workspace.
+// wish is all that a verb wants of the workspace.
 type wish struct {
-	tasks []task
+	intents []intent
+	// steps need no planning: they reverse an operation, or write a file.
+	steps []*step
 	// settings, if set, replace the manifest's.
 	settings *manifest.Settings
 	// create makes the manifest and lockfile even if no skill changes.
@@ -27,41 +24,8 @@ type wish struct {
 	frozen bool
 	// mostlyIdle has each skill glanced at first, and read only if it may need something done.
 	mostlyIdle bool
-	// amend adds to the operation what only undo needs.
-	amend func(*operation)
-}
-
-// task is one skill's part of a wish. Most have an intent, which the planner turns
-// into a step; a few bring their own step.
-type task struct {
-	name   string
-	intend func() (intent, error)
-	step   func() (*step, error)
-}
-
-// eachTracked makes a task for each name, or for every skill in the manifest.
-func (v *view) eachTracked(names []string, intend func(name string) (intent, error)) (tasks []task) {
-	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(v.records.manifest.Skills))
-	}
-	seen := map[string]bool{}
-	for _, name := range names {
-		if !seen[name] {
-			seen[name] = true
-			tasks = append(tasks, task{name: name, intend: func() (intent, error) { return intend(name) }})
-		}
-	}
-	return tasks
-}
-
-// keep is the intent to leave a skill as the records have it.
-func (v *view) keep(name string) (intent, error) {
-	r := v.records.of(name)
-	if r.Entry == nil {
-		return intent{}, v.unknown(name)
-	}
-	entry := *r.Entry
-	return intent{action: ActionRepair, entry: &entry, lock: r.Lock}, nil
+	// undoes is the operation that the steps reverse, if they do.
+	undoes *operation
 }
 
 // change runs one verb: it asks for the wish, plans each skill and applies the plan.
@@ -72,48 +36,26 @@ func (w *Workspace) change(ctx context.Context, command string, build func(*view
 		if err != nil {
 			return err
 		}
-		steps := v.planAll(wanted)
+		steps := append(v.planAll(wanted), wanted.steps...)
 		if v.downloads.pending() {
 			return errPending
 		}
 		op, err := v.newOperation(command, wanted, steps)
-		if err == nil && !w.options.DryRun {
-			err = v.apply(ctx, op)
-		}
 		if err != nil {
 			return err
 		}
-		report.Wrote = op.matters() && op.failure == nil
-		report.Warnings = append(append(report.Warnings, v.warnings...), op.warnings...)
-		for _, s := range steps {
-			if s.matters() {
-				s.err = cmp.Or(s.err, op.failure)
-			}
-			err = cmp.Or(err, s.err)
-			report.add(s)
+		if err := w.apply(ctx, op, v.records); err != nil {
+			return err
 		}
-		if !w.options.DryRun {
-			err = cmp.Or(err, v.tellQwenPaw(ctx, steps))
+		report.Warnings = append(report.Warnings, v.warnings...)
+		failure := report.record(op, steps)
+		if w.options.DryRun {
+			return failure
 		}
-		return cmp.Or(err, op.failure)
+		untold := v.tellQwenPaw(ctx, steps)
+		return cmp.Or(failure, untold)
 	})
 	return report, err
-}
-
-func (r *Report) add(s *step) {
-	switch {
-	case s.err != nil:
-		change := skipped(s.Change.Skill, s.err)
-		change.Unpinned = s.Before.Lock != nil && s.Before.Lock.Unpinned
-		r.Changes = append(r.Changes, change)
-		return
-	case s.Change.Skill == "":
-	case s.matters():
-		r.Changes = append(r.Changes, s.Change)
-	default:
-		r.Unchanged = append(r.Unchanged, s.Change.Skill)
-	}
-	r.Warnings = append(r.Warnings, s.warnings...)
 }
 
 func (v *view) planAll(wanted wish) []*step {
@@ -123,47 +65,41 @@ func (v *view) planAll(wanted wish) []*step {
 		quick, done = v.glance()
 		defer done()
 	}
-	steps := make([]*step, len(wanted.tasks))
+	steps := make([]*step, len(wanted.intents))
 	inParallel(len(steps), func(i int) {
-		t := wanted.tasks[i]
+		in := wanted.intents[i]
 		if quick != nil {
-			if s, err := quick.planTask(t, wanted); err == nil && s.idle() {
+			if s, err := quick.plan(in, wanted); err == nil && s.idle() {
 				steps[i] = s
 				return
 			}
 		}
-		var err error
-		if steps[i], err = v.planTask(t, wanted); err != nil {
-			steps[i] = &step{Change: Change{Skill: t.name}, Before: v.records.of(t.name), After: v.records.of(t.name)}
+		s, err := v.plan(in, wanted)
+		if err != nil {
+			unchanged := v.records.of(in.name)
+			s = &step{Change: Change{Skill: in.name}, Before: unchanged, After: unchanged}
 		}
 		if !errors.Is(err, errAlreadySo) {
-			steps[i].err = err
+			s.err = err
 		}
+		steps[i] = s
 	})
 	return steps
 }
 
-func (v *view) planTask(t task, wanted wish) (*step, error) {
-	if t.step != nil {
-		return t.step()
-	}
-	in, err := t.intend()
-	if err != nil {
-		return nil, err
-	}
-	return v.plan(t.name, in, wanted)
-}
-
-// inParallel reuses a few goroutines, since growing a new stack costs as much as a small task.
+// inParallel runs do for each index. Small jobs share a goroutine, which costs as much as one of them.
 func inParallel(count int, do func(i int)) {
-	var workers sync.WaitGroup
-	var next atomic.Int64
-	for range min(count, 2*runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+	var group errgroup.Group
+	workers := 2 * runtime.GOMAXPROCS(0)
+	group.SetLimit(workers)
+	batch := max(1, count/(4*workers))
+	for first := 0; first < count; first += batch {
+		group.Go(func() error {
+			for i := first; i < min(first+batch, count); i++ {
 				do(i)
 			}
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = group.Wait() // no job fails
 }

@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -42,59 +41,81 @@ type FileDiff struct {
 func (w *Workspace) Diff(ctx context.Context, name string, upstream bool) (diff Diff, err error) {
 	err = w.withView(ctx, false, func(v *view) error {
 		diff = Diff{Skill: name, Local: []FileDiff{}, Upstream: []FileDiff{}}
-		_, p, err := v.inspect(name)
+		found, err := v.inspect(name)
 		if err != nil {
 			return err
 		}
-		base, err := p.diffLocal(&diff)
-		if diff.Compared = err == nil; err != nil || !upstream || p.intent.entry.Source == "" {
+		base, err := found.diffLocal(&diff)
+		if err != nil {
 			return err
 		}
-		bundle, isNew, err := v.newer(name)
-		if diff.Latest = diff.Resolved; isNew {
-			diff.Latest, diff.Upstream = bundle.Resolved, diffFiles(base, bundle.Files, "")
-		} else if lock := p.before.Lock; err == nil && lock != nil && !lock.Is(base.Digest()) && !lock.Unpinned {
-			var locked skill.Files // a pull has locked a version that is not synced yet
-			if locked, err = v.pristineFiles(name, lock); err == nil {
-				diff.Upstream = diffFiles(base, locked, "")
-			}
+		diff.Compared = true
+		if !upstream || found.record.Entry.Source == "" {
+			return nil
 		}
-		return err
+		return found.diffUpstream(&diff, base)
 	})
 	return diff, err
 }
 
-func (p *planner) diffLocal(diff *Diff) (base skill.Files, err error) {
+// diffLocal fills in the user's edits, and returns the version that they started from.
+func (s *installed) diffLocal(diff *Diff) (base skill.Files, err error) {
 	var current skill.Files
-	if p.content.load != nil {
-		if current, err = p.content.load(); err != nil {
+	if s.content.load != nil {
+		if current, err = s.content.load(); err != nil {
 			return nil, err
 		}
 	}
 	base = current
-	if found, overrides := p.view.builtins[p.name]; overrides && p.intent.entry.Source == "" {
-		base, err = found.Files(p.ws.options.Limits)
-	} else if lock := p.before.Lock; lock != nil && p.intent.entry.Source != "" {
-		if diff.Resolved = lock.Resolved; !lock.Is(p.tierDigest) && (!lock.Unpinned || lock.Imported != "") {
-			base, err = p.mergeBase(p.baseDigest())
+	builtin, overrides := s.view.builtins[s.name]
+	switch lock, isSourced := s.record.Lock, s.record.Entry.Source != ""; {
+	case overrides && !isSourced:
+		base, err = builtin.Files(s.view.ws.options.Limits)
+	case lock != nil && isSourced:
+		diff.Resolved = lock.Resolved
+		if !lock.Is(s.tier.digest) && lock.IsProven() {
+			base, err = s.base(s.baseDigest())
 		}
 	}
-	copies, copiesErr := p.editedCopies()
-	if err != nil || copiesErr != nil {
-		return nil, cmp.Or(err, copiesErr)
+	if err != nil {
+		return nil, err
 	}
 	if current != nil {
 		diff.Local = diffFiles(base, current, "")
 	}
+	copies, err := s.editedCopies()
 	for _, edited := range copies {
-		files, readErr := p.view.read(edited.folder, p.name)
-		copied := p.ws.store.Get(p.wrote(edited.folder))
+		files, err := s.view.read(edited.folder, s.name)
+		if err != nil {
+			return nil, err
+		}
+		copied := s.view.ws.store.Get(s.wrote(edited.folder))
 		if copied == nil {
 			copied = current
 		}
-		diff.Local, err = append(diff.Local, diffFiles(copied, files, edited.folder.at(p.name))...), errors.Join(err, readErr)
+		diff.Local = append(diff.Local, diffFiles(copied, files, edited.folder.at(s.name))...)
 	}
 	return base, err
+}
+
+func (s *installed) diffUpstream(diff *Diff, base skill.Files) error {
+	diff.Latest = diff.Resolved
+	bundle, isNew, err := s.view.newer(s.name)
+	switch lock := s.record.Lock; {
+	case err != nil:
+		return err
+	case isNew:
+		diff.Latest = bundle.Resolved
+		diff.Upstream = diffFiles(base, bundle.Files, "")
+	case lock != nil && !lock.Is(base.Digest()) && !lock.Unpinned:
+		// A pull has locked a version that is not synced yet.
+		locked, err := s.view.lockedFiles(s.name, lock)
+		if err != nil {
+			return err
+		}
+		diff.Upstream = diffFiles(base, locked, "")
+	}
+	return nil
 }
 
 func diffFiles(before, after skill.Files, copyDir string) []FileDiff {

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/hub"
-	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/frontmatter"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -64,8 +63,8 @@ func (d *downloads) fetch(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (v *view) localPath(source string) (string, bool) {
-	return address.Parser{WorkDir: v.ws.options.Hub.WorkDir, HomeDir: v.ws.options.Hub.HomeDir}.LocalPath(source)
+func (w *Workspace) localPath(source string) (string, bool) {
+	return address.Parser{WorkDir: w.options.Hub.WorkDir, HomeDir: w.options.Hub.HomeDir}.LocalPath(source)
 }
 
 // localSource is the real path that a source reads on this machine, if it reads one.
@@ -73,17 +72,23 @@ func (v *view) localSource(source string) (path string, err error) {
 	if source == "" {
 		return "", nil
 	}
-	path, ok := v.localPath(source)
+	path, ok := v.ws.localPath(source)
 	if !ok {
 		return "", nil
 	}
 	return v.ws.tree.Resolve(path)
 }
 
+// sourceFolder is the folder that a local skill is installed from. It may be an agent's, and is never touched.
+func (v *view) sourceFolder(source string) string {
+	path, _ := v.localSource(source) // a path that is refused is no folder of ours
+	return path
+}
+
 // storedSource is a bundle's source as this workspace records it. It is "", for
 // hand-written, where the manifest could not lead back to the source.
 func (v *view) storedSource(source string) string {
-	path, isLocal := v.localPath(source)
+	path, isLocal := v.ws.localPath(source)
 	if source == "" || !isLocal {
 		return source
 	}
@@ -128,33 +133,4 @@ func renamed(bundle hub.Bundle, name string) (hub.Bundle, error) {
 	text, err = frontmatter.Rename(bundle.Name+"/"+skill.FileName, text, name)
 	bundle.Files[i] = skill.File{Path: skill.FileName, Mode: bundle.Files[i].Mode, Data: text}
 	return bundle, err
-}
-
-// pristineFiles are the locked files: stored ones if possible, else downloaded and checked.
-func (v *view) pristineFiles(name string, lock *lockfile.Entry) (files skill.Files, err error) {
-	if files = v.ws.store.Get(lock.Digest); files == nil {
-		bundle, err := v.download(name, lock, false)
-		if err != nil {
-			return nil, err
-		}
-		if files = slices.Clone(bundle.Files); files.Digest() != lock.Digest {
-			return nil, fault.New(fault.Integrity, "%s no longer has the files that are locked for %s: their digest is %s, not %s",
-				lock.Source, name, files.Digest(), lock.Digest).
-				WithHint("If you expected the source to change, take its new files with `skillctl update %s`.", name)
-		}
-	}
-	return withExecutables(files, lock.Executable), nil
-}
-
-// withExecutables makes exactly the listed files executable.
-func withExecutables(files skill.Files, paths []string) skill.Files {
-	paths = slices.Sorted(slices.Values(paths))
-	for i, file := range files {
-		if _, listed := slices.BinarySearch(paths, file.Path); listed && file.Mode.IsRegular() {
-			files[i].Mode = 0o755
-		} else if file.Mode.IsRegular() {
-			files[i].Mode = 0o644
-		}
-	}
-	return files
 }

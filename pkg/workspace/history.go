@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/files/disk"
 )
 
 // Operation is one entry of the history.
@@ -21,6 +18,8 @@ type Operation struct {
 	Changes []Change  `json:"changes"`
 	// Undone is set once Undo has reversed it.
 	Undone bool `json:"undone"`
+	// Kept is set for one that is past the history's limit, and stays because it holds someone's work.
+	Kept bool `json:"kept,omitempty"`
 	// Path is the folder that holds whatever it displaced.
 	Path string `json:"path"`
 }
@@ -30,26 +29,34 @@ func (w *Workspace) History(ctx context.Context) ([]Operation, error) {
 	history := []Operation{}
 	err := w.guarded(ctx, false, func() error {
 		return w.eachOperation(func(op *operation, undone bool) bool {
-			entry := Operation{ID: op.ID, Command: op.Command, Time: op.Time, Changes: []Change{}, Undone: undone, Path: w.entryDir(op.ID)}
+			entry := Operation{ID: op.ID, Command: op.Command, Time: op.Time, Changes: []Change{}, Undone: undone, Kept: w.isKept(op.ID), Path: w.entryDir(op.ID)}
 			for _, s := range op.Steps {
 				if s.Change.Skill != "" && s.matters() {
 					entry.Changes = append(entry.Changes, s.Change)
 				}
 			}
+			for _, s := range op.Stopped {
+				entry.Changes = append(entry.Changes, Change{Skill: s.Change.Skill, Action: ActionSkip, Message: "stopped halfway"})
+			}
 			history = append(history, entry)
 			return true
 		})
 	})
+	if err == nil && len(history) == 0 {
+		w.mentionStrandedHistories()
+	}
 	return history, err
 }
 
 // ClearHistory deletes the past operations and what they displaced, and counts them.
 func (w *Workspace) ClearHistory(ctx context.Context) (count int, err error) {
 	err = w.guarded(ctx, !w.options.DryRun, func() error {
-		if count = len(w.historyIDs()); w.options.DryRun {
+		ids := w.historyIDs()
+		count = len(ids)
+		if w.options.DryRun {
 			return nil
 		}
-		return w.trimHistory(0)
+		return w.deleteOperations(ids, nil)
 	})
 	return count, err
 }
@@ -65,7 +72,8 @@ func (w *Workspace) eachOperation(visit func(op *operation, undone bool) bool) e
 		if err != nil {
 			return err
 		}
-		if undone[op.Undoes] = true; !visit(op, undone[op.ID]) {
+		undone[op.Undoes] = true
+		if !visit(op, undone[op.ID]) {
 			break
 		}
 	}
@@ -83,6 +91,11 @@ func (w *Workspace) displacedFrom(op *operation, folder string) string {
 	return filepath.Join(w.entryDir(op.ID), strconv.Itoa(slices.Index(op.Folders, folder)))
 }
 
+// inHistory is where one of an exchange's entries is kept; area is one of package swap's.
+func (w *Workspace) inHistory(op *operation, e exchange, area string) string {
+	return filepath.Join(w.displacedFrom(op, e.folder()), area, e.name())
+}
+
 func (w *Workspace) historyIDs() (ids []int) {
 	entries, _ := os.ReadDir(w.paths.History()) // no folder, no history
 	for _, entry := range entries {
@@ -96,70 +109,7 @@ func (w *Workspace) historyIDs() (ids []int) {
 
 func (w *Workspace) nextID() int { return slices.Max(append(w.historyIDs(), 0)) + 1 }
 
-// archive moves what an applied operation displaced, and then its journal, to the history.
-func (a *applier) archive() error {
-	if err := a.ws.state.MakeFolder(a.ws.entryDir(a.op.ID)); err != nil {
-		return err
-	}
-	for _, folder := range a.op.Folders {
-		if stage := a.stages[folder]; stage != nil {
-			if err := stage.Archive(a.ws.displacedFrom(a.op, folder)); err != nil {
-				return err
-			}
-		}
-	}
-	a.dropEmpty(slices.Concat(a.op.Created, a.op.DropsFolders))
-	for _, s := range a.op.Steps {
-		for _, draft := range s.Drafts {
-			_ = a.ws.state.Change("delete", draft, func() error { return os.RemoveAll(draft) }) // its files are live now
-		}
-	}
-	err := a.ws.state.Change("move", a.ws.paths.Journal(), func() error { return os.Rename(a.ws.paths.Journal(), a.ws.entryFile(a.op.ID)) })
-	if err == nil {
-		_ = a.ws.trimHistory(a.ws.options.HistoryLimit) // the next operation tries again
-	}
-	return err
-}
-
-// trimHistory deletes the oldest operations, and the bases that only they needed.
-func (w *Workspace) trimHistory(keep int) error {
-	ids := w.historyIDs()
-	replaced := map[string]bool{}
-	for _, id := range ids[:max(0, len(ids)-keep)] {
-		if op, err := w.readOperation(w.entryFile(id)); err == nil {
-			for _, s := range op.Steps {
-				if lock := s.Before.Lock; lock != nil && lock.Patched != "" {
-					replaced[lock.Patched] = true
-				}
-				if digest := s.Before.Written[w.place(filepath.Join(w.paths.Customized(), s.Change.Skill))]; digest != "" {
-					replaced[digest] = true
-				}
-			}
-		}
-		// Without its record, a half-deleted entry cannot be mistaken for a whole one.
-		_ = os.Remove(w.entryFile(id))
-		if err := disk.RemoveAll(w.entryDir(id)); err != nil {
-			return fault.Disk("delete", w.entryDir(id), err)
-		}
-	}
-	if len(replaced) == 0 {
-		return nil
-	}
-	r, err := w.readRecords(nil)
-	if err != nil {
-		return err
-	}
-	for _, places := range r.written {
-		for _, digest := range places {
-			delete(replaced, digest)
-		}
-	}
-	for _, lock := range r.lockfile.Skills {
-		delete(replaced, lock.Patched)
-	}
-	for digest := range replaced {
-		w.store.Drop(digest)
-		w.store.Patched().Drop(digest)
-	}
-	return nil
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

@@ -69,25 +69,29 @@ func (w *Workspace) Import(ctx context.Context, options ImportOptions) (Report, 
 		for name := range v.records.manifest.Skills {
 			spellings[strings.ToLower(name)] = name
 		}
+		var taken []*holding
+		var names, twins []string
 		for _, h := range holdings {
 			if len(options.Names) > 0 && !slices.Contains(options.Names, h.name) {
 				continue
 			}
-			other := spellings[strings.ToLower(h.name)]
+			taken = append(taken, h)
+			names = append(names, h.name)
+			twins = append(twins, spellings[strings.ToLower(h.name)])
 			spellings[strings.ToLower(h.name)] = h.name
-			wanted.tasks = append(wanted.tasks, task{name: h.name, intend: func() (intent, error) {
-				if other != "" {
-					return intent{}, fault.New(fault.NameTaken, "%s differs from %s only in letter case", h.name, other).WithHint("Rename one of the folders.")
-				}
-				return v.takeOver(h, options)
-			}})
 		}
+		wanted.intents = intendEach(names, func(i int) (intent, error) {
+			if twins[i] != "" {
+				return intent{}, fault.New(fault.NameTaken, "%s differs from %s only in letter case", names[i], twins[i]).WithHint("Rename one of the folders.")
+			}
+			return v.takeOver(taken[i], options)
+		})
 		return wanted, nil
 	})
 }
 
 func (v *view) takeOver(h *holding, options ImportOptions) (intent, error) {
-	in := intent{action: ActionInstall, entry: &manifest.Entry{Agents: v.agentsOf(h)}, takes: slices.Concat(h.live, h.links)}
+	in := intent{action: ActionInstall, entry: &manifest.Entry{Agents: v.agentsOf(h)}, takenOver: slices.Concat(h.live, h.links)}
 	if len(h.folders()) == 0 {
 		return in, v.importFromSource(h, &in, options.AllowRisky)
 	}
@@ -95,7 +99,7 @@ func (v *view) takeOver(h *holding, options ImportOptions) (intent, error) {
 	if err != nil {
 		return in, err
 	}
-	in.absorb, in.entry.Disabled = chosen.folders[0], len(in.takes) == 0
+	in.absorb, in.entry.Disabled = chosen.folders[0], len(in.takenOver) == 0
 	if slices.Contains(chosen.folders, v.customized) {
 		in.absorb = v.customized
 	}

@@ -47,30 +47,46 @@ func (w *Workspace) Install(ctx context.Context, wanted Installation) (Report, e
 		if wanted.Agents, err = v.checkAgents(wanted.Agents); err != nil {
 			return wish{}, err
 		}
-		var tasks []task
-		claimed := map[string]string{}
-		add := func(name, source string, failure error, intend func() (intent, error)) {
-			if first, taken := claimed[name]; failure == nil && taken && first == source {
-				return
-			} else if failure == nil && taken {
-				failure = takenBy(name, first, source)
-			} else if failure == nil {
-				claimed[name] = source
-			}
-			if failure != nil {
-				intend = func() (intent, error) { return intent{}, failure }
-			}
-			tasks = append(tasks, task{name: name, intend: intend})
-		}
-		for _, name := range wanted.Names {
-			add(name, "the builtin tier", nil, func() (intent, error) { return v.installNamed(name, wanted) })
-		}
-		for _, bundle := range wanted.Bundles {
-			name := cmp.Or(wanted.As, bundle.Name, bundle.Source)
-			add(name, bundle.Source, bundle.Err, func() (intent, error) { return v.installBundle(name, bundle, wanted) })
-		}
-		return wish{tasks: tasks}, nil
+		return wish{intents: v.intendInstall(wanted, false)}, nil
 	})
+}
+
+// intendInstall gives one intent for each skill. Of two that claim one name, the second fails.
+// handWritten copies the bundles in without their sources.
+func (v *view) intendInstall(wanted Installation, handWritten bool) []intent {
+	var names []string
+	var intend []func() (intent, error)
+	claimed := map[string]string{}
+	add := func(name, source string, failure error, do func() (intent, error)) {
+		first, taken := claimed[name]
+		switch {
+		case failure != nil:
+		case !taken:
+			claimed[name] = source
+		case first == source:
+			return
+		default:
+			failure = takenBy(name, first, source)
+		}
+		if failure != nil {
+			do = func() (intent, error) { return intent{}, failure }
+		}
+		names = append(names, name)
+		intend = append(intend, do)
+	}
+	for _, name := range wanted.Names {
+		add(name, "the builtin tier", nil, func() (intent, error) { return v.installNamed(name, wanted) })
+	}
+	for _, bundle := range wanted.Bundles {
+		name := cmp.Or(wanted.As, bundle.Name, bundle.Source)
+		add(name, bundle.Source, bundle.Err, func() (intent, error) {
+			if handWritten {
+				bundle.Source = ""
+			}
+			return v.installBundle(name, bundle, wanted)
+		})
+	}
+	return intendEach(names, func(i int) (intent, error) { return intend[i]() })
 }
 
 func (v *view) installNamed(name string, wanted Installation) (intent, error) {
@@ -128,7 +144,7 @@ func (v *view) installBundle(name string, bundle hub.Bundle, wanted Installation
 	if wanted.Link {
 		in.entry.Source = ""
 	}
-	if lock := before.Lock; lock != nil && lock.Source == in.entry.Source && !wanted.Force {
+	if lock := before.Lock; lock.Satisfies(in.entry.Source) && !wanted.Force {
 		next := lockFor(name, lock.Source, bundle, lock)
 		if same := next.Digest == lock.Digest && slices.Equal(next.Executable, lock.Executable); same || lock.Resolved != "" {
 			if !same && lock.Resolved != bundle.Resolved {
@@ -188,7 +204,7 @@ func (v *view) checkNameIsFree(name, source string, bundle hub.Bundle, force boo
 	case len(before.Written) > 0:
 		return nil // ours, from a manifest that no longer lists it; the planner guards its edits
 	}
-	return v.newPlanner(name, intent{}, wish{}).inTheWay(v.customized)
+	return v.inTheWay(v.customized, name)
 }
 
 func takenBy(name, holder, newcomer string) error {

@@ -83,24 +83,7 @@ func (w *Workspace) Seed(ctx context.Context, folders ...string) (Report, error)
 		if w.hasManifest() { // another process came first
 			return wish{}, nil
 		}
-		var tasks []task
-		claimed := map[string]string{}
-		for _, bundle := range bundles {
-			if first, taken := claimed[bundle.Name]; first == bundle.Source {
-				continue
-			} else if taken && bundle.Err == nil {
-				bundle.Err = takenBy(bundle.Name, first, bundle.Source)
-			} else if bundle.Err == nil {
-				claimed[bundle.Name] = bundle.Source
-			}
-			tasks = append(tasks, task{name: bundle.Name, intend: func() (intent, error) {
-				if bundle.Source = ""; bundle.Err != nil {
-					return intent{}, bundle.Err
-				}
-				return v.installBundle(bundle.Name, bundle, Installation{})
-			}})
-		}
-		return wish{tasks: tasks}, nil
+		return wish{intents: v.intendInstall(Installation{Bundles: bundles}, true)}, nil
 	})
 }
 

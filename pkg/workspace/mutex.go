@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/filelock"
 )
 
 // withView runs use on a fresh view, under the workspace's lock if exclusive.
@@ -38,37 +36,58 @@ func (w *Workspace) withView(ctx context.Context, exclusive bool, use func(*view
 	}
 }
 
-// guarded first settles any interrupted operation. A reader takes the lock only for that.
+// guarded first settles what earlier commands left. A reader takes the lock only for an interrupted operation.
 func (w *Workspace) guarded(ctx context.Context, exclusive bool, do func() error) error {
-	if !exclusive && (w.options.DryRun || !w.Interrupted()) {
+	if w.options.DryRun && !exclusive {
 		return do()
 	}
-	lock, err := w.acquire(ctx)
+	w.followRename()
+	w.sweepLeftovers()
+	if !exclusive && !w.Interrupted() {
+		return do()
+	}
+	release, err := w.acquire(ctx)
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer release()
 	if err := w.recoverJournal(exclusive); err != nil {
 		return err
 	}
+	defer w.recordProject()
 	return do()
 }
 
-func (w *Workspace) acquire(ctx context.Context) (*flock.Flock, error) {
+// acquire takes the lock on the state and, for a project, that on its folder. The second
+// keeps out the processes of other homes, such as a container's on a mounted checkout.
+func (w *Workspace) acquire(ctx context.Context) (release func(), err error) {
 	if err := os.MkdirAll(w.paths.State, 0o755); err != nil {
 		return nil, fault.Disk("create", w.paths.State, err)
 	}
-	// A displaced file may have been private only through its folder. Whoever writes there reports a failure.
+	// The history holds old settings, and files that were private only through their folder. Whoever writes there reports a failure.
 	_ = os.Mkdir(w.paths.History(), 0o700)
-	waiting := time.AfterFunc(100*time.Millisecond, func() {
-		w.options.Note("Waiting for another skillctl command to finish in " + w.paths.Root + " (it holds the lock " + w.paths.Mutex() + ")")
-	})
-	defer waiting.Stop()
-	lock := flock.New(w.paths.Mutex())
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); ctx.Err() != nil {
-		return nil, errors.Join(ctx.Err(), lock.Close())
-	} else if err != nil {
-		return nil, fault.Disk("lock", w.paths.Mutex(), err)
+	if info, err := os.Stat(w.paths.History()); err == nil && info.IsDir() && info.Mode().Perm()&0o077 != 0 {
+		_ = os.Chmod(w.paths.History(), 0o700)
 	}
-	return lock, nil
+	waitingFor := func(lock string) filelock.Options {
+		return filelock.Options{Waiting: func() {
+			w.options.Note("Waiting for another skillctl command to finish in " + w.paths.Root + " (it holds the lock " + lock + ")")
+		}}
+	}
+	state, err := filelock.Acquire(ctx, w.paths.Mutex(), waitingFor(w.paths.Mutex()))
+	if err != nil {
+		return nil, err
+	}
+	if !w.paths.IsProject || !exists(w.paths.Root) {
+		return state.Release, nil
+	}
+	checkout, err := filelock.AcquireFolder(ctx, w.paths.Root, waitingFor("on that folder"))
+	if err != nil {
+		state.Release()
+		return nil, err
+	}
+	return func() {
+		checkout.Release()
+		state.Release()
+	}, nil
 }

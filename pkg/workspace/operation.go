@@ -1,12 +1,8 @@
 package workspace
 
 import (
-	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +11,7 @@ import (
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
 
 // phase is how far an operation has come, and so what a recovery must do.
@@ -23,7 +20,7 @@ type phase string
 const (
 	// phaseStaging has changed nothing that anyone reads: a recovery discards it.
 	phaseStaging phase = "staging"
-	// phaseReady has everything staged: a recovery finishes it.
+	// phaseReady has everything staged: a recovery finishes it, if the workspace is as it was left.
 	phaseReady phase = "ready"
 	// phaseApplied has only to move what it displaced to the history.
 	phaseApplied phase = "applied"
@@ -39,10 +36,16 @@ type operation struct {
 	Time    time.Time `json:"time"`
 	Phase   phase     `json:"phase"`
 	Steps   []*step   `json:"steps"`
+	// Stopped are steps that were given up, and whose displaced files could not be put back.
+	Stopped []*step `json:"stopped,omitempty"`
 	// Stage names the staging area in each of Folders. Created are the folders made for them.
 	Stage   string   `json:"stage"`
 	Folders []string `json:"folders"`
 	Created []string `json:"created,omitempty"`
+	// Head is the branch or commit that git had checked out, if any.
+	Head string `json:"head,omitempty"`
+	// Personal is set for a change to the user's settings, which lie outside any project.
+	Personal bool `json:"personal,omitempty"`
 
 	Settings *edit[manifest.Settings] `json:"settings,omitempty"`
 	// Manifest holds the file's bytes, so that undo can also bring back comments. They
@@ -69,7 +72,7 @@ type edit[T any] struct {
 	After  T `json:"after"`
 }
 
-// step is the change to one skill, which happens wholly or not at all.
+// step is the change to one skill or file, which happens wholly or not at all.
 type step struct {
 	Change Change `json:"change"`
 	Before record `json:"before"`
@@ -77,47 +80,73 @@ type step struct {
 	Adopts    bool       `json:"adopts,omitempty"`
 	After     record     `json:"after"`
 	Exchanges []exchange `json:"exchanges,omitempty"`
+	// Group is shared by the steps that succeed or fail together.
+	Group string `json:"group,omitempty"`
+	// Routine is set for a change to a file that replaces nothing which a person wrote.
+	Routine bool `json:"routine,omitempty"`
 	// Drafts are finished merges, deleted once they are live.
 	Drafts []string `json:"drafts,omitempty"`
 
 	// These are the lock entry's pristine, imported and accepted files, if they are to be stored.
 	base, imported, patch skill.Files
-	warnings              []string
-	err                   error
+	// baseIsServed says that base is known to have come from the locked source.
+	baseIsServed bool
+	warnings     []string
+	err          error
 }
 
 // exchange replaces, adds or removes one entry of a folder.
 type exchange struct {
 	Path      string `json:"path"`
 	Displaces bool   `json:"displaces,omitempty"`
+	// Expects is what the plan found there. The first release did not record it.
+	Expects *swap.Entry `json:"expects,omitempty"`
 	// Result is the fingerprint of what is to be there, or "" for nothing.
-	Result string `json:"result,omitempty"`
+	Result     string   `json:"result,omitempty"`
+	Executable []string `json:"executable,omitempty"`
+	// Tier marks the skill's customized folder, which a link may have led elsewhere.
+	Tier bool `json:"tier,omitempty"`
 
-	write func(folder *os.Root, staged string) error
+	write func(*swap.Stage) error
+}
+
+func newExchange(path string, found, result swap.Entry) exchange {
+	return exchange{Path: path, Displaces: found.Fingerprint != "", Expects: &found, Result: result.Fingerprint, Executable: result.Executable}
 }
 
 func (e exchange) folder() string { return filepath.Dir(e.Path) }
 func (e exchange) name() string   { return filepath.Base(e.Path) }
 func (e exchange) adds() bool     { return e.Result != "" }
 
-// A folder's fingerprint is its digest.
-func linkFingerprint(target string) string { return "link:" + target }
-
-func fileFingerprint(data []byte) string {
-	sum := sha256.Sum256(data)
-	return "file:" + hex.EncodeToString(sum[:])
+func (e exchange) result() swap.Entry {
+	return swap.Entry{Fingerprint: e.Result, Executable: e.Executable}
 }
+
+// staged is the exchange as its folder's stage sees it.
+func (e exchange) staged() swap.Exchange {
+	return swap.Exchange{Name: e.name(), Displaces: e.Displaces, Expects: e.Expects, Result: e.result()}
+}
+
+// isFile is true for a step that changes a file and no skill. Such a step is named by
+// the file's path, which no skill's name can be, or not at all.
+func (s *step) isFile() bool { return s.Change.Skill == "" || filepath.IsAbs(s.Change.Skill) }
 
 // matters is false for a step that at most takes note of what is already there.
 func (s *step) matters() bool { return len(s.Exchanges) > 0 || !s.Before.sameWish(s.After) }
 
 // idle is true for a step with nothing to do, nor to take note of.
 func (s *step) idle() bool {
-	return !s.matters() && maps.Equal(s.Before.Written, s.After.Written) && s.base == nil && s.patch == nil
+	takesNote := !maps.Equal(s.Before.Written, s.After.Written) || !s.Before.Notes.equal(s.After.Notes) || s.base != nil || s.patch != nil
+	return !s.matters() && !takesNote
 }
 
 func (op *operation) matters() bool {
 	return op.Creates || op.Settings != nil || op.Undoes != 0 || slices.ContainsFunc(op.Steps, (*step).matters)
+}
+
+// touchesRecords is false for an operation on other files alone, which needs no readable manifest.
+func (op *operation) touchesRecords() bool {
+	return op.Creates || op.Settings != nil || op.Verbatim || slices.ContainsFunc(op.Steps, func(s *step) bool { return !s.isFile() })
 }
 
 // withPaths is a copy of the operation in which every path has been through convert.
@@ -128,66 +157,87 @@ func (op *operation) withPaths(convert func(string) string) *operation {
 		}
 		return converted
 	}
-	next := *op
-	next.Folders, next.Created, next.DropsFolders, next.Steps = each(op.Folders), each(op.Created), each(op.DropsFolders), nil
-	for _, original := range op.Steps {
-		s := *original
-		s.Change.Paths, s.Drafts, s.Exchanges = each(s.Change.Paths), each(s.Drafts), slices.Clone(s.Exchanges)
-		for i := range s.Exchanges {
-			s.Exchanges[i].Path = convert(s.Exchanges[i].Path)
+	eachStep := func(steps []*step) (converted []*step) {
+		for _, original := range steps {
+			s := *original
+			s.Change.Paths = each(s.Change.Paths)
+			s.Drafts = each(s.Drafts)
+			s.Exchanges = slices.Clone(s.Exchanges)
+			for i := range s.Exchanges {
+				s.Exchanges[i].Path = convert(s.Exchanges[i].Path)
+			}
+			converted = append(converted, &s)
 		}
-		next.Steps = append(next.Steps, &s)
+		return converted
 	}
+	next := *op
+	next.Folders = each(op.Folders)
+	next.Created = each(op.Created)
+	next.DropsFolders = each(op.DropsFolders)
+	next.Steps = eachStep(op.Steps)
+	next.Stopped = eachStep(op.Stopped)
 	return &next
 }
 
-func (v *view) newOperation(command string, wanted wish, steps []*step) (*operation, error) {
+// operationOf gathers the steps that have something to do.
+func (w *Workspace) operationOf(command string, steps []*step) *operation {
 	op := &operation{Version: operationVersion, Command: command, Time: time.Now().UTC().Truncate(time.Second), Stage: strings.ToLower(rand.Text()[:10])}
-	op.Manifest.Before, op.HadLockfile = v.records.manifestSource.data, v.records.lockSource.data != nil
-	tracks := wanted.create
 	for _, s := range steps {
 		if s.err == nil && !s.idle() {
-			op.Steps = append(op.Steps, s)
-		}
-		tracks = tracks || s.err == nil && s.After.Entry != nil
-	}
-	if wanted.settings != nil && !wanted.settings.Equal(v.records.manifest.Settings) {
-		op.Settings = &edit[manifest.Settings]{v.records.manifest.Settings, *wanted.settings}
-	}
-	if wanted.amend != nil {
-		wanted.amend(op)
-	} else if tracks && !wanted.frozen {
-		op.Creates = v.records.manifest.Blank() || !op.HadLockfile
-		if err := cmp.Or(v.checkManifestIsNotLost(), v.guardLineEnds(op)); err != nil {
-			return nil, err
+			op.add(s)
+			op.Personal = op.Personal || s.Change.Skill == w.configFile
 		}
 	}
-	if op.Creates && v.records.manifestSource.data == nil {
+	return op
+}
+
+func (op *operation) add(s *step) {
+	op.Steps = append(op.Steps, s)
+	for _, e := range s.Exchanges {
+		if !slices.Contains(op.Folders, e.folder()) {
+			op.Folders = append(op.Folders, e.folder())
+			op.Created = union(op.Created, disk.Missing(e.folder()))
+		}
+	}
+}
+
+// newOperation is operationOf for a wish, which may change the manifest and the lockfile too.
+func (v *view) newOperation(command string, wanted wish, steps []*step) (*operation, error) {
+	r := v.records
+	op := v.ws.operationOf(command, steps)
+	op.Manifest.Before = r.manifestSource.data
+	op.HadLockfile = r.lockSource.data != nil
+	if wanted.settings != nil && !wanted.settings.Equal(r.manifest.Settings) {
+		op.Settings = &edit[manifest.Settings]{r.manifest.Settings, *wanted.settings}
+	}
+	if wanted.undoes != nil {
+		op.reverses(wanted.undoes)
+		return op, nil
+	}
+	tracksSkill := slices.ContainsFunc(steps, func(s *step) bool { return s.err == nil && s.After.Entry != nil })
+	if wanted.frozen || !wanted.create && !tracksSkill {
+		return op, nil
+	}
+	op.Creates = r.manifest.Blank() || !op.HadLockfile
+	if err := v.checkManifestIsNotLost(); err != nil {
+		return nil, err
+	}
+	if r.manifestSource.data == nil {
 		if err := v.ws.checkNewProject(); err != nil {
 			return nil, err
 		}
 	}
-	for _, s := range op.Steps {
-		for _, e := range s.Exchanges {
-			if !slices.Contains(op.Folders, e.folder()) {
-				op.Folders = append(op.Folders, e.folder())
-				op.Created = union(op.Created, disk.Missing(e.folder()))
-			}
-		}
-	}
-	return op, nil
+	return op, v.ws.guardLineEnds(op)
 }
 
 // guardLineEnds adds a project's .gitattributes, without which git could change digests.
-func (v *view) guardLineEnds(op *operation) error {
-	if !v.ws.paths.IsProject || !op.matters() {
+func (w *Workspace) guardLineEnds(op *operation) error {
+	if !w.paths.IsProject || !op.matters() {
 		return nil
 	}
-	data, path, err := v.ws.tree.ReadFile(v.ws.paths.GitAttributes())
+	data, path, err := w.tree.ReadFile(w.paths.GitAttributes())
 	if err == nil && data == nil {
-		s := v.fileStep(path, false, []byte("# Skills are hashed byte for byte, so git must not convert their line ends.\n* -text\n"), 0o644)
-		s.Change = Change{}
-		op.Steps = append(op.Steps, s)
+		op.add(fileStep("", path, nil, []byte("# Skills are hashed byte for byte, so git must not convert their line ends.\n* -text\n"), 0o644))
 	}
 	return err
 }

@@ -15,15 +15,15 @@ import (
 
 // planMerge carries the edits in the customized tier over to the wanted version.
 func (p *planner) planMerge(baseDigest string) error {
-	base, err := p.mergeBase(baseDigest)
+	base, err := p.found.base(baseDigest)
 	if err != nil {
 		return err
 	}
-	theirs, err := p.lockedFiles()
+	theirs, err := p.wantedFiles()
 	if err != nil {
 		return err
 	}
-	ours, err := p.content.load()
+	ours, err := p.found.tier.load()
 	if err != nil {
 		return err
 	}
@@ -32,27 +32,20 @@ func (p *planner) planMerge(baseDigest string) error {
 		conflicts = []merge.Conflict{{Path: skill.FileName, Reason: "the two changes together break its front matter"}}
 	}
 	if len(conflicts) > 0 {
-		if merged, err = p.resolve(merged, conflicts); err != nil {
+		merged, err = p.settleConflicts(merged, conflicts)
+		if err != nil {
 			return err
 		}
 	}
 	next := contentOf(merged)
-	if old := p.before.Lock; p.intent.pristine != nil && old != nil && old.Patched == p.tierDigest && next.digest != p.intent.lock.Digest {
-		p.intent.lock.Patched, p.step.patch = next.digest, merged
+	if p.found.condition == patched && p.intent.arrived != nil && next.digest != p.intent.lock.Digest {
+		p.intent.lock.Patched = next.digest
+		p.step.After.Notes.Patch = next.digest
+		p.step.patch = merged
 	}
+	p.noteModes(next)
 	p.intent.message = "your edits are merged in"
 	return p.replaceTier(next)
-}
-
-func (p *planner) mergeBase(digest string) (skill.Files, error) {
-	if files := p.ws.store.Get(digest); files != nil {
-		return files, nil
-	}
-	if lock := p.before.Lock; lock != nil && lock.Is(digest) && !lock.Unpinned {
-		return p.view.pristineFiles(p.name, lock)
-	}
-	return nil, fault.New(fault.NotFound, "the version of %s that you edited is no longer in %s", p.name, p.ws.paths.Bases()).
-		WithHint("Copy your edits aside, take the new version with --force, and make them again.")
 }
 
 func (p *planner) breaksMainFile(files skill.Files) error {
@@ -68,17 +61,17 @@ func (p *planner) breaksMainFile(files skill.Files) error {
 	return err
 }
 
-// resolve returns the draft that a person has finished, and otherwise leaves one for
+// settleConflicts returns the draft that a person has finished, and otherwise leaves one for
 // them, away from every agent. Its name depends on both sides, so it is never overwritten.
-func (p *planner) resolve(merged skill.Files, conflicts []merge.Conflict) (skill.Files, error) {
-	sides := sha256.Sum256([]byte(p.tierDigest + p.intent.lock.Digest))
+func (p *planner) settleConflicts(merged skill.Files, conflicts []merge.Conflict) (skill.Files, error) {
+	sides := sha256.Sum256([]byte(p.found.tier.digest + p.intent.lock.Digest))
 	draft := filepath.Join(p.ws.paths.Merges(), p.name+"-"+hex.EncodeToString(sides[:4]))
 	if _, err := os.Stat(draft); err == nil {
 		if merged, err = disk.Read(p.ws.state.FS(draft), draft, p.ws.options.Limits); err != nil {
 			return nil, err
 		}
 	} else if !p.ws.options.DryRun {
-		if err := p.writeDraft(draft, p.tier.KeepPrivate(merged)); err != nil {
+		if err := p.writeDraft(draft, p.found.tier.tree.KeepPrivate(merged)); err != nil {
 			return nil, err
 		}
 	}

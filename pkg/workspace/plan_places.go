@@ -2,8 +2,7 @@ package workspace
 
 import (
 	"cmp"
-	"io/fs"
-	"path/filepath"
+	"os"
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/agents"
@@ -23,64 +22,85 @@ const (
 
 // planPlacements plans the active tier and the agents' folders, in one way for both.
 func (p *planner) planPlacements() error {
-	var now, earlier []string
-	var detected bool
-	if p.enabled() {
-		now = p.view.seenBy(p.name, p.intent.entry, p.settings)
-		_, detected = p.view.audience(p.intent.entry, p.settings)
-		if p.intent.absorb != nil && slices.Contains(p.view.agentFolders, p.intent.absorb) && detected && !p.view.serves(p.intent.absorb, now) {
-			now = append(now, p.intent.absorb.representative())
-		}
-		for _, id := range now {
-			if p.view.folderOf[id] == nil {
-				p.warn(id + " will not see it, having no skills folder in a " + string(p.ws.Scope()) + " workspace")
-			} else {
-				p.step.Change.Agents = append(p.step.Change.Agents, id)
-			}
-		}
-	}
-	if p.before.Entry != nil {
-		earlier = p.view.seenBy(p.name, p.before.Entry, p.view.records.manifest.Settings)
-	} else if p.intent.entry == nil && len(p.before.Written) == 0 {
-		// With no record left, as after a rename, its copies are sought in the usual places.
-		earlier, _ = p.view.audience(&manifest.Entry{}, p.view.records.manifest.Settings)
-	}
-	origin, serving := p.origin(), []*folder{p.view.active}
+	v := p.view
+	now, detected := p.nextAudience()
+	earlier := p.earlierAudience()
+	serving := []*folder{v.active}
 	for _, id := range now {
-		serving = append(serving, p.view.folderOf[id])
+		serving = append(serving, v.folderOf[id])
 	}
-	for _, f := range p.view.placements() {
+	source := v.sourceFolder(p.anySource())
+	for _, f := range v.placements() {
 		how := asNothing
 		if p.enabled() && slices.Contains(serving, f) {
 			how = p.placementIn(f, now, detected)
 		}
-		if how == asNothing && !f.has(p.name) && !f.wasWritten || f.at(p.name) == origin {
+		hasNoPart := how == asNothing && !f.has(p.name) && !f.wasWritten
+		if hasNoPart || f.at(p.name) == source {
 			continue
 		}
-		if err := p.planPlacement(f, how, f == p.view.active || p.view.serves(f, earlier)); err != nil {
+		if err := p.planPlacement(f, how, f == v.active || v.serves(f, earlier)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// origin is the folder that a local skill is installed from. It may be an agent's, and is never touched.
-func (p *planner) origin() string {
-	var source string
-	if entry := cmp.Or(p.intent.entry, p.before.Entry); entry != nil {
-		source = entry.Source
-	} else if p.before.Lock != nil {
-		source = p.before.Lock.Source
+// nextAudience is the agents that are to see the skill. detected is set where no manifest names them.
+func (p *planner) nextAudience() (ids []string, detected bool) {
+	if !p.enabled() {
+		return nil, false
 	}
-	path, _ := p.view.localSource(source) // a path that is refused is no folder of ours
-	return path
+	v, absorbed := p.view, p.intent.absorb
+	ids = v.seenBy(p.name, p.intent.entry, p.settings)
+	_, detected = v.audience(p.intent.entry, p.settings)
+	if detected && slices.Contains(v.agentFolders, absorbed) && !v.serves(absorbed, ids) {
+		ids = append(ids, absorbed.representative())
+	}
+	for _, id := range ids {
+		switch {
+		case v.folderOf[id] != nil:
+			p.step.Change.Agents = append(p.step.Change.Agents, id)
+		case agents.Check(id) == nil: // the manifest's warnings name an unknown one
+			p.warn(id + " will not see it, having no skills folder in a " + string(p.ws.Scope()) + " workspace")
+		}
+	}
+	return ids, detected
+}
+
+// earlierAudience is the agents in whose folders the skill belonged until now.
+func (p *planner) earlierAudience() []string {
+	before, settings := p.found.record, p.view.records.manifest.Settings
+	switch {
+	case before.Entry != nil:
+		return p.view.seenBy(p.name, before.Entry, settings)
+	case p.intent.entry == nil && len(before.Written) == 0:
+		// With no record left, its copies are sought in the usual places.
+		ids, _ := p.view.audience(&manifest.Entry{}, settings)
+		return ids
+	}
+	return nil
+}
+
+// anySource is the skill's next source or, if it is leaving, its last.
+func (p *planner) anySource() string {
+	before := p.found.record
+	if entry := cmp.Or(p.intent.entry, before.Entry); entry != nil {
+		return entry.Source
+	}
+	if before.Lock != nil {
+		return before.Lock.Source
+	}
+	return ""
 }
 
 func (p *planner) placementIn(f *folder, audience []string, detected bool) placement {
-	switch {
-	case p.ws.linkless, p.intent.entry.Copy, f == p.view.active && p.content.isBuiltin, f.copiesFor(audience):
+	if p.ws.linkless || p.intent.entry.Copy || f.copiesFor(audience) || f == p.view.active && p.content.isBuiltin {
 		return asCopy
-	case detected && f.copiesFor(nil) && f.entries[p.name].IsDir() && p.ws.paths.IsProject && p.before.Entry != nil && !p.before.Entry.Copy:
+	}
+	before := p.found.record.Entry
+	wasCopiedUnasked := f.entries[p.name].IsDir() && before != nil && !before.Copy
+	if wasCopiedUnasked && detected && p.ws.paths.IsProject && f.copiesFor(nil) {
 		return asCopy // a teammate's agent needs it
 	}
 	return asLink
@@ -91,180 +111,151 @@ func (p *planner) planPlacement(f *folder, how placement, expected bool) error {
 	if f.err != nil && how != asNothing {
 		return f.err
 	}
-	var settled bool
-	var err error
-	switch kind := f.entries[p.name]; {
-	case !f.has(p.name):
-		settled = how == asNothing
-	case slices.Contains(p.intent.takes, f):
-		settled, err = p.takeEntry(f, how)
-	case kind.IsDir():
-		settled, err = p.judgeCopy(f, how, expected)
-	default:
-		settled, err = p.judgeLink(f, how, expected)
-	}
 	if how == asNothing {
 		p.remember(f, "")
 	}
-	switch {
-	case err != nil || settled:
+	stays, err := p.judgeEntry(f, how, expected)
+	if err != nil {
 		return err
+	}
+	if kept := p.intent.restore.copyFor(f); kept != "" && how != asNothing {
+		return p.putCopyFromHistory(f, kept)
+	}
+	switch {
+	case stays:
+		return nil
 	case how == asLink:
 		p.remember(f, wroteLink)
 		return p.putLink(f, p.view.linkTarget(f, p.name))
 	case how == asCopy:
 		p.remember(f, p.content.digest)
-		return p.putContent(f)
+		next, err := p.contentForCopy(f)
+		if err != nil {
+			return err
+		}
+		return p.putContent(f, next)
 	}
-	return p.put(f, "", nil)
+	return p.putNothing(f)
 }
 
-// takeEntry reports whether an imported entry is already the copy that belongs there.
-func (p *planner) takeEntry(f *folder, how placement) (settled bool, err error) {
+// judgeEntry reports whether the folder can stay as it is, and refuses to displace what is not ours.
+func (p *planner) judgeEntry(f *folder, how placement, expected bool) (stays bool, err error) {
+	switch {
+	case !f.has(p.name):
+		return how == asNothing, nil
+	case slices.Contains(p.intent.takenOver, f):
+		return p.judgeImported(f, how)
+	case f.entries[p.name].IsDir():
+		return p.judgeCopy(f, how, expected)
+	}
+	return p.judgeLink(f, how, expected)
+}
+
+// judgeImported lets another tool's entry stay only if it is the copy that belongs there.
+func (p *planner) judgeImported(f *folder, how placement) (stays bool, err error) {
 	if how != asCopy || f.isLink(p.name) {
 		return false, nil
 	}
-	tree, err := p.view.scan(f, p.name)
-	if settled = err == nil && tree.Digest() == p.content.digest; settled {
-		p.remember(f, p.content.digest)
+	current, err := p.copyIn(f)
+	if err != nil || current.digest != p.content.digest {
+		return false, err
 	}
-	return settled, err
+	p.remember(f, current.digest)
+	return true, nil
 }
 
-// judgeLink reports whether a link or file can stay, and refuses one that is in the way.
-func (p *planner) judgeLink(f *folder, how placement, expected bool) (settled bool, err error) {
+// judgeLink is for a link, or a file such as git writes where it cannot make links.
+func (p *planner) judgeLink(f *folder, how placement, expected bool) (stays bool, err error) {
 	target := f.linkText(p.name)
-	switch isLink := f.isLink(p.name); {
-	case isLink && how == asLink && target == p.view.linkTarget(f, p.name):
+	switch {
+	case f.isLink(p.name) && how == asLink && target == p.view.linkTarget(f, p.name):
 		p.remember(f, wroteLink)
 		return true, nil
 	case p.view.isOurLink(f, p.name, target):
 		return false, nil
-	case isLink && (expected || p.wrote(f) != "") && p.before.Entry != nil && (f == p.view.active || dangles(f.at(p.name))):
-		return false, nil
-	case isLink && p.wrote(f) != "" && p.leadsToOwnPlace(f, target):
+	case !f.isLink(p.name):
+	case p.found.wrote(f) != "" && p.leadsToOwnPlace(f, target):
 		return false, nil // the skills tool, run again, links its agents to the shared folder
-	case how == asNothing:
-		return true, nil
-	case isLink && (dangles(f.at(p.name)) || p.intent.absorb != nil && disk.LinkPath(f.path, target) == p.intent.absorb.at(p.name)):
+	case how == asLink && p.leadsToTier(f):
+		return true, nil // the user's own link, as through a dotfiles repository, does the job
+	case p.standsForOurLink(f, expected):
+		return false, nil
+	case how != asNothing && dangles(f.at(p.name)):
+		return false, nil
+	case how != asNothing && p.intent.absorb != nil && disk.LinkPath(f.path, target) == p.intent.absorb.at(p.name):
 		return false, nil
 	}
-	return false, p.inTheWay(f)
+	if how == asNothing {
+		return true, nil
+	}
+	return false, p.view.inTheWay(f, p.name)
+}
+
+// standsForOurLink is true for a link in a tracked skill's own place that is broken, or is in the active tier.
+func (p *planner) standsForOurLink(f *folder, expected bool) bool {
+	isOwnPlace := p.found.record.Entry != nil && (expected || p.found.wrote(f) != "")
+	return isOwnPlace && (f == p.view.active || dangles(f.at(p.name)))
 }
 
 // leadsToOwnPlace reports whether a link's target is where the skill was placed for another agent.
 func (p *planner) leadsToOwnPlace(f *folder, target string) bool {
 	path := disk.LinkPath(f.path, target)
-	return slices.ContainsFunc(p.view.agentFolders, func(other *folder) bool { return other.at(p.name) == path && p.wrote(other) != "" })
+	return slices.ContainsFunc(p.view.agentFolders, func(other *folder) bool {
+		return other.at(p.name) == path && p.found.wrote(other) != ""
+	})
 }
 
-// judgeCopy reports whether a real folder can stay, and refuses to displace edits.
-func (p *planner) judgeCopy(f *folder, how placement, expected bool) (settled bool, err error) {
-	wrote := p.wrote(f)
+// leadsToTier reports whether a link ends, by whatever way, at the skill's customized folder.
+func (p *planner) leadsToTier(f *folder) bool {
+	linked, err := os.Stat(f.at(p.name))
+	if err != nil {
+		return false
+	}
+	tier, err := os.Stat(p.view.customized.at(p.name))
+	return err == nil && os.SameFile(linked, tier)
+}
+
+// judgeCopy is for a real folder.
+func (p *planner) judgeCopy(f *folder, how placement, expected bool) (stays bool, err error) {
+	wrote := p.found.wrote(f)
 	if how == asNothing && wrote == "" && !expected {
 		return true, nil
 	}
-	tree, err := p.view.scan(f, p.name)
+	current, err := p.copyIn(f)
 	if err != nil {
 		return false, err
 	}
-	digest := tree.Digest()
 	switch {
-	case how == asCopy && digest == p.content.digest:
-		p.remember(f, digest)
-		return !disk.HasModes || slices.Equal(tree.Executables(), p.content.tree.Executables()), nil
-	case p.copyIsClean(digest, wrote):
+	case how == asCopy && current.digest == p.content.digest:
+		p.remember(f, current.digest)
+		next, err := p.contentForCopy(f)
+		return !disk.HasModes || slices.Equal(current.tree.Executables(), next.tree.Executables()), err
+	case current.digest == p.content.digest, p.found.copyIsClean(f, current.digest):
 		return false, nil
-	case !p.ownsCopy(f, expected) && how == asNothing:
+	case !p.found.ownsCopy(f, expected) && how == asNothing:
 		return true, nil
-	case !p.ownsCopy(f, expected):
-		return false, p.inTheWay(f)
-	case p.intent.force:
-		return false, nil
-	case how == asCopy && !p.intent.exact && wrote == p.content.digest:
-		return true, nil
+	case !p.found.ownsCopy(f, expected):
+		return false, p.view.inTheWay(f, p.name)
+	case how == asCopy && !p.intent.exact && !p.intent.force && wrote == p.content.digest:
+		return true, nil // it is edited, but there is nothing new to put there
 	}
 	base := p.view.storedTree(wrote)
 	if base == nil {
 		base = p.content.tree
 	}
-	return false, fault.New(fault.Edited, "you edited %s in the copy %s", edits(tree, base), f.at(p.name)).
+	edits := differingFiles(current.tree, base) + " in the copy " + f.at(p.name)
+	if p.intent.force {
+		p.warn("your edits to " + edits + " go to the history; `skillctl undo` brings them back")
+		return false, nil
+	}
+	return false, fault.New(fault.Edited, "you edited %s", edits).
 		WithHint("Keep the edits with `skillctl sync %s --from active`, or add --force to move them to the history.", p.name)
 }
 
-// copyIsClean reports whether a copy's files also exist, or once existed, somewhere else.
-func (p *planner) copyIsClean(digest, wrote string) bool {
-	if lock := p.before.Lock; lock != nil && (lock.Is(digest) || digest == lock.Patched) {
-		return true
-	}
-	return digest == wrote || digest == p.tierDigest || digest == p.content.digest ||
-		(p.before.Entry != nil || wrote != "") && p.ws.store.Has(digest)
-}
-
-// ownsCopy decides about a folder whose digest says nothing. With no record of this
-// skill on this machine, as in a fresh clone, one in the expected place is ours.
-func (p *planner) ownsCopy(f *folder, expected bool) bool {
-	return p.wrote(f) != "" || expected && p.before.Entry != nil && len(p.before.Written) == 0
-}
-
-func (p *planner) inTheWay(f *folder) error {
+func (v *view) inTheWay(f *folder, name string) error {
 	hint := "Move it away, then run the command again."
-	if p.before.Entry == nil {
-		hint = "Take it over with `skillctl import " + p.name + "`, move it away, or install under another name with --as."
+	if v.records.of(name).Entry == nil {
+		hint = "Take it over with `skillctl import " + name + "`, move it away, or install under another name with --as."
 	}
-	return fault.New(fault.NameTaken, "%s is in the way, and skillctl did not put it there", f.at(p.name)).WithHint("%s", hint)
-}
-
-// linkTarget is the relative link from a folder to the tier before it.
-func (v *view) linkTarget(f *folder, name string) string {
-	to := v.active
-	if f == v.active {
-		to = v.customized
-	}
-	if rel, err := filepath.Rel(f.path, to.at(name)); err == nil {
-		return rel
-	}
-	return to.at(name)
-}
-
-// linkText is a link's target. Where git cannot make links it writes that text to a file.
-func (f *folder) linkText(name string) string {
-	if f.isLink(name) {
-		target, _ := f.root.Readlink(name) // "" matches no link of ours
-		return target
-	}
-	if info, err := f.root.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > 4096 {
-		return ""
-	}
-	text, _ := fs.ReadFile(f.root.FS(), name)
-	return filepath.FromSlash(string(text))
-}
-
-func (v *view) isOurLink(f *folder, name, target string) bool {
-	path := disk.LinkPath(f.path, target)
-	return target != "" && (path == v.active.at(name) || path == v.customized.at(name))
-}
-
-// placedByUs knows our links by their target, and our copies by the record of them.
-// A project's shared folder may also hold a copy that a teammate committed.
-func (v *view) placedByUs(f *folder, name string) bool {
-	r := v.records.of(name)
-	if !f.entries[name].IsDir() {
-		return v.isOurLink(f, name, f.linkText(name))
-	}
-	if r.Written[v.ws.place(f.at(name))] != "" {
-		return true
-	}
-	if r.Entry == nil || f != v.active && (!v.ws.paths.IsProject || f != v.folderOf[agents.Universal]) {
-		return false
-	}
-	tree, err := v.scan(f, name)
-	if err == nil && r.Lock != nil {
-		return tree.Digest() == r.Lock.Digest || tree.Digest() == r.Lock.Patched
-	}
-	if err != nil || !v.isCustomized(name) {
-		return false
-	}
-	original, err := v.scan(v.customized, name)
-	return err == nil && original.Digest() == tree.Digest()
+	return fault.New(fault.NameTaken, "%s is in the way, and skillctl did not put it there", f.at(name)).WithHint("%s", hint)
 }

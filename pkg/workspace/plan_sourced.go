@@ -1,8 +1,6 @@
 package workspace
 
 import (
-	"slices"
-
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -10,150 +8,167 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
-// planSourced brings the customized tier to the locked version, or keeps or merges its edits.
+// planSourced brings the customized tier to the wanted version, or keeps or merges its edits.
 func (p *planner) planSourced() error {
-	if lock := p.intent.lock; lock == nil || lock.Source != p.intent.entry.Source {
-		bundle, err := p.view.download(p.name, &lockfile.Entry{Source: p.intent.entry.Source}, true)
-		if err != nil {
-			return err
-		}
-		p.intent.arrive(p.name, bundle, lock)
-		p.step.warnings = p.intent.warnings
+	if err := p.resolveSource(); err != nil {
+		return err
 	}
-	if p.intent.pristine != nil {
-		var err error
-		if p.intent.lock.Accepted, err = p.admit(p.intent.pristine, p.intent.lock.Accepted); err != nil {
-			return err
-		}
-		p.step.base = p.intent.pristine
-	}
-	lock, base := p.intent.lock, p.baseDigest()
+	found, in := p.found, p.intent
+	base := found.baseDigest()
+	wasUnpinned := found.record.Lock != nil && found.record.Lock.Unpinned
 	switch {
-	case p.inTier() && p.tierDigest == lock.Patched:
-		if !p.ws.store.Patched().Has(lock.Patched) {
-			p.step.patch, _ = p.content.load() // with no stored patch, only its restore is lost
-		}
-		return p.planModes()
-	case lock.Is(p.tierDigest) && (!p.intent.exact || p.acceptedPatch() == nil):
-		return p.planModes()
-	case p.inTier() && p.intent.pristine != nil && !p.intent.reset && p.before.Lock != nil && p.before.Lock.Unpinned:
+	case found.inTier() && found.tier.digest == in.lock.Patched:
+		return p.keepPatch()
+	case in.lock.Is(found.tier.digest) && !(in.exact && p.view.acceptedPatch(p.name, in.lock) != nil):
+		return p.keepVersion()
+	case found.inTier() && wasUnpinned && in.arrived != nil && !in.reset:
 		return p.planFirstPin()
-	case !p.inTier(), p.tierIsClean(), p.intent.reset:
-		return p.planRestore()
-	case base == "" || lock.Is(base) || !p.intent.exact && p.intent.pristine == nil:
+	case !found.condition.holdsWork(), in.reset:
+		return p.planWantedVersion()
+	case found.condition == olderPatch && in.exact && in.arrived == nil:
+		return p.planWantedVersion() // another branch's patch, which comes back with that branch
+	case base == "", in.lock.Is(base), !in.exact && in.arrived == nil:
 		return p.keepEdits()
-	case p.intent.merge:
+	case in.merge:
 		return p.planMerge(base)
 	}
 	verb := "update"
-	if p.intent.exact {
+	if in.exact {
 		verb = "sync"
 	}
-	return fault.New(fault.Edited, "you edited %s, and %s has a new version", p.tierEdits(), p.name).
+	return fault.New(fault.Edited, "you edited %s, and %s has a new version", found.edits(), p.name).
 		WithHint("See both with `skillctl diff %s`, then keep your edits with `skillctl %s %[1]s --merge`, or drop them with --force.", p.name, verb)
+}
+
+// resolveSource downloads the skill unless its lock entry answers to its source.
+func (p *planner) resolveSource() error {
+	in := &p.intent
+	if in.arrived == nil && !in.lock.Satisfies(in.entry.Source) {
+		bundle, err := p.view.download(p.name, &lockfile.Entry{Source: in.entry.Source}, true)
+		if err != nil {
+			return err
+		}
+		in.arrive(p.name, bundle, in.lock)
+	}
+	if in.arrived != nil {
+		p.receive(in.arrived, true)
+	}
+	return nil
+}
+
+// receive takes in the pristine files of the wanted version: they pass the gate, and become the base of
+// later merges. served says that the locked source is known to have served them.
+func (p *planner) receive(files skill.Files, served bool) {
+	p.incoming = files
+	p.step.base = files
+	p.step.baseIsServed = served
 }
 
 // planFirstPin replaces imported files of no known version, once the user has seen how they differ.
 func (p *planner) planFirstPin() error {
-	onDisk, err := p.content.load()
+	files, err := p.found.tier.load()
 	if err != nil {
 		return err
 	}
-	differences := edits(disk.TreeOf(foreign.Content(onDisk)), disk.TreeOf(foreign.Content(p.intent.pristine)))
-	switch clean := p.tierIsClean(); {
-	case foreign.Content(onDisk).Digest() == foreign.Content(p.intent.pristine).Digest(), clean && p.intent.replaceUnpinned:
-		return p.planRestore()
+	onDisk, upstream := disk.TreeOf(foreign.Content(files)), disk.TreeOf(foreign.Content(p.intent.arrived))
+	clean, imported := !p.found.condition.holdsWork(), p.found.record.Lock.Imported
+	switch {
+	case onDisk.Digest() == upstream.Digest():
+		return p.putWantedVersion()
+	case clean && p.intent.replaceUnpinned:
+		return p.planWantedVersion()
 	case clean:
-		return fault.New(fault.ChoiceNeeded, "%s is unpinned, and its source differs in %s", p.name, differences).
+		return fault.New(fault.ChoiceNeeded, "%s is unpinned, and its source differs in %s", p.name, differingFiles(onDisk, upstream)).
 			WithHint("It has no edits of yours. Take the new version with `skillctl update %s -y`.", p.name)
-	case p.intent.merge && p.before.Lock.Imported != "":
-		return p.planMerge(p.before.Lock.Imported)
+	case p.intent.merge && imported != "":
+		return p.planMerge(imported)
 	}
-	return fault.New(fault.Edited, "%s is unpinned and may hold your edits; its source differs in %s", p.name, differences).
+	return fault.New(fault.Edited, "%s is unpinned and may hold your edits; its source differs in %s", p.name, differingFiles(onDisk, upstream)).
 		WithHint("Read `skillctl diff %s`. `skillctl update %[1]s --force` takes the new version, and moves yours to the history.", p.name)
 }
 
 func (p *planner) keepEdits() error {
 	if p.frozen {
-		return fault.New(fault.Edited, "%s differs from the lockfile in %s", p.name, p.tierEdits()).
+		return fault.New(fault.Edited, "%s differs from the lockfile in %s", p.name, p.found.edits()).
 			WithHint("Record the edits with `skillctl verify --accept %s`, or drop them with `skillctl sync %[1]s --force`.", p.name)
 	}
 	if p.intent.exact {
-		p.warn("your edits to " + p.tierEdits() + " are kept; `skillctl diff " + p.name + "` shows them")
+		p.warn("your edits to " + p.found.edits() + " are kept; `skillctl diff " + p.name + "` shows them")
 	}
 	return nil
 }
 
-// planModes gives back lost executable bits. One that the user added stays, unless forced.
-func (p *planner) planModes() error {
+// keepPatch is for a folder that holds the patch which the lockfile accepts.
+func (p *planner) keepPatch() error {
 	lock := p.intent.lock
-	if lock.Unpinned || lock.Imported != "" && p.tierDigest != lock.Digest {
+	p.step.After.Notes.Patch = lock.Patched
+	if !p.ws.store.Patched().HasBase(lock.Patched) {
+		p.step.patch, _ = p.found.tier.load() // with no stored patch, only its restore is lost
+	}
+	return p.keepVersion()
+}
+
+// keepVersion is for a folder whose files are the wanted ones. Only their modes may need repair.
+func (p *planner) keepVersion() error {
+	lock, tier := p.intent.lock, p.found.tier
+	if lock.Unpinned || lock.Imported != "" && tier.digest != lock.Digest {
 		return nil // these are another tool's files, modes and all
 	}
-	if p.wrote(p.view.customized) != lock.Digest && p.step.base == nil && p.tierDigest == lock.Digest && !p.ws.store.Has(lock.Digest) {
-		p.step.base, _ = p.content.load() // committed files serve as a base; a merge can also download one
+	if p.found.wrote(p.view.customized) != lock.Digest && p.intent.arrived == nil && tier.digest == lock.Digest {
+		if err := p.adoptCommitted(); err != nil {
+			return err
+		}
 	}
 	p.remember(p.view.customized, lock.Digest)
-	has := p.tier.Executables()
-	switch {
-	case !disk.HasModes || slices.Equal(has, lock.Executable):
-		return nil
-	case p.intent.pristine != nil && p.tierDigest == lock.Digest:
-		return p.replaceTier(contentOf(p.intent.pristine))
-	}
-	files, err := p.content.load()
-	if err != nil {
+	return p.planModes()
+}
+
+// adoptCommitted takes in locked files that skillctl did not put there, as after a clone or a pull.
+func (p *planner) adoptCommitted() error {
+	if err := p.view.checkClaim(p.name, p.intent.lock); err != nil {
 		return err
 	}
-	wanted := lock.Executable
-	if !p.intent.reset {
-		wanted = slices.Concat(wanted, has)
-	}
-	if repaired := contentOf(withExecutables(slices.Clone(files), wanted)); !slices.Equal(repaired.tree.Executables(), has) {
-		return p.replaceTier(repaired)
+	if !p.ws.store.HasBase(p.intent.lock.Digest) {
+		p.step.base, _ = p.found.tier.load() // a merge can also download its base
 	}
 	return nil
 }
 
-func (p *planner) planRestore() error {
-	if patch := p.acceptedPatch(); patch != nil {
-		p.remember(p.view.customized, p.intent.lock.Digest)
-		return p.replaceTier(contentOf(withExecutables(patch, p.intent.lock.Executable)))
+// planWantedVersion replaces whatever the customized tier holds.
+func (p *planner) planWantedVersion() error {
+	p.nameDisplacedWork()
+	return p.putWantedVersion()
+}
+
+func (p *planner) putWantedVersion() error {
+	lock := p.intent.lock
+	p.step.After.Notes.Patch = ""
+	if patch := p.view.acceptedPatch(p.name, lock); patch != nil {
+		p.remember(p.view.customized, lock.Digest)
+		p.step.After.Notes.Patch = lock.Patched
+		return p.replaceKeepingModes(withExecutables(patch, lock.Executable))
 	}
-	files, err := p.lockedFiles()
+	files, err := p.wantedFiles()
 	if err != nil {
 		return err
 	}
-	if p.intent.lock.Patched != "" {
+	if lock.Patched != "" {
 		p.warn("the lockfile records an accepted patch, whose files are not here; commit the skill to share it")
 	}
-	return p.replaceTier(contentOf(files))
+	return p.replaceKeepingModes(files)
 }
 
-// lockedFiles are the audited, pristine files of the wanted version, which become the base.
-func (p *planner) lockedFiles() (skill.Files, error) {
-	p.remember(p.view.customized, p.intent.lock.Digest)
-	if p.intent.pristine != nil {
-		return p.intent.pristine, nil
+// wantedFiles are the pristine files of the wanted version.
+func (p *planner) wantedFiles() (skill.Files, error) {
+	lock := p.intent.lock
+	p.remember(p.view.customized, lock.Digest)
+	if p.intent.arrived != nil {
+		return p.intent.arrived, nil
 	}
-	files, err := p.view.pristineFiles(p.name, p.intent.lock)
+	files, err := p.view.lockedFiles(p.name, lock)
 	if err != nil {
 		return nil, err
 	}
-	lock := *p.intent.lock
-	keys, err := p.admit(files, lock.Accepted)
-	if accepted := union(lock.Accepted, keys); len(accepted) > len(lock.Accepted) {
-		lock.Accepted = slices.Sorted(slices.Values(accepted))
-		p.intent.lock = &lock
-	}
-	p.step.base = files
-	return files, err
-}
-
-// acceptedPatch is the files of the lockfile's patch, if this machine has seen them.
-func (p *planner) acceptedPatch() skill.Files {
-	if p.intent.lock.Patched == "" {
-		return nil
-	}
-	return p.ws.store.Patched().Get(p.intent.lock.Patched)
+	p.receive(files, !p.view.restsOnOwnRecord(p.name, lock))
+	return files, nil
 }

@@ -1,157 +1,165 @@
 package workspace
 
 import (
-	"cmp"
-	"sync"
-
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
-	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // planTier plans the customized tier, and settles what the skill's content is.
 func (p *planner) planTier() error {
-	if err := p.readTier(); err != nil {
-		return err
-	}
+	in := p.intent
 	switch {
-	case p.intent.entry == nil:
+	case in.entry == nil:
 		return p.planRemoval()
-	case p.intent.link != "":
+	case in.link != "":
 		return p.planLink()
-	case p.intent.absorb != nil:
+	case in.absorb != nil:
 		return p.planAbsorption()
-	case p.intent.entry.Disabled && p.intent.pristine == nil && !p.intent.exact && !p.intent.reset:
-		return p.planBuiltin(false) // switching off needs no files, and so no network
-	case p.intent.entry.Source != "":
+	case in.restore != nil && in.restore.tier != "":
+		return p.planTierFromHistory()
+	case p.onlySwitchesOff():
+		return p.planBuiltin()
+	case in.entry.Source != "":
 		return p.planSourced()
-	case p.intent.pristine != nil:
+	case in.arrived != nil:
 		return p.planHandWritten()
-	case p.inTier():
+	case p.found.inTier():
 		p.intent.lock = nil
 		return nil
 	}
-	return p.planBuiltin(true)
-}
-
-func (p *planner) readTier() (err error) {
-	if !p.view.isCustomized(p.name) {
-		if p.view.customized.has(p.name) && !p.view.customized.isLink(p.name) {
-			return p.inTheWay(p.view.customized)
-		}
-		return nil
-	}
-	if p.tier, err = p.view.scan(p.view.customized, p.name); err != nil {
+	if err := p.planBuiltin(); err != nil || p.content.isBuiltin {
 		return err
 	}
-	p.tierDigest = p.tier.Digest()
-	p.content = content{tree: p.tier, digest: p.tierDigest, load: sync.OnceValues(func() (skill.Files, error) { return p.view.read(p.view.customized, p.name) })}
-	return nil
+	return p.missingError()
 }
 
-func (p *planner) inTier() bool { return p.tierDigest != "" }
-
-// baseDigest is the pristine version that the customized tier started from, if known.
-func (p *planner) baseDigest() string {
-	if wrote := p.wrote(p.view.customized); wrote != "" {
-		return wrote
-	}
-	if lock := p.before.Lock; lock != nil && lock.Source != lockfile.Builtin {
-		return cmp.Or(lock.Imported, lock.Digest)
-	}
-	return ""
+// onlySwitchesOff is true where no files are needed, and so no network.
+func (p *planner) onlySwitchesOff() bool {
+	in := p.intent
+	return in.entry.Disabled && in.arrived == nil && !in.exact && !in.reset
 }
 
-// tierIsClean reports whether the customized tier holds nothing that exists only there.
-func (p *planner) tierIsClean() bool {
-	if lock := p.before.Lock; lock != nil && lock.Unpinned && lock.Imported == "" {
-		return len(p.tier) == 0 || p.ws.store.Has(p.tierDigest)
+func (p *planner) missingError() error {
+	tier := p.view.customized
+	if tier.isLink(p.name) {
+		return fault.New(fault.NotFound, "%s is linked to %s, which is gone", p.name, disk.LinkPath(tier.path, tier.linkText(p.name))).
+			WithHint("If it moved, run `skillctl install --link` on its new folder. To forget it, run `skillctl remove %s`.", p.name)
 	}
-	return len(p.tier) == 0 || p.tierDigest == p.baseDigest() || p.ws.store.Has(p.tierDigest) ||
-		p.before.Lock != nil && p.before.Lock.Is(p.tierDigest) ||
-		p.intent.exact && p.intent.pristine == nil && p.ws.store.Patched().Has(p.tierDigest) // another branch's patch, which comes back with it
+	return fault.New(fault.NotFound, "%s has no source, is no builtin, and is not in %s", p.name, tier.path).
+		WithHint("A hand-written skill has to be committed or copied there. To forget it, run `skillctl remove %s`.", p.name)
 }
-
-func (p *planner) tierEdits() string { return edits(p.tier, p.view.storedTree(p.baseDigest())) }
 
 func (p *planner) planRemoval() error {
 	p.intent.action = ActionRemove
-	if !p.view.customized.has(p.name) {
-		return p.planBuiltin(false)
-	}
+	found, tier := p.found, p.view.customized
 	switch {
-	case p.view.customized.isLink(p.name), p.tierIsClean():
-	case p.intent.exact && p.baseDigest() == "":
-		if len(p.before.Written) > 0 || p.view.active.has(p.name) {
-			p.warn("it is not in the manifest, and is left untracked in " + p.view.customized.at(p.name))
+	case !tier.has(p.name):
+		return p.planBuiltin()
+	case tier.isLink(p.name):
+	case p.intent.exact && found.hasNoSource() && found.condition != locked:
+		// A manifest that was cut short must not cost a skill that nothing can bring back.
+		if len(found.record.Written) > 0 || p.view.active.has(p.name) {
+			p.warn("it is not in the manifest, and is left untracked in " + tier.at(p.name))
 		}
 		return nil
-	case p.intent.reset:
+	case !found.condition.holdsWork():
+	case p.intent.reset, p.intent.exact && found.condition == olderPatch:
+		p.nameDisplacedWork()
 	case p.intent.exact:
-		return fault.New(fault.Edited, "%s is no longer in the manifest, but you edited %s", p.name, p.tierEdits()).
+		return fault.New(fault.Edited, "%s is no longer in the manifest, but you edited %s", p.name, found.edits()).
 			WithHint("Keep it with `skillctl enable %s`, or move it to the history with `skillctl remove %[1]s --force`.", p.name)
-	case p.baseDigest() == "", p.before.Entry != nil && p.before.Entry.Source == "":
-		return fault.New(fault.Edited, "%s is hand-written, and %s may be its only copy", p.name, p.view.customized.at(p.name)).
+	case found.hasNoSource():
+		return fault.New(fault.Edited, "%s is hand-written, and %s may be its only copy", p.name, tier.at(p.name)).
 			WithHint("Hide it with `skillctl disable %s`, or move it to the history with `skillctl remove %[1]s --force`.", p.name)
 	default:
 		return p.editedError()
 	}
-	return p.put(p.view.customized, "", nil)
+	return p.putNothing(tier)
 }
 
 func (p *planner) editedError() error {
-	edited := fault.New(fault.Edited, "you edited %s in %s", p.tierEdits(), p.view.customized.at(p.name))
-	if p.before.Entry == nil {
-		return edited.WithHint("Keep the edits with `skillctl enable %s`, or add --force to move them to the history.", p.name)
+	refusal := fault.New(fault.Edited, "you edited %s in %s", p.found.edits(), p.view.customized.at(p.name))
+	if p.found.record.Entry == nil {
+		return refusal.WithHint("Keep the edits with `skillctl enable %s`, or add --force to move them to the history.", p.name)
 	}
-	return edited.WithHint("See the edits with `skillctl diff %s`, or add --force to move them to the history.", p.name)
+	return refusal.WithHint("See the edits with `skillctl diff %s`, or add --force to move them to the history.", p.name)
 }
 
-// planBuiltin takes the content from the builtin tier, unless the skill is customized.
-func (p *planner) planBuiltin(required bool) error {
-	if p.inTier() || p.intent.entry != nil && p.intent.entry.Source != "" {
+// nameDisplacedWork says so if the customized folder, which is about to go, holds someone's work.
+func (p *planner) nameDisplacedWork() {
+	switch found := p.found; {
+	case !found.condition.holdsWork():
+	case found.condition == olderPatch:
+		p.warn("the lockfile no longer accepts your edits to " + found.edits() + ", so they go to the history; " +
+			"`skillctl undo` brings them back, and so does a lockfile that accepts them")
+	case found.hasNoSource():
+		p.warn("your own files go to the history; `skillctl undo` brings them back")
+	default:
+		p.warn("your edits to " + found.edits() + " go to the history; `skillctl undo` brings them back")
+	}
+}
+
+// planBuiltin takes the content from the builtin tier, if the skill has no other.
+func (p *planner) planBuiltin() error {
+	if p.found.inTier() || p.intent.entry != nil && p.intent.entry.Source != "" {
 		return nil
 	}
-	found, ok := p.view.builtins[p.name]
-	switch {
-	case !ok && required && p.view.customized.isLink(p.name):
-		return fault.New(fault.NotFound, "%s is linked to %s, which is gone", p.name, disk.LinkPath(p.view.customized.path, p.view.customized.linkText(p.name))).
-			WithHint("If it moved, run `skillctl install --link` on its new folder. To forget it, run `skillctl remove %s`.", p.name)
-	case !ok && required:
-		return fault.New(fault.NotFound, "%s has no source, is no builtin, and is not in %s", p.name, p.view.customized.path).
-			WithHint("A hand-written skill has to be committed or copied there. To forget it, run `skillctl remove %s`.", p.name)
-	case !ok:
-		return nil
-	}
-	files, err := found.Files(p.ws.options.Limits)
-	if err != nil {
+	builtin, err := p.view.builtinContent(p.name)
+	if err != nil || !builtin.isBuiltin {
 		return err
 	}
-	p.content = contentOf(files)
-	p.content.isBuiltin = true
-	old := p.before.Lock
-	p.intent.lock = &lockfile.Entry{Source: lockfile.Builtin, Digest: p.content.digest}
-	if old != nil && old.Source == lockfile.Builtin {
-		p.intent.lock.Unknown = old.Unknown
-		if p.frozen && old.Digest != p.content.digest {
-			p.warn("this machine's builtin differs from the one that was locked")
-		}
-	}
+	p.content = builtin
+	p.intent.lock = &lockfile.Entry{Source: lockfile.Builtin, Digest: builtin.digest}
 	if p.intent.action == ActionInstall {
-		p.step.Change.Files = len(files)
+		p.step.Change.Files = len(builtin.tree)
+	}
+	switch old := p.found.record.Lock; {
+	case old == nil || old.Source != lockfile.Builtin:
+	case old.Digest == builtin.digest:
+		p.intent.lock.Unknown = old.Unknown
+	case p.frozen && builtin.isEmbedded:
+		// It follows the binary, and a team may mix releases.
+		p.warn("this machine's builtin differs from the one that was locked")
+	case p.frozen:
+		return fault.New(fault.StaleLock, "%s has changed since %s was locked", p.view.builtins[p.name].Dir, p.name).
+			WithHint("Run `skillctl sync` without --frozen, and commit the lockfile.")
 	}
 	return nil
 }
 
+// replaceTier plans to put next in the customized tier.
 func (p *planner) replaceTier(next content) error {
-	p.content, p.step.Change.Files = next, len(next.tree.Since(p.tier))
+	p.keepPrivateAsAtSource(next)
+	p.content = next
+	p.step.Change.Files = len(next.tree.Since(p.found.tier.tree))
 	switch {
 	case p.intent.action != ActionRepair && p.intent.action != ActionInstall:
-	case !p.inTier():
+	case !p.found.inTier():
 		p.intent.action = ActionInstall
-	case p.tierDigest != next.digest:
+	case p.found.tier.digest != next.digest:
 		p.intent.action = ActionUpdate
 	}
-	return p.putContent(p.view.customized)
+	return p.putContent(p.view.customized, next)
+}
+
+// linkToWriteThrough is the folder that a user's link in the customized tier leads to, as
+// one into a dotfiles repository does. It is "" for a link that gives way to a real folder.
+func (p *planner) linkToWriteThrough() (string, error) {
+	tier, entry := p.view.customized, p.found.record.Entry
+	link := tier.at(p.name)
+	target, err := p.ws.tree.Resolve(link)
+	if err != nil {
+		return "", err
+	}
+	madeByInstallLink := entry != nil && entry.Source == "" && p.found.wrote(tier) == ""
+	switch {
+	case madeByInstallLink, target == p.view.sourceFolder(p.intent.entry.Source), !p.found.inTier() && p.intent.reset:
+		p.warn("it is no longer a link to " + target + ", which stays as it is")
+		return "", nil
+	case !p.found.inTier():
+		return "", fault.New(fault.NotFound, "%s is a link to %s, which is gone", link, target).
+			WithHint("Bring that folder back, or add --force to put the skill in the link's place.")
+	}
+	return target, nil
 }

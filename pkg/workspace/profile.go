@@ -48,9 +48,7 @@ func (w *Workspace) SaveProfile(ctx context.Context, name string) (Report, error
 		return newReport(), fault.New(fault.Usage, "%q cannot be a profile's name", name).WithHint("Use lower-case letters, digits and hyphens.")
 	}
 	return w.change(ctx, "profile save "+name, func(v *view) (wish, error) {
-		settings := v.records.manifest.Settings
-		settings.Profiles = map[string][]string{}
-		maps.Copy(settings.Profiles, v.records.manifest.Profiles)
+		settings := v.records.manifest.Clone()
 		settings.Profiles[name] = v.records.enabledNames()
 		return wish{settings: &settings, create: true}, nil
 	})
@@ -60,8 +58,7 @@ func (w *Workspace) SaveProfile(ctx context.Context, name string) (Report, error
 func (w *Workspace) RemoveProfile(ctx context.Context, name string) (Report, error) {
 	return w.change(ctx, "profile remove "+name, func(v *view) (wish, error) {
 		_, err := v.profile(name)
-		settings := v.records.manifest.Settings
-		settings.Profiles = maps.Clone(settings.Profiles)
+		settings := v.records.manifest.Clone()
 		delete(settings.Profiles, name)
 		return wish{settings: &settings}, err
 	})
@@ -79,7 +76,7 @@ func (w *Workspace) UseProfile(ctx context.Context, name string) (Report, error)
 		if slices.Sort(involved); len(involved) == 0 {
 			return wish{}, err
 		}
-		return wish{tasks: v.eachTracked(involved, func(skill string) (intent, error) {
+		return wish{intents: v.intendTracked(involved, func(skill string) (intent, error) {
 			if !wanted[skill] {
 				return v.disable(skill, Selection{})
 			}

@@ -90,7 +90,7 @@ func (w *Workspace) Init(ctx context.Context, agents ...string) (Report, error) 
 		}
 		settings := v.records.manifest.Settings
 		settings.Agents = ids
-		return wish{create: true, settings: &settings, tasks: v.eachTracked(nil, v.keep)}, nil
+		return wish{create: true, settings: &settings, intents: v.intendTracked(nil, v.keep)}, nil
 	})
 }
 

@@ -3,7 +3,7 @@ package workspace
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,10 +19,26 @@ type record struct {
 	// Written maps each place of the skill to the digest last put there, or to wroteLink.
 	// For the customized tier it is the pristine digest that any edits there started from.
 	Written map[string]string `json:"written,omitempty"`
+	Notes   notes             `json:"notes,omitzero"`
 }
 
 const wroteLink = "link"
 
+// notes are what else this machine knows of a skill. Most skills have none.
+type notes struct {
+	// Patch is the digest of the accepted patch that the customized tier was last seen to hold.
+	Patch string `json:"patch,omitempty"`
+	// Reviewed is the digest of the edited or hand-written files that last passed the gate.
+	Reviewed string `json:"reviewed,omitempty"`
+	// KeptModes are the files whose executable bit the user changed, and skillctl carried over.
+	KeptModes []string `json:"kept_modes,omitempty"`
+}
+
+func (n notes) equal(other notes) bool {
+	return n.Patch == other.Patch && n.Reviewed == other.Reviewed && slices.Equal(n.KeptModes, other.KeptModes)
+}
+
+// sameWish compares what the manifest and the lockfile say.
 func (r record) sameWish(other record) bool {
 	return r.Entry.Equal(other.Entry) && r.Lock.Equal(other.Lock)
 }
@@ -33,17 +49,18 @@ type recordFile struct {
 	data []byte
 }
 
-// records are the three files that hold them.
+// records are the files that hold them: two that a team shares, and two of this machine's.
 type records struct {
 	manifest *manifest.Manifest
 	lockfile *lockfile.Lockfile
 	written  map[string]map[string]string
+	notes    map[string]notes
 
-	manifestSource, lockSource, writtenSource recordFile
+	manifestSource, lockSource, writtenSource, notesSource recordFile
 }
 
 func (r *records) of(name string) record {
-	return record{r.manifest.Skills[name], r.lockfile.Skills[name], r.written[name]}
+	return record{Entry: r.manifest.Skills[name], Lock: r.lockfile.Skills[name], Written: r.written[name], Notes: r.notes[name]}
 }
 
 // readRecords parses only what differs from known, which may be nil.
@@ -68,94 +85,31 @@ func (w *Workspace) readRecords(known *records) (*records, error) {
 		return err
 	})
 	read(w.tree, w.paths.Lockfile(), &r.lockSource, func(data []byte) (err error) {
+		if w.settledLockfile != nil {
+			data = w.settledLockfile
+		}
 		r.lockfile, err = lockfile.Parse(w.paths.Lockfile(), data)
 		return err
 	})
 	read(w.state, w.paths.Written(), &r.writtenSource, func(data []byte) error {
-		// Without this file more copies count as edited, so losing it loses nothing else.
-		if r.written = nil; json.Unmarshal(data, &r.written) != nil || r.written == nil {
-			r.written = map[string]map[string]string{}
-		}
+		r.written = decodeState[map[string]string](data)
+		return nil
+	})
+	read(w.state, w.paths.Notes(), &r.notesSource, func(data []byte) error {
+		r.notes = decodeState[notes](data)
 		return nil
 	})
 	return r, group.Wait()
 }
 
+// decodeState reads a damaged file as an empty one. More folders then count as edited, and nothing is lost.
+func decodeState[T any](data []byte) map[string]T {
+	var state map[string]T
+	if json.Unmarshal(data, &state) != nil || state == nil {
+		return map[string]T{}
+	}
+	return state
+}
+
 // sameContent tells a missing file from an empty one.
 func sameContent(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
-
-// prepareRecords stages the record files as they are to be after op. It changes
-// only op's own entries, so that it can run again after a crash.
-func (w *Workspace) prepareRecords(op *operation, known *records) (staged []disk.Replacement, err error) {
-	r, err := w.readRecords(known)
-	if err != nil {
-		return nil, err
-	}
-	entries, locks, written := map[string]*manifest.Entry{}, map[string]*lockfile.Entry{}, maps.Clone(r.written)
-	for _, s := range op.Steps {
-		name := s.Change.Skill
-		if !s.Before.Entry.Equal(s.After.Entry) {
-			entries[name] = s.After.Entry
-		}
-		if !s.Before.Lock.Equal(s.After.Lock) {
-			locks[name] = s.After.Lock
-		}
-		if written[name] = s.After.Written; len(s.After.Written) == 0 {
-			delete(written, name)
-		}
-	}
-	manifestData, lockData, err := op.editRecords(r, entries, locks)
-	if err != nil {
-		return nil, err
-	}
-	writtenData, err := json.Marshal(written)
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range []struct {
-		disk.Disk
-		recordFile
-		next []byte
-	}{{w.tree, r.manifestSource, manifestData}, {w.tree, r.lockSource, lockData}, {w.state, r.writtenSource, writtenData}} {
-		if sameContent(file.data, file.next) {
-			continue
-		}
-		replacement, err := file.Prepare(file.path, file.next)
-		if err != nil {
-			for _, replacement := range staged {
-				replacement.Discard()
-			}
-			return nil, err
-		}
-		staged = append(staged, replacement)
-	}
-	return staged, nil
-}
-
-// editRecords gives the next manifest and lockfile, and notes in op what undo needs.
-func (op *operation) editRecords(r *records, entries map[string]*manifest.Entry, locks map[string]*lockfile.Entry) (manifestData, lockData []byte, err error) {
-	manifestData, lockData = r.manifestSource.data, r.lockSource.data
-	untouched := sameContent(manifestData, op.Manifest.Before)
-	switch {
-	case op.Verbatim && (untouched || sameContent(manifestData, op.Manifest.After)):
-		manifestData = op.Manifest.After
-	case len(entries) > 0 || op.Settings != nil || op.Creates && r.manifest.Blank():
-		settings := r.manifest.Settings
-		if op.Settings != nil {
-			settings = op.Settings.After
-		}
-		if manifestData, err = r.manifest.Edit(settings, entries); err != nil {
-			return nil, nil, err
-		}
-	}
-	if !op.Verbatim && untouched {
-		op.Manifest.After = manifestData
-	}
-	if len(locks) > 0 || op.Creates && lockData == nil {
-		lockData, err = r.lockfile.Edit(locks)
-	}
-	if op.DropsLockfile {
-		lockData = nil
-	}
-	return manifestData, lockData, err
-}

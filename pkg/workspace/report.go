@@ -1,6 +1,10 @@
 package workspace
 
-import "github.com/skillctl/skillctl/internal/fault"
+import (
+	"cmp"
+
+	"github.com/skillctl/skillctl/internal/fault"
+)
 
 // Action is what happened to a skill.
 type Action string
@@ -53,4 +57,34 @@ func newReport() Report { return Report{Changes: []Change{}, Warnings: []string{
 func skipped(name string, err error) Change {
 	failure := fault.From(err)
 	return Change{Skill: name, Action: ActionSkip, Message: failure.Message, Code: string(failure.Code), Hint: failure.Hint}
+}
+
+// record adds the outcome of an operation's steps, and returns the first failure.
+func (r *Report) record(op *operation, steps []*step) error {
+	r.Wrote = op.matters() && op.failure == nil
+	r.Warnings = append(r.Warnings, op.warnings...)
+	first := firstFailure(steps)
+	for _, s := range steps {
+		if s.matters() {
+			s.err = cmp.Or(s.err, op.failure)
+		}
+		r.add(s)
+	}
+	return cmp.Or(first, op.failure)
+}
+
+func (r *Report) add(s *step) {
+	switch {
+	case s.err != nil:
+		change := skipped(s.Change.Skill, s.err)
+		change.Unpinned = s.Before.Lock != nil && s.Before.Lock.Unpinned
+		r.Changes = append(r.Changes, change)
+		return
+	case s.Change.Skill == "":
+	case s.matters():
+		r.Changes = append(r.Changes, s.Change)
+	default:
+		r.Unchanged = append(r.Unchanged, s.Change.Skill)
+	}
+	r.Warnings = append(r.Warnings, s.warnings...)
 }

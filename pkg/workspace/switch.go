@@ -47,7 +47,7 @@ func (w *Workspace) changeSelected(ctx context.Context, command string, which Se
 		if which.Agents, err = v.checkAgents(which.Agents); err != nil {
 			return wish{}, err
 		}
-		return wish{tasks: v.eachTracked(which.Names, func(name string) (intent, error) {
+		return wish{intents: v.intendTracked(which.Names, func(name string) (intent, error) {
 			in, err := intend(v, name, which)
 			in.force = which.Force
 			return in, err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/names"
-	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // SyncOptions shape Sync. The zero value syncs every skill.
@@ -19,11 +18,32 @@ type SyncOptions struct {
 	// Merge carries edits over to a newly locked version; Force moves them to the history.
 	Merge, Force bool
 	AllowRisky   bool
+	// ChooseLocked is asked about each skill that both sides of a git merge have locked
+	// differently. Without it, that is a choice_needed error.
+	ChooseLocked func(LockConflict) (takeOurs bool, err error)
 }
 
-// Sync makes the disk match the manifest and the lockfile. It locks entries that are
-// new or whose source changed, and prunes the clean skills whose entries are gone.
+// Sync makes the disk match the manifest and the lockfile. It locks entries that are new or whose source
+// changed, and prunes the clean skills whose entries are gone. It first settles a lockfile with conflict markers.
 func (w *Workspace) Sync(ctx context.Context, options SyncOptions) (Report, error) {
+	report, err := w.sync(ctx, options)
+	if !fault.Is(err, fault.Invalid) || options.Frozen {
+		return report, err
+	}
+	next, settled, failure := w.settleLockfile(ctx, options)
+	if failure != nil {
+		return report, failure
+	}
+	if !settled {
+		return report, err
+	}
+	report, err = next.sync(ctx, options)
+	report.Wrote = true
+	report.Warnings = append(report.Warnings, w.paths.Lockfile()+" had conflict markers; both sides are joined at their locked versions")
+	return report, err
+}
+
+func (w *Workspace) sync(ctx context.Context, options SyncOptions) (Report, error) {
 	return w.change(ctx, "sync", func(v *view) (wish, error) {
 		if err := v.checkManifestIsNotLost(); err != nil {
 			return wish{}, err
@@ -37,22 +57,36 @@ func (w *Workspace) Sync(ctx context.Context, options SyncOptions) (Report, erro
 		if len(selected) == 0 {
 			selected = slices.Concat(slices.Sorted(maps.Keys(v.records.manifest.Skills)), slices.Sorted(maps.Keys(leftovers)))
 		}
-		return wish{frozen: options.Frozen, mostlyIdle: true, tasks: v.eachTracked(selected, func(name string) (in intent, err error) {
+		intents := v.intendTracked(selected, func(name string) (in intent, err error) {
 			if !leftovers[name] {
 				in, err = v.keep(name)
 			}
-			in.exact, in.force, in.reset, in.merge, in.allowRisky = true, options.Force, options.Force, options.Merge, options.AllowRisky
+			in.exact = true
+			in.force = options.Force
+			in.reset = options.Force
+			in.merge = options.Merge
+			in.allowRisky = options.AllowRisky
 			return in, err
-		})}, nil
+		})
+		return wish{intents: intents, frozen: options.Frozen, mostlyIdle: true}, nil
 	})
 }
 
 // checkManifestIsNotLost stands before a sync, and before making a new manifest,
 // after which the next sync would prune every skill.
 func (v *view) checkManifestIsNotLost() error {
-	if v.records.manifest.Blank() && len(v.records.lockfile.Skills) > 0 {
-		return fault.New(fault.Invalid, "%s is missing or empty, but the lockfile lists skills", v.ws.paths.Manifest()).
-			WithHint("Bring the manifest back. To drop every skill instead, write `version: 1` in it and run `skillctl sync`.")
+	r := v.records
+	if !r.manifest.Blank() {
+		return nil
+	}
+	const hint = "Bring the manifest back. To drop every skill instead, write `version: 1` in it and run `skillctl sync`."
+	if len(r.lockfile.Skills) > 0 {
+		return fault.New(fault.Invalid, "%s is missing or empty, but the lockfile lists skills", v.ws.paths.Manifest()).WithHint(hint)
+	}
+	for name := range r.written {
+		if r.manifestSource.data != nil && v.isCustomized(name) {
+			return fault.New(fault.Invalid, "%s is empty, but it listed skills that are still installed", v.ws.paths.Manifest()).WithHint(hint)
+		}
 	}
 	return nil
 }
@@ -79,11 +113,9 @@ func (v *view) leftovers() map[string]bool {
 // staleNames lists the skills on which the manifest and the lockfile disagree.
 func (r *records) staleNames() (stale []string) {
 	for name, entry := range r.manifest.Skills {
-		locked := ""
-		if lock := r.lockfile.Skills[name]; lock != nil && lock.Source != lockfile.Builtin {
-			locked = lock.Source
-		}
-		if entry.Source != locked {
+		lock := r.lockfile.Skills[name]
+		needsNoSource := entry.Source == "" && (lock == nil || lock.IsBuiltin())
+		if !needsNoSource && !lock.Satisfies(entry.Source) {
 			stale = append(stale, name)
 		}
 	}

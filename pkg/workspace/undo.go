@@ -19,22 +19,13 @@ var opposites = map[Action]Action{
 	ActionUpdate: ActionUpdate, ActionRepair: ActionRepair,
 }
 
-// Undo reverses the last operation that is not undone yet, with no network. It
-// refuses if anything that the operation wrote has changed since. command names it.
+// Undo reverses the last operation that is not undone yet, with no network. It refuses if a
+// skill that the operation wrote has changed since; a file is taken back key by key. command names it.
 func (w *Workspace) Undo(ctx context.Context) (command string, report Report, err error) {
 	report, err = w.change(ctx, "undo", func(v *view) (wish, error) {
-		var last *operation
-		err := w.eachOperation(func(op *operation, undone bool) bool {
-			if !undone && op.Undoes == 0 {
-				last = op
-			}
-			return last == nil
-		})
+		last, err := w.lastStanding()
 		if err != nil {
 			return wish{}, err
-		}
-		if last == nil {
-			return wish{}, fault.New(fault.NotFound, "there is nothing to undo in %s", w.paths.Root).WithHint("`skillctl history` lists what was done.")
 		}
 		command = last.Command
 		return v.reverse(last)
@@ -42,11 +33,25 @@ func (w *Workspace) Undo(ctx context.Context) (command string, report Report, er
 	return command, report, err
 }
 
+func (w *Workspace) lastStanding() (last *operation, err error) {
+	err = w.eachOperation(func(op *operation, undone bool) bool {
+		if !undone && op.Undoes == 0 && op.matters() {
+			last = op
+		}
+		return last == nil
+	})
+	if err == nil && last == nil {
+		w.mentionStrandedHistories()
+		return nil, fault.New(fault.NotFound, "there is nothing to undo in %s", w.paths.Root).WithHint("`skillctl history` lists what was done.")
+	}
+	return last, err
+}
+
 func (v *view) reverse(last *operation) (wish, error) {
-	var wanted wish
+	wanted := wish{undoes: last}
 	if last.Settings != nil {
 		if !last.Settings.After.Equal(v.records.manifest.Settings) {
-			return wish{}, v.changedSince(last, v.ws.paths.Manifest())
+			return wish{}, v.ws.blockedUndo(last, v.ws.paths.Manifest())
 		}
 		wanted.settings = &last.Settings.Before
 	}
@@ -54,94 +59,148 @@ func (v *view) reverse(last *operation) (wish, error) {
 		if !done.matters() {
 			continue
 		}
-		s, err := v.reverseStep(last, done)
+		reverse := v.reverseSkill
+		if done.isFile() {
+			reverse = v.ws.reverseFile
+		}
+		s, err := reverse(last, done)
 		if err != nil {
 			return wish{}, err
 		}
-		wanted.tasks = append(wanted.tasks, task{name: s.Change.Skill, step: func() (*step, error) { return s, nil }})
-	}
-	wanted.amend = func(op *operation) {
-		op.Command, op.Undoes, op.DropsFolders = "undo "+last.Command, last.ID, last.Created
-		if last.Manifest.After != nil && sameContent(v.records.manifestSource.data, last.Manifest.After) {
-			op.Verbatim, op.Manifest.After, op.DropsLockfile = true, last.Manifest.Before, last.Creates && !last.HadLockfile
-		}
+		s.Group = "undo" // it happens whole or not at all
+		wanted.steps = append(wanted.steps, s)
 	}
 	return wanted, nil
 }
 
-func (v *view) reverseStep(last *operation, done *step) (*step, error) {
+// reverses makes op the undo of last.
+func (op *operation) reverses(last *operation) {
+	op.Command = "undo " + last.Command
+	op.Undoes = last.ID
+	op.DropsFolders = last.Created
+	if last.Manifest.After != nil && sameContent(op.Manifest.Before, last.Manifest.After) {
+		op.Verbatim = true
+		op.Manifest.After = last.Manifest.Before
+		op.DropsLockfile = last.Creates && !last.HadLockfile
+	}
+}
+
+func (v *view) reverseSkill(last *operation, done *step) (*step, error) {
 	name := done.Change.Skill
 	now := v.records.of(name)
 	if !now.sameWish(done.After) {
-		return nil, v.changedSince(last, "the entry of "+name+" in the manifest or the lockfile")
+		return nil, v.ws.blockedUndo(last, "the entry of "+name+" in the manifest or the lockfile")
 	}
-	s := &step{Before: now, After: done.Before, Change: Change{Skill: name, Action: opposites[done.Change.Action], Paths: done.Change.Paths}}
-	added := func(e exchange) bool { return e.Path == v.customized.at(name) && !e.Displaces }
-	changedOnly := done.Before.Entry != nil && !slices.ContainsFunc(done.Exchanges, added)
-	if s.Change.Action == ActionRemove && (changedOnly || done.Adopts) {
-		s.Change.Action, s.Change.Message = ActionUpdate, "as it was before" // the skill was there already
-	}
-	if lock := done.Before.Lock; lock != nil {
-		s.Change.Source, s.Change.Resolved = lock.Source, lock.Resolved
-		if done.Change.Previous != "" {
-			s.Change.Previous = done.Change.Resolved
-		}
-	}
+	s := &step{Before: now, After: done.Before, Change: v.oppositeOf(done)}
 	for _, e := range slices.Backward(done.Exchanges) {
-		if current, err := fingerprint(v.ws.tree, e.Path); err != nil {
+		back, err := v.ws.reverseExchange(last, e)
+		if err != nil {
 			return nil, err
-		} else if current != e.Result {
-			return nil, v.changedSince(last, e.Path)
 		}
-		back := exchange{Path: e.Path, Displaces: e.adds()}
-		if e.Displaces {
-			kept := swap.Displaced(v.ws.displacedFrom(last, e.folder()), e.name())
-			var err error
-			if back.Result, err = fingerprint(v.ws.state, kept); err != nil {
-				return nil, err
-			} else if back.Result == "" {
-				return nil, fault.New(fault.NotFound, "cannot undo `%s`: %s is gone from the history", last.Command, kept).
-					WithHint("Install the skill again instead.")
-			}
-			back.write = func(root *os.Root, staged string) error {
-				return v.ws.state.In(kept, func(history *os.Root, name string) error { return v.ws.tree.Copy(history, name, root, staged) })
-			}
-		}
+		back.Tier = v.ws.isTier(done, e)
 		s.Exchanges = append(s.Exchanges, back)
+		s.After.Notes.KeptModes = union(s.After.Notes.KeptModes, changedBits(e, *back.Expects))
 	}
 	return s, nil
 }
 
-func (v *view) changedSince(last *operation, what string) error {
-	return fault.New(fault.Edited, "cannot undo `%s`: %s has changed since", last.Command, what).
-		WithHint("Nothing was touched. What that operation displaced is in %s.", v.ws.entryDir(last.ID))
+// oppositeOf is the line of the report for reversing a step.
+func (v *view) oppositeOf(done *step) Change {
+	change := Change{Skill: done.Change.Skill, Action: opposites[done.Change.Action], Paths: done.Change.Paths}
+	addedTier := slices.ContainsFunc(done.Exchanges, func(e exchange) bool { return v.ws.isTier(done, e) && !e.Displaces })
+	wasThere := done.Adopts || done.Before.Entry != nil && !addedTier
+	if change.Action == ActionRemove && wasThere {
+		change.Action = ActionUpdate
+		change.Message = "as it was before"
+	}
+	if lock := done.Before.Lock; lock != nil {
+		change.Source = lock.Source
+		change.Resolved = lock.Resolved
+		if done.Change.Previous != "" {
+			change.Previous = done.Change.Resolved
+		}
+	}
+	return change
 }
 
-// fingerprint identifies whatever is at path, without following it; "" is nothing.
-func fingerprint(d disk.Disk, path string) (result string, err error) {
+func (w *Workspace) reverseExchange(last *operation, e exchange) (exchange, error) {
+	current, err := identify(w.tree, e.Path)
+	if err != nil {
+		return exchange{}, err
+	}
+	if current.Fingerprint != e.Result {
+		return exchange{}, w.blockedUndo(last, e.Path)
+	}
+	if !e.Displaces {
+		return newExchange(e.Path, current, swap.Entry{}), nil
+	}
+	kept := w.inHistory(last, e, swap.AreaOld)
+	displaced, err := identify(w.state, kept)
+	if err != nil {
+		return exchange{}, err
+	}
+	if displaced.Fingerprint == "" {
+		return exchange{}, goneFromHistory(last, kept)
+	}
+	// Executable bits that the user has changed since stay as they are now.
+	changed := changedBits(e, current)
+	displaced.Executable = union(without(displaced.Executable, changed), without(current.Executable, without(current.Executable, changed)))
+	back := newExchange(e.Path, current, displaced)
+	back.write = func(stage *swap.Stage) error {
+		return stage.Put(e.name(), func(root *os.Root, staged string) error {
+			if err := w.copyFromHistory(kept, root, staged); err != nil {
+				return err
+			}
+			return w.tree.SetExecutable(root, staged, changed, current.Executable)
+		})
+	}
+	return back, nil
+}
+
+// changedBits lists the files whose executable bit is no longer as an exchange left it.
+func changedBits(e exchange, now swap.Entry) []string {
+	if e.Expects == nil || !e.Expects.IsFolder() {
+		return nil
+	}
+	return slices.Concat(without(now.Executable, e.Executable), without(e.Executable, now.Executable))
+}
+
+func (w *Workspace) copyFromHistory(kept string, to *os.Root, staged string) error {
+	return w.state.In(kept, func(history *os.Root, name string) error { return w.tree.Copy(history, name, to, staged) })
+}
+
+func goneFromHistory(op *operation, kept string) error {
+	return fault.New(fault.NotFound, "cannot take back `%s`: %s is gone from the history", op.Command, kept).WithHint("Install the skill again instead.")
+}
+
+// blockedUndo names the way past an operation that cannot be undone.
+func (w *Workspace) blockedUndo(last *operation, what string) error {
+	blocked := fault.New(fault.Edited, "cannot undo `%s`: %s has changed since", last.Command, what)
+	var nearest *operation
+	_ = w.eachOperation(func(op *operation, undone bool) bool { // what cannot be read is not offered
+		if !undone && op.Undoes == 0 && slices.ContainsFunc(op.Steps, (*step).displaces) {
+			nearest = op
+		}
+		return nearest == nil
+	})
+	if nearest == nil {
+		return blocked.WithHint("Nothing was touched. No operation has displaced anything that `skillctl history restore` could bring back.")
+	}
+	return blocked.WithHint("Nothing was touched. `skillctl history restore %d` brings back what `%s` displaced, whatever came after it; "+
+		"`skillctl history` lists the other operations.", nearest.ID, nearest.Command)
+}
+
+// identify reads whatever is at path, without following it.
+func identify(d disk.Disk, path string) (found swap.Entry, err error) {
 	if _, err := d.Resolve(filepath.Dir(path)); err != nil {
-		return "", err
+		return found, err
 	}
 	err = d.In(path, func(folder *os.Root, name string) error {
-		info, err := folder.Lstat(name)
-		switch {
-		case err != nil:
-			return err
-		case info.IsDir():
-			tree, err := disk.Scan(d.FS(path))
-			result = tree.Digest()
-			return err
-		case info.Mode().IsRegular():
-			data, err := folder.ReadFile(name)
-			result = fileFingerprint(data)
-			return err
-		}
-		target, err := folder.Readlink(name)
-		result = linkFingerprint(target)
+		found, err = swap.Identify(folder, name)
 		return err
 	})
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fault.Disk("read", path, err)
+		return found, fault.Disk("read", path, err)
 	}
-	return result, nil
+	return found, nil
 }

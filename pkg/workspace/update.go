@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/files/disk"
@@ -25,37 +24,46 @@ type UpdateOptions struct {
 // Update moves skills to the newest version that their sources allow.
 func (w *Workspace) Update(ctx context.Context, options UpdateOptions) (Report, error) {
 	return w.change(ctx, "update", func(v *view) (wish, error) {
-		return wish{tasks: v.eachTracked(options.Names, func(name string) (intent, error) {
-			in, err := v.keep(name)
-			if err != nil {
-				return in, err
-			}
-			in.merge, in.allowRisky, in.replaceUnpinned = options.Merge, options.AllowRisky, options.Unpinned
-			bundle, isNew, err := v.newer(name)
-			if isNew || len(options.Names) > 0 {
-				in.force, in.reset = options.Force, options.Force
-			}
-			if isNew && in.entry.Source != "" {
-				previous := in.lock
-				if v.moved(previous, bundle) {
-					followed := *previous
-					followed.Source = bundle.Source
-					in.entry.Source, previous = bundle.Source, &followed
-				}
-				in.arrive(name, bundle, previous)
-			}
-			if in.reset && in.lock != nil {
-				lock := *in.lock
-				lock.Patched, in.lock = "", &lock
-			}
-			if isNew {
-				in.action = ActionUpdate
-			} else if err == nil && !in.reset {
-				err = errAlreadySo
-			}
-			return in, err
-		})}, nil
+		return wish{intents: v.intendTracked(options.Names, func(name string) (intent, error) { return v.update(name, options) })}, nil
 	})
+}
+
+func (v *view) update(name string, options UpdateOptions) (intent, error) {
+	in, err := v.keep(name)
+	if err != nil {
+		return in, err
+	}
+	bundle, isNew, err := v.newer(name)
+	if err != nil {
+		return in, err
+	}
+	in.merge = options.Merge
+	in.allowRisky = options.AllowRisky
+	in.replaceUnpinned = options.Unpinned
+	if options.Force && (isNew || len(options.Names) > 0) {
+		in.force = true
+		in.reset = true
+	}
+	switch {
+	case isNew && in.entry.Source != "":
+		in.action = ActionUpdate
+		previous := in.lock
+		if v.moved(previous, bundle) {
+			previous = previous.Clone()
+			previous.Source = bundle.Source
+			in.entry.Source = bundle.Source
+		}
+		in.arrive(name, bundle, previous)
+	case isNew:
+		in.action = ActionUpdate
+	case !in.reset:
+		return in, errAlreadySo
+	}
+	if in.reset && in.lock != nil {
+		in.lock = in.lock.Clone()
+		in.lock.Patched = ""
+	}
+	return in, nil
 }
 
 // newer asks a skill's source for its latest version, and reports whether the skill's
@@ -71,26 +79,24 @@ func (v *view) newer(name string) (bundle hub.Bundle, isNew bool, err error) {
 		return bundle, err == nil && bundle.Files.Digest() != r.Lock.Digest, err
 	}
 	lock := r.Lock
-	if lock == nil || lock.Source != r.Entry.Source {
+	if !lock.Satisfies(r.Entry.Source) {
 		lock = &lockfile.Entry{Source: r.Entry.Source}
 	}
-	if bundle, err = v.download(name, lock, true); err != nil || bundle.Files == nil {
+	bundle, err = v.download(name, lock, true)
+	if err != nil || bundle.Files == nil {
 		return bundle, false, err
 	}
 	tree := disk.TreeOf(bundle.Files)
-	sameModes := slices.Equal(tree.Executables(), lock.Executable) || lock.Patched != ""
-	return bundle, tree.Digest() != lock.Digest || !sameModes || lock.Unpinned || v.moved(lock, bundle), nil
+	return bundle, tree.Digest() != lock.Digest || lock.Unpinned || v.hasNewModes(lock, tree) || v.moved(lock, bundle), nil
 }
 
-// moved reports whether a git skill was found in another folder than the locked one.
-func (v *view) moved(lock *lockfile.Entry, bundle hub.Bundle) bool {
-	folder := func(source string) string {
-		source, _, _ = strings.Cut(strings.Replace(source, "://", "", 1), "#")
-		_, path, _ := strings.Cut(source, "//")
-		return strings.Trim(path, "/")
+// hasNewModes reports whether a source's executable bits have changed. The lockfile's may be ones that the team accepted.
+func (v *view) hasNewModes(lock *lockfile.Entry, upstream disk.Tree) bool {
+	if slices.Equal(upstream.Executables(), lock.Executable) || lock.Patched != "" {
+		return false
 	}
-	return lock != nil && lock.Resolved != "" && v.storedSource(bundle.Source) == bundle.Source &&
-		folder(lock.Source) != "" && folder(lock.Source) != folder(bundle.Source)
+	base := v.storedTree(lock.Digest)
+	return base == nil || !slices.Equal(upstream.Executables(), base.Executables())
 }
 
 // Outdated reports what newer versions there are, as the changes that taking them
@@ -146,17 +152,4 @@ func (v *view) upgrade(name string) (*Change, error) {
 		change.Message = "moved to " + bundle.Source
 	}
 	return change, err
-}
-
-// isEdited reports whether a tracked skill, or a copy of it, differs from what was installed.
-func (v *view) isEdited(name string) (bool, error) {
-	_, p, err := v.inspect(name)
-	if err != nil {
-		return false, err
-	}
-	if p.intent.entry.Source != "" && p.inTier() && !p.tierIsClean() {
-		return true, nil
-	}
-	copies, err := p.editedCopies()
-	return len(copies) > 0, err
 }

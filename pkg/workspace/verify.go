@@ -15,7 +15,7 @@ import (
 // Problem is one way in which the disk differs from the manifest and the lockfile.
 type Problem struct {
 	Skill string
-	// Rule is changed, added, missing, mode, link, leftover, stale-lock or unreadable.
+	// Rule is changed, added, missing, mode, link, leftover, stale-lock, integrity or unreadable.
 	Rule string
 	// Dir is the skill's folder or link, and File a path in it, or "" for all of it.
 	Dir, File string
@@ -42,7 +42,8 @@ func (w *Workspace) Verify(ctx context.Context, names ...string) (problems []Pro
 			_, isStale := slices.BinarySearch(stale, selected[i])
 			found[i] = v.verify(selected[i], isStale)
 		})
-		if problems = slices.Concat(found...); v.downloads.pending() {
+		problems = slices.Concat(found...)
+		if v.downloads.pending() {
 			return errPending
 		}
 		return nil
@@ -62,125 +63,111 @@ func (v *view) verify(name string, stale bool) []Problem {
 		}
 		return []Problem{{name, "leftover", v.active.at(name), "", "agents still see it, but it is not in the manifest", fixBySync}}
 	}
-	_, p, err := v.inspect(name)
-	if err == nil && p.content.digest == "" {
+	found, err := v.inspect(name)
+	if err != nil {
+		return []Problem{v.unreadable(name, err)}
+	}
+	if found.content.digest == "" {
 		return []Problem{{name, "missing", v.customized.at(name), "", "the skill's folder is missing", fixBySync}}
 	}
-	var problems []Problem
-	if err == nil {
-		problems = p.verifyTier()
-		// What a forced plan would exchange is what is out of place.
-		p.intent.force, p.intent.exact = true, true
-		err = p.planPlacements()
-	}
-	if err != nil {
-		failure := fault.From(err)
-		return append(problems, Problem{name, "unreadable", v.customized.at(name), "", failure.Message, failure.Hint})
+	problems := found.verifyTier()
+	// What a forced sync would exchange is what is out of place.
+	p := newPlanner(found, intent{entry: found.record.Entry, force: true, exact: true})
+	if err := p.planPlacements(); err != nil {
+		return append(problems, v.unreadable(name, err))
 	}
 	for _, e := range p.step.Exchanges {
-		problems = append(problems, p.verifyPlacement(e)...)
+		problems = append(problems, found.verifyPlacement(e)...)
 	}
 	return problems
 }
 
-func (p *planner) verifyTier() []Problem {
-	lock, dir := p.before.Lock, p.view.customized.at(p.name)
-	if p.intent.entry.Source == "" {
+func (v *view) unreadable(name string, err error) Problem {
+	failure := fault.From(err)
+	return Problem{name, "unreadable", v.customized.at(name), "", failure.Message, failure.Hint}
+}
+
+func (s *installed) verifyTier() []Problem {
+	if s.record.Entry.Source == "" {
 		return nil
 	}
-	fix := "Keep it with `skillctl verify --accept " + p.name + "`, or restore the locked files with `skillctl sync " + p.name + " --force`."
+	lock, dir := s.record.Lock, s.view.customized.at(s.name)
+	if err := s.view.checkClaim(s.name, lock); fault.Is(err, fault.Integrity) {
+		return []Problem{{s.name, "integrity", dir, "", err.Error(), "Bring the lockfile back from version control, or take the source's real files with `skillctl update " + s.name + "`."}}
+	}
+	accept := "`skillctl verify --accept " + s.name + "`"
+	fix := "Keep it with " + accept + ", or restore the locked files with `skillctl sync " + s.name + " --force`."
 	switch {
-	case lock.Is(p.tierDigest) && lock.Patched != "":
-		return []Problem{{p.name, "changed", dir, "", "the patch that the lockfile accepts is not applied", "Run `skillctl sync`, or forget the patch with `skillctl verify --accept " + p.name + "`."}}
-	case p.tierDigest == lock.Imported:
+	case lock.Is(s.tier.digest) && lock.Patched != "":
+		fix = "Run `skillctl sync`, or forget the patch with " + accept + "."
+		if s.view.acceptedPatch(s.name, lock) == nil {
+			fix = "Its files are not on this machine. Have whoever accepted it commit " + s.view.ws.place(dir) + ", or forget the patch with " + accept + "."
+		}
+		return []Problem{{s.name, "changed", dir, "", "the patch that the lockfile accepts is not applied", fix}}
+	case s.tier.digest == lock.Imported:
 		return nil
-	case p.tierDigest == lock.Digest || p.tierDigest == lock.Patched:
-		return p.modeProblems(dir, p.tier.Executables(), lock.Executable, fix)
+	case s.tier.digest == lock.Digest || s.tier.digest == lock.Patched:
+		return s.modeProblems(dir, s.tier.tree.Executables(), lock.Executable, fix)
 	}
-	if patch := p.acceptedPatch(); patch != nil {
-		return p.fileProblems(dir, p.tier, disk.TreeOf(patch), "the accepted patch", fix)
+	if patch := s.view.acceptedPatch(s.name, lock); patch != nil {
+		return s.fileProblems(dir, s.tier.tree, disk.TreeOf(patch), "the accepted patch", fix)
 	}
-	files, err := p.mergeBase(cmp.Or(lock.Imported, lock.Digest))
+	files, err := s.base(cmp.Or(lock.Imported, lock.Digest))
 	var problems []Problem
 	if err == nil {
-		problems = p.fileProblems(dir, p.tier, disk.TreeOf(files), "the locked version", fix)
+		problems = s.fileProblems(dir, s.tier.tree, disk.TreeOf(files), "the locked version", fix)
 	}
 	if len(problems) == 0 && !errors.Is(err, errPending) {
-		return []Problem{{p.name, "changed", dir, "", "its digest is not the locked one, and the locked files are not at hand to say more", fix}}
+		return []Problem{{s.name, "changed", dir, "", "its digest is not the locked one, and the locked files are not at hand to say more", fix}}
 	}
 	return problems
 }
 
-func (p *planner) verifyPlacement(e exchange) []Problem {
-	problem := Problem{Skill: p.name, Rule: "link", Dir: e.Path, Message: "it is not the link or copy that belongs here", Fix: fixBySync}
-	f := p.view.placements()[slices.IndexFunc(p.view.placements(), func(f *folder) bool { return f.path == e.folder() })]
+// verifyPlacement explains one exchange of a forced sync.
+func (s *installed) verifyPlacement(e exchange) []Problem {
 	switch {
 	case !e.Displaces:
-		problem.Rule, problem.Message = "missing", "the skill is enabled, but is not here"
+		return []Problem{{s.name, "missing", e.Path, "", "the skill is enabled, but is not here", fixBySync}}
 	case !e.adds():
-		problem.Rule, problem.Message = "leftover", "the skill is here, but is not enabled for this folder"
-	case f.entries[p.name].IsDir():
-		tree, _ := p.view.scan(f, p.name) // the plan has just read it
-		fix := fixBySync
-		if !p.copyIsClean(tree.Digest(), p.wrote(f)) {
-			fix = "Keep the edits with `skillctl sync " + p.name + " --from active`, or drop them with `skillctl sync " + p.name + " --force`."
-		}
-		problems := slices.Concat(p.fileProblems(e.Path, tree, p.content.tree, "the skill that this is a copy of", fix),
-			p.modeProblems(e.Path, tree.Executables(), p.content.tree.Executables(), fixBySync))
-		if len(problems) > 0 {
-			return problems
-		}
+		return []Problem{{s.name, "leftover", e.Path, "", "the skill is here, but is not enabled for this folder", fixBySync}}
 	}
-	return []Problem{problem}
+	misplaced := []Problem{{s.name, "link", e.Path, "", "it is not the link or copy that belongs here", fixBySync}}
+	if !e.Expects.IsFolder() {
+		return misplaced
+	}
+	f := s.view.folderAt[e.folder()]
+	tree, _ := s.view.scan(f, s.name) // the plan has just read it
+	fix := fixBySync
+	if !s.copyIsClean(f, tree.Digest()) {
+		fix = "Keep the edits with `skillctl sync " + s.name + " --from active`, or drop them with `skillctl sync " + s.name + " --force`."
+	}
+	problems := slices.Concat(
+		s.fileProblems(e.Path, tree, s.content.tree, "the skill that this is a copy of", fix),
+		s.modeProblems(e.Path, tree.Executables(), s.content.tree.Executables(), fixBySync))
+	if len(problems) == 0 && e.Result != tree.Digest() {
+		return misplaced
+	}
+	return problems
 }
 
-func (p *planner) fileProblems(dir string, tree, base disk.Tree, baseName, fix string) (problems []Problem) {
+func (s *installed) fileProblems(dir string, tree, base disk.Tree, baseName, fix string) (problems []Problem) {
 	for _, d := range tree.Since(base) {
-		problems = append(problems, Problem{p.name, d.How, dir, d.Path, d.How + ", compared with " + baseName, fix})
+		problems = append(problems, Problem{s.name, d.How, dir, d.Path, d.How + ", compared with " + baseName, fix})
 	}
 	return problems
 }
 
-func (p *planner) modeProblems(dir string, has, want []string, fix string) (problems []Problem) {
-	report := func(paths, others []string, message string) {
-		for _, path := range paths {
-			if disk.HasModes && !slices.Contains(others, path) {
-				problems = append(problems, Problem{p.name, "mode", dir, path, message, fix})
-			}
-		}
+// modeProblems passes over the bits that skillctl itself has carried over for the user.
+func (s *installed) modeProblems(dir string, has, want []string, fix string) (problems []Problem) {
+	if !disk.HasModes {
+		return nil
 	}
-	report(want, has, "it is no longer executable")
-	report(has, want, "it has become executable")
+	kept := s.record.Notes.KeptModes
+	for _, path := range without(without(want, has), kept) {
+		problems = append(problems, Problem{s.name, "mode", dir, path, "it is no longer executable", fix})
+	}
+	for _, path := range without(without(has, want), kept) {
+		problems = append(problems, Problem{s.name, "mode", dir, path, "it has become executable", fix})
+	}
 	return problems
-}
-
-// Accept records the edits to installed skills in the lockfile, as deliberate patches
-// that Verify passes. An update still has to merge them.
-func (w *Workspace) Accept(ctx context.Context, names ...string) (Report, error) {
-	if len(names) == 0 {
-		return newReport(), fault.New(fault.Usage, "--accept needs the names of skills").WithHint("`skillctl verify` shows which are edited.")
-	}
-	return w.change(ctx, "verify --accept", func(v *view) (wish, error) {
-		stale := v.records.staleNames()
-		return wish{tasks: v.eachTracked(names, func(name string) (intent, error) {
-			in, p, err := v.inspect(name)
-			switch {
-			case err != nil:
-				return in, err
-			case in.entry.Source == "":
-				return in, errAlreadySo
-			case !p.inTier() || slices.Contains(stale, name):
-				return in, fault.New(fault.StaleLock, "%s is not installed as the manifest says", name).WithHint(fixBySync)
-			}
-			lock := *in.lock
-			if lock.Patched = p.tierDigest; lock.Is(lock.Patched) {
-				lock.Patched = ""
-			}
-			if disk.HasModes {
-				lock.Executable = p.tier.Executables()
-			}
-			in.action, in.lock, in.message = ActionUpdate, &lock, "edits accepted in the lockfile"
-			return in, nil
-		})}, nil
-	})
 }

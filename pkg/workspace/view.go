@@ -15,6 +15,7 @@ import (
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/builtin"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/memo"
 )
@@ -230,6 +231,14 @@ func (v *view) scan(f *folder, name string) (tree disk.Tree, err error) {
 		return err
 	})
 	return tree, err
+}
+
+func (v *view) read(f *folder, name string) (files skill.Files, err error) {
+	err = v.inSkill(f, name, func(folder fs.FS) error {
+		files, err = disk.Read(folder, f.at(name), v.ws.options.Limits)
+		return err
+	})
+	return files, err
 }
 
 // isCustomized reports whether the customized tier has a folder, or a live link, of that name.

@@ -37,7 +37,8 @@ type Options struct {
 	// BuiltinDirs are read-only folders of skills that join the builtin tier.
 	BuiltinDirs []string
 	Limits      skill.Limits
-	// HistoryLimit is how many operations the history keeps; 50 by default.
+	// HistoryLimit is how many operations the history keeps; 50 by default. One that holds
+	// the only copy of someone's work stays until ClearHistory.
 	HistoryLimit int
 	// Hub configures downloads.
 	Hub hub.Options
@@ -56,6 +57,9 @@ type Workspace struct {
 	tree, state disk.Disk
 	store       pristine.Store
 	memoFile    string
+	configFile  string
+	// settledLockfile stands for a lockfile with conflict markers, in a dry run.
+	settledLockfile []byte
 	// linkless is set on a system whose links cannot be relied on.
 	linkless bool
 	loaders  *loaders
@@ -82,6 +86,7 @@ func Open(options Options) (*Workspace, error) {
 		w.paths = home.Project(w.tree.Within)
 	}
 	w.store = pristine.Store{Bases: w.paths.Bases(), Cache: home.Downloads()}
+	w.configFile = home.Config()
 	w.memoFile = home.Memo(w.paths)
 	w.options.Limits = options.Limits.OrDefault()
 	w.options.HistoryLimit = cmp.Or(max(options.HistoryLimit, 0), 50)

@@ -2,17 +2,54 @@ package inspect
 
 import (
 	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/check/audit"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/names"
 )
 
 // Audit scans skills by name, folder or address, or else those installed. It installs nothing.
 func Audit(ctx context.Context, a *app.App, args []string) (Checked, error) {
-	return runCheck(ctx, a, args, check{folder: func(t Target) []finding.Finding { return auditFolder(a, t) }, bundle: auditBundle})
+	admissions := admissionsByFolder(ctx, a)
+	return runCheck(ctx, a, args, check{bundle: auditBundle, folder: func(t Target) []finding.Finding {
+		findings := auditFolder(a, t)
+		if admission, isLocked := admissions[realFolder(t.Dir)]; isLocked {
+			return admission.Soften(findings)
+		}
+		return findings
+	}})
+}
+
+// admissionsByFolder is what the lockfiles in sight say of their skills, by each skill's real folder.
+// A workspace that cannot be read accepts nothing.
+func admissionsByFolder(ctx context.Context, a *app.App) map[string]audit.Admission {
+	byFolder := map[string]audit.Admission{}
+	quiet := *a
+	quiet.Progress = nil // finding the targets tells of the workspaces
+	all, _ := quiet.Workspaces()
+	for _, ws := range all {
+		admissions, _ := ws.Admissions()
+		located, _ := ws.Locate(ctx)
+		for _, l := range located {
+			if admission, isLocked := admissions[l.Name]; isLocked && l.Dir != "" {
+				byFolder[realFolder(l.Dir)] = audit.Admission(admission)
+			}
+		}
+	}
+	return byFolder
+}
+
+func realFolder(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return dir
 }
 
 func auditFolder(a *app.App, t Target) []finding.Finding {
@@ -20,7 +57,28 @@ func auditFolder(a *app.App, t Target) []finding.Finding {
 	if err != nil {
 		return []finding.Finding{unreadable(t.Name, err)}
 	}
-	return audit.Scan(files)
+	return append(audit.Scan(files), notRead(t.Files)...)
+}
+
+// notRead names the code that no digest covers. It is never installed, but a clone can hold it.
+func notRead(folder fs.FS) (findings []finding.Finding) {
+	_ = fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error { // the files were just read
+		if err != nil || !names.Ignored(entry.Name()) {
+			return err
+		}
+		if !slices.Contains([]string{".git", ".DS_Store", "Thumbs.db"}, entry.Name()) {
+			findings = append(findings, finding.Finding{
+				Rule: "not-read", Severity: finding.Note, File: path,
+				Message: "was not read: no lockfile covers it, though the skill's scripts may run it",
+				Fix:     "If you did not make it yourself, delete it, or audit it as a folder of its own.",
+			})
+		}
+		if entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return findings
 }
 
 func auditBundle(bundle hub.Bundle) []finding.Finding {

@@ -85,7 +85,7 @@ func (cs Catalogs) Add(ctx context.Context, typed, name string) (CatalogReport, 
 		err = fault.New(fault.NotFound, "%s holds no skill that can be read", c.Source).WithHint("A catalog needs folders with a SKILL.md.")
 	}
 	if err == nil {
-		err = cs.save(ctx, func(settings catalogSettings) error {
+		err = cs.save(ctx, "catalog add", func(settings catalogSettings) error {
 			other := Catalog{c.Name, settings[c.Name]}
 			settings[c.Name] = c.catalogSetting
 			return checkName(other)
@@ -149,15 +149,22 @@ func (cs Catalogs) store(ctx context.Context, c Catalog, listing hub.Listing, re
 	return CatalogChange{Catalog: c.Name, Source: c.Source, Resolved: c.Resolved, Skills: summary.Skills, Indexed: summary.Indexed}, err
 }
 
-func (cs Catalogs) save(ctx context.Context, change func(catalogSettings) error) error {
+// save changes the catalogs in config.json, as one operation of the history.
+func (cs Catalogs) save(ctx context.Context, command string, change func(catalogSettings) error) error {
 	if cs.app.DryRun {
 		return nil
 	}
-	return config.Update(ctx, cs.app.Home.Config(), catalogsSection, func(settings *catalogSettings) error {
-		if *settings == nil {
-			*settings = catalogSettings{}
-		}
-		return change(*settings)
+	return cs.app.EditConfig(ctx, command, func(old []byte) (data []byte, overwrites bool, err error) {
+		data, err = config.Edit(cs.app.Home.Config(), old, catalogsSection, func(settings *catalogSettings) error {
+			if *settings == nil {
+				*settings = catalogSettings{}
+			}
+			before := len(*settings)
+			err := change(*settings)
+			overwrites = len(*settings) < before
+			return err
+		})
+		return data, overwrites, err
 	})
 }
 
@@ -166,52 +173,70 @@ func (cs Catalogs) save(ctx context.Context, change func(catalogSettings) error)
 func (cs Catalogs) Update(ctx context.Context, wanted []string) (CatalogReport, error) {
 	report := newCatalogReport()
 	catalogs, first := cs.named(wanted)
-	for _, c := range catalogs {
-		switch err := cs.updateOne(ctx, c, &report); {
+	var changes []CatalogChange
+	var updated []Catalog
+	for _, old := range catalogs {
+		c, change, err := cs.updateOne(ctx, old, &report)
+		switch {
 		case err == nil:
+			changes = append(changes, change)
+			updated = append(updated, c)
 		case first == nil:
-			first = fault.New(fault.From(err).Code, "cannot update the catalog %s: %w", c.Name, err).WithHint("%s", fault.From(err).Hint)
+			first = fault.New(fault.From(err).Code, "cannot update the catalog %s: %w", old.Name, err).WithHint("%s", fault.From(err).Hint)
 		case ctx.Err() == nil:
-			report.Warnings = append(report.Warnings, "cannot update the catalog "+c.Name+": "+err.Error())
+			report.Warnings = append(report.Warnings, "cannot update the catalog "+old.Name+": "+err.Error())
 		}
 	}
+	if err := cs.saveUpdated(ctx, updated); err != nil {
+		return report, err
+	}
+	report.Changes = append(report.Changes, changes...)
 	return report, first
 }
 
-func (cs Catalogs) updateOne(ctx context.Context, old Catalog, report *CatalogReport) error {
-	c := old
-	listing, err := cs.read(ctx, &c, !c.isGit())
-	if err != nil {
-		return err
+func (cs Catalogs) saveUpdated(ctx context.Context, updated []Catalog) error {
+	if len(updated) == 0 || cs.app.DryRun {
+		return nil
 	}
-	var before registry.Summary
-	if !c.isGit() && !cs.app.DryRun {
-		if before, err = cs.index(ctx, old); err != nil {
-			return err
-		}
-	}
-	change, err := cs.store(ctx, c, listing, report)
-	if err != nil {
-		return err
-	}
-	change.Action, change.Previous = "update", old.Resolved
-	if c == old || !c.isGit() && change.Indexed == 0 && change.Skills == before.Skills {
-		change.Action = "skip"
-	}
-	err = cs.save(ctx, func(settings catalogSettings) error {
-		if settings[c.Name].Source == old.Source { // unless it was removed meanwhile
-			settings[c.Name] = c.catalogSetting
+	err := cs.save(ctx, "catalog update", func(settings catalogSettings) error {
+		for _, c := range updated {
+			if _, stillThere := settings[c.Name]; stillThere {
+				settings[c.Name] = c.catalogSetting
+			}
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if c.isGit() && !cs.app.DryRun {
-		cs.dropOtherCommits(c)
+	for _, c := range updated {
+		if c.isGit() {
+			cs.dropOtherCommits(c)
+		}
 	}
-	report.Changes = append(report.Changes, change)
 	return nil
+}
+
+// updateOne reads and indexes a catalog's present state, and returns its next setting.
+func (cs Catalogs) updateOne(ctx context.Context, old Catalog, report *CatalogReport) (Catalog, CatalogChange, error) {
+	c := old
+	listing, err := cs.read(ctx, &c, !c.isGit())
+	if err != nil {
+		return old, CatalogChange{}, err
+	}
+	var before registry.Summary
+	if !c.isGit() && !cs.app.DryRun {
+		if before, err = cs.index(ctx, old); err != nil {
+			return old, CatalogChange{}, err
+		}
+	}
+	change, err := cs.store(ctx, c, listing, report)
+	change.Action = "update"
+	change.Previous = old.Resolved
+	if c == old || !c.isGit() && change.Indexed == 0 && change.Skills == before.Skills {
+		change.Action = "skip"
+	}
+	return c, change, err
 }
 
 // Remove forgets catalogs. Skills installed from them stay, and so does a catalog's own folder.
@@ -221,7 +246,7 @@ func (cs Catalogs) Remove(ctx context.Context, wanted []string) (CatalogReport, 
 	if err != nil {
 		return report, err
 	}
-	err = cs.save(ctx, func(settings catalogSettings) error {
+	err = cs.save(ctx, "catalog remove", func(settings catalogSettings) error {
 		for _, c := range catalogs {
 			delete(settings, c.Name)
 		}

@@ -33,6 +33,10 @@ type export struct {
 	keys       []string
 	self       bool
 
+	// edits has one item for each agent, and changes what that edit last did.
+	edits   []workspace.FileEdit
+	changes []Changes
+
 	result  Changes
 	failure error
 }
@@ -50,11 +54,12 @@ func (l List) Export(ctx context.Context, transfer Transfer, self bool) (Changes
 	}
 	for _, agent := range agents {
 		if path := l.agentPath(agent, e.project); path != "" {
-			e.write(ctx, agent, path)
+			e.plan(agent, path)
 		} else if !slices.Contains(transfer.Agents, "*") {
 			e.fail(fault.New(fault.Invalid, "%s has no MCP file in %s", agent.ID, l.app.Short(e.ws.Root())).WithHint("Export to your own file with -g."))
 		}
 	}
+	e.write(ctx)
 	return e.result, e.failure
 }
 
@@ -85,7 +90,8 @@ func (e *export) fail(err error) {
 	}
 }
 
-func (e *export) write(ctx context.Context, agent mcpfile.Agent, path string) {
+// plan adds the edit of one agent's file.
+func (e *export) plan(agent mcpfile.Agent, path string) {
 	entries := map[string]mcpfile.Entry{}
 	for _, key := range e.keys {
 		if entry, err := e.entry(agent, key); err != nil {
@@ -104,40 +110,70 @@ func (e *export) write(ctx context.Context, agent mcpfile.Agent, path string) {
 	if len(entries) == 0 {
 		return
 	}
+	perm := fs.FileMode(0o600) // a user's file may hold secrets
+	if e.ws.Scope() == workspace.ScopeProject {
+		perm = 0o644
+	}
+	at := len(e.changes)
+	e.changes = append(e.changes, Changes{})
+	e.edits = append(e.edits, workspace.FileEdit{Path: path, Perm: perm, Edit: func(old []byte) ([]byte, bool, error) {
+		data, changes, err := putEntries(agent, path, old, entries)
+		e.changes[at] = changes
+		return data, overwrites(changes.Changes), err
+	}})
+}
+
+func putEntries(agent mcpfile.Agent, path string, old []byte, entries map[string]mcpfile.Entry) (data []byte, changes Changes, err error) {
+	document, err := agent.Parse(path, old)
+	if err != nil {
+		return nil, Changes{}, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		action, err := document.Put(key, entries[key])
+		if err != nil {
+			return nil, Changes{}, err
+		}
+		changes.Changes = append(changes.Changes, Change{Key: key, Action: action, Agent: agent.ID, File: path})
+		changes.warn(key, entries[key].Warnings)
+	}
+	return document.Bytes(), changes, nil
+}
+
+// write changes all the agents' files as one operation.
+func (e *export) write(ctx context.Context) {
+	if len(e.edits) == 0 {
+		return
+	}
 	if e.newProject {
 		if _, err := e.ws.Init(ctx); err != nil {
 			e.fail(err)
 			return
 		}
-		e.newProject = false
 	}
-	perm := fs.FileMode(0o600) // a user's file may hold secrets
-	if e.ws.Scope() == workspace.ScopeProject {
-		perm = 0o644
-	}
-	var changes []Change
-	_, err := e.ws.EditFile(ctx, "mcp export", path, perm, func(old []byte) ([]byte, error) {
-		document, err := agent.Parse(path, old)
-		if err != nil {
-			return nil, err
-		}
-		changes = nil
-		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			action, err := document.Put(key, entries[key])
-			if err != nil {
-				return nil, err
-			}
-			changes = append(changes, Change{Key: key, Action: action, Agent: agent.ID, File: path})
-		}
-		return document.Bytes(), nil
-	})
+	report, err := e.ws.EditFiles(ctx, "mcp export", e.edits...)
 	if err != nil {
 		e.fail(err)
+	}
+	failed := map[string]bool{}
+	for _, change := range report.Changes {
+		if change.Action == workspace.ActionSkip {
+			failed[change.Skill] = true
+			e.fail(fault.New(fault.Code(change.Code), "%s", change.Message).WithHint("%s", change.Hint))
+		}
+	}
+	if err != nil && len(failed) == 0 {
 		return
 	}
-	e.result.Changes = append(e.result.Changes, changes...)
-	for _, change := range changes {
-		e.result.warn(change.Key, entries[change.Key].Warnings)
+	for i, changes := range e.changes {
+		if failed[e.edits[i].Path] {
+			continue
+		}
+		e.result.Changes = append(e.result.Changes, changes.Changes...)
+		for _, warning := range changes.Warnings {
+			if !slices.Contains(e.result.Warnings, warning) {
+				e.result.Warnings = append(e.result.Warnings, warning)
+			}
+		}
 	}
 }
 

@@ -88,6 +88,12 @@ func (l List) Import(ctx context.Context, transfer Transfer, replace bool) (Chan
 		return noChanges(), fault.New(fault.NotFound, "found no MCP servers in the files of %s", strings.Join(transfer.Agents, ", ")).
 			WithHint("For the file in the working folder, add --project.")
 	}
+	return l.change(ctx, "mcp import", func(list mcpclient.List) (Changes, error) {
+		return l.importFiles(list, files, transfer, replace)
+	})
+}
+
+func (l List) importFiles(list mcpclient.List, files []agentFile, transfer Transfer, replace bool) (Changes, error) {
 	result := noChanges()
 	var failure error
 	unseen := slices.Clone(transfer.Keys)
@@ -98,7 +104,7 @@ func (l List) Import(ctx context.Context, transfer Transfer, replace bool) (Chan
 		}
 		keys := slices.DeleteFunc(file.document.Keys(), func(key string) bool { return len(transfer.Keys) > 0 && !slices.Contains(transfer.Keys, key) })
 		unseen = slices.DeleteFunc(unseen, func(key string) bool { return slices.Contains(keys, key) })
-		if err := l.importFile(ctx, file, keys, replace, &result); err != nil {
+		if err := l.importFile(list, file, keys, replace, &result); err != nil {
 			failure = result.keepFirst(failure, err)
 		}
 	}
@@ -109,7 +115,7 @@ func (l List) Import(ctx context.Context, transfer Transfer, replace bool) (Chan
 	return result, failure
 }
 
-func (l List) importFile(ctx context.Context, file agentFile, keys []string, replace bool, result *Changes) error {
+func (l List) importFile(list mcpclient.List, file agentFile, keys []string, replace bool, result *Changes) error {
 	found := mcpclient.List{}
 	notes := map[string][]string{}
 	for _, written := range keys {
@@ -130,7 +136,7 @@ func (l List) importFile(ctx context.Context, file agentFile, keys []string, rep
 		}
 		found[key], notes[key] = config, warnings
 	}
-	changes, err := l.edit(ctx, found.Keys(), func(list mcpclient.List, key string) (string, error) {
+	changes, err := editEach(list, found.Keys(), func(list mcpclient.List, key string) (string, error) {
 		config := found[key]
 		old, known := list[key]
 		same := known && old.SameServer(config)

@@ -125,7 +125,7 @@ var keyPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // Add puts a new entry in the list. Only with replace may it take the place of another.
 func (l List) Add(ctx context.Context, key string, config mcpclient.Config, replace bool) (Changes, error) {
-	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
+	return l.edit(ctx, "mcp add", []string{key}, func(list mcpclient.List, key string) (string, error) {
 		return add(list, key, config, replace)
 	})
 }
@@ -167,7 +167,7 @@ func sameEntry(a, b mcpclient.Config) bool {
 
 // Update lets change edit an entry as Entry shows it. A masked value that comes back keeps its secret.
 func (l List) Update(ctx context.Context, key string, change func(shown mcpclient.Config) mcpclient.Config) (Changes, error) {
-	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
+	return l.edit(ctx, "mcp update", []string{key}, func(list mcpclient.List, key string) (string, error) {
 		stored, err := find(list, key)
 		if err != nil {
 			return "", err
@@ -197,7 +197,11 @@ func strayMask(config, stored mcpclient.Config) bool {
 
 // Enable switches entries on or off.
 func (l List) Enable(ctx context.Context, on bool, keys ...string) (Changes, error) {
-	return l.edit(ctx, keys, func(list mcpclient.List, key string) (string, error) {
+	command := "mcp disable"
+	if on {
+		command = "mcp enable"
+	}
+	return l.edit(ctx, command, keys, func(list mcpclient.List, key string) (string, error) {
 		config, err := find(list, key)
 		if err != nil || config.Enabled == on {
 			return "skip", err
@@ -208,7 +212,7 @@ func (l List) Enable(ctx context.Context, on bool, keys ...string) (Changes, err
 
 // Toggle switches an entry off if it is shown as enabled, and on if not.
 func (l List) Toggle(ctx context.Context, key string) (Changes, error) {
-	return l.edit(ctx, []string{key}, func(list mcpclient.List, key string) (string, error) {
+	return l.edit(ctx, "mcp toggle", []string{key}, func(list mcpclient.List, key string) (string, error) {
 		config, err := find(list, key)
 		if err != nil {
 			return "", err
@@ -229,53 +233,11 @@ func setEnabled(list mcpclient.List, key string, on bool) (action string) {
 
 // Remove takes entries out of the list.
 func (l List) Remove(ctx context.Context, keys ...string) (Changes, error) {
-	return l.edit(ctx, keys, func(list mcpclient.List, key string) (string, error) {
+	return l.edit(ctx, "mcp remove", keys, func(list mcpclient.List, key string) (string, error) {
 		_, err := find(list, key)
 		delete(list, key)
 		return "remove", err
 	})
-}
-
-var errNothingToWrite = errors.New("nothing to write")
-
-// edit edits each key in turn. If some fail, the rest go through, and the error is the first.
-func (l List) edit(ctx context.Context, keys []string, edit func(list mcpclient.List, key string) (action string, err error)) (Changes, error) {
-	var result Changes
-	var failure error
-	editAll := func(list mcpclient.List) error {
-		result = noChanges()
-		failure = nil
-		outcome := errNothingToWrite
-		for i, key := range keys {
-			if slices.Contains(keys[:i], key) {
-				continue
-			}
-			action, err := edit(list, key)
-			if err != nil {
-				failure = result.keepFirst(failure, err)
-				continue
-			}
-			result.Changes = append(result.Changes, Change{Key: key, Action: action})
-			if action != "skip" {
-				outcome = nil
-			}
-			if config := list[key]; config.Enabled && !config.Active() {
-				result.Warnings = append(result.Warnings, key+" stays off until "+config.Awaits()+" is set")
-			}
-		}
-		return outcome
-	}
-	// A rehearsal without the lock keeps a refusal or a dry run from creating any file.
-	list, err := l.File().Read()
-	if err == nil {
-		if err = editAll(list); err == nil && !l.app.DryRun {
-			err = l.File().Update(ctx, editAll)
-		}
-	}
-	if err != nil && !errors.Is(err, errNothingToWrite) {
-		return noChanges(), err
-	}
-	return result, failure
 }
 
 // keepFirst returns the first of several failures, and keeps the later ones as warnings.

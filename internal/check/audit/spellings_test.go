@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/pkg/skill"
 )

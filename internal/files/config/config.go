@@ -28,14 +28,25 @@ type File struct {
 
 // Read parses the file. One that is missing or blank has no sections.
 func Read(path string) (*File, error) {
-	file := &File{path: path, sections: map[string]json.RawMessage{}}
+	data, err := readBytes(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, data)
+}
+
+func readBytes(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return file, nil
-	} else if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Disk("read", path, err)
 	}
-	if file.text, err = textfile.DecodeExact(path, data); err != nil || strings.TrimSpace(file.text) == "" {
+	return data, nil
+}
+
+func parse(path string, data []byte) (*File, error) {
+	text, err := textfile.DecodeExact(path, data)
+	file := &File{path: path, text: text, sections: map[string]json.RawMessage{}}
+	if err != nil || strings.TrimSpace(text) == "" {
 		return file, err
 	}
 	var sections map[string]json.RawMessage
@@ -63,36 +74,50 @@ func Section[T any](f *File, key string) (T, error) {
 	return value, err
 }
 
-// Update changes one section under a lock, and writes the file with mode 0600.
-func Update[T any](ctx context.Context, path, key string, change func(*T) error) error {
+// Lock makes the programs that change the file take turns.
+func Lock(ctx context.Context, path string) (*filelock.Lock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return fault.Disk("create", filepath.Dir(path), err)
+		return nil, fault.Disk("create", filepath.Dir(path), err)
 	}
-	lock, err := filelock.Acquire(ctx, filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock"), filelock.Options{})
+	return filelock.Acquire(ctx, filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock"), filelock.Options{})
+}
+
+// Rewrite lets edit change the file's content under the lock, and writes it with mode 0600.
+func Rewrite(ctx context.Context, path string, edit func(old []byte) ([]byte, error)) error {
+	lock, err := Lock(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
-
-	file, err := Read(path)
+	old, err := readBytes(path)
 	if err != nil {
 		return err
 	}
-	value, err := Section[T](file, key)
-	if err != nil {
-		return err
-	}
-	if err := change(&value); err != nil {
-		return err
-	}
-	if file.sections[file.spelling(key)], err = textfile.EncodeJSON(value); err != nil {
-		return err
-	}
-	data, err := textfile.EncodeJSON(file.sections)
+	data, err := edit(old)
 	if err != nil {
 		return err
 	}
 	return atomicfile.WriteFile(path, data, 0o600)
+}
+
+// Edit is the content data, with one section changed; path is for messages.
+func Edit[T any](path string, data []byte, key string, change func(*T) error) ([]byte, error) {
+	file, err := parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	value, err := Section[T](file, key)
+	if err != nil {
+		return nil, err
+	}
+	if err := change(&value); err != nil {
+		return nil, err
+	}
+	file.sections[file.spelling(key)], err = textfile.EncodeJSON(value)
+	if err != nil {
+		return nil, err
+	}
+	return textfile.EncodeJSON(file.sections)
 }
 
 // spelling is key in the letter case that the file uses.

@@ -19,7 +19,9 @@ func TestAFileThatWouldBeMisreadIsRefusedAndLeftAlone(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		err := Update(t.Context(), path, "dirs", func(*[]string) error { return nil })
+		err := Rewrite(t.Context(), path, func(old []byte) ([]byte, error) {
+			return Edit(path, old, "dirs", func(*[]string) error { return nil })
+		})
 		if err == nil || !regexp.MustCompile("config.json"+want).MatchString(err.Error()+" "+fault.From(err).Hint) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}

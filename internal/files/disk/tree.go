@@ -117,16 +117,19 @@ func walk(folder fs.FS, visit func(path string, mode fs.FileMode, size int64, co
 	})
 }
 
-// Unhashed lists the folders that a digest leaves out, but that someone may miss.
+// Unhashed lists what a digest leaves out, but someone may miss. Compiled Python and a desktop's litter are not among it.
 func Unhashed(folder fs.FS) (paths []string) {
 	_ = fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error { // what cannot be read goes unnamed
-		if err != nil || !entry.IsDir() || !names.Ignored(entry.Name()) {
-			return err
+		if err != nil || !names.Ignored(entry.Name()) {
+			return nil //nolint:nilerr // as above
 		}
-		if entry.Name() != "__pycache__" {
+		if slices.Contains([]string{".git", ".venv", "node_modules"}, entry.Name()) {
 			paths = append(paths, path)
 		}
-		return fs.SkipDir
+		if entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
 	})
 	return paths
 }

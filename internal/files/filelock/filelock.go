@@ -29,21 +29,28 @@ type Options struct {
 }
 
 // Lock is a lock that is held.
-type Lock struct{ file *flock.Flock }
+type Lock struct {
+	file *flock.Flock
+	// temporary is a lock file that is deleted on release.
+	temporary string
+}
 
 // Acquire waits for the lock on path, creating the file but not its folder.
 // If ctx ends first, the error is that of ctx.
 func Acquire(ctx context.Context, path string, options Options) (*Lock, error) {
+	if options.MustWrite {
+		return acquire(ctx, path, os.O_CREATE|os.O_RDWR, options)
+	}
+	return acquire(ctx, path, os.O_CREATE|os.O_RDONLY, options)
+}
+
+func acquire(ctx context.Context, path string, openFlag int, options Options) (*Lock, error) {
 	if options.Waiting != nil {
 		timer := time.AfterFunc(quietWait, options.Waiting)
 		defer timer.Stop()
 	}
-	access := os.O_RDONLY
-	if options.MustWrite {
-		access = os.O_RDWR
-	}
 	// The file is readable by all, so that two users of one checkout can share it.
-	file := flock.New(path, flock.SetFlag(os.O_CREATE|access), flock.SetPermissions(0o644))
+	file := flock.New(path, flock.SetFlag(openFlag), flock.SetPermissions(0o644))
 	try := file.TryLockContext
 	if options.Shared {
 		try = file.TryRLockContext
@@ -51,7 +58,7 @@ func Acquire(ctx context.Context, path string, options Options) (*Lock, error) {
 	locked, err := try(ctx, retryEvery)
 	switch {
 	case locked:
-		return &Lock{file}, nil
+		return &Lock{file: file}, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
@@ -61,4 +68,7 @@ func Acquire(ctx context.Context, path string, options Options) (*Lock, error) {
 // Release lets the next process in. It may be called more than once.
 func (l *Lock) Release() {
 	_ = l.file.Close() // at worst the lock lasts until this process ends
+	if l.temporary != "" {
+		_ = os.Remove(l.temporary) // it stays for whoever has it open
+	}
 }

@@ -104,3 +104,12 @@ func (w Workspace) ImportOffered() string { return filepath.Join(w.State, "impor
 
 // Merges holds the drafts of merges that need a person.
 func (w Workspace) Merges() string { return filepath.Join(w.State, "merges") }
+
+// Notes records what else this machine knows of each skill.
+func (w Workspace) Notes() string { return filepath.Join(w.State, "notes.json") }
+
+// Leftovers has one file for each staging folder that could not be deleted.
+func (w Workspace) Leftovers() string { return filepath.Join(w.State, "leftovers") }
+
+// ProjectCard says which project a state folder belongs to.
+func ProjectCard(state string) string { return filepath.Join(state, "project.json") }

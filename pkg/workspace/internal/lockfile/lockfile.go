@@ -14,6 +14,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/internal/secret"
 )
@@ -26,7 +27,9 @@ const Builtin = "builtin"
 // Entry is what one skill resolved to. Its fields are in the order of their keys.
 type Entry struct {
 	// Accepted holds the keys of the audit findings that --allow-risky let through.
-	Accepted   []string `json:"accepted,omitempty"`
+	Accepted []string `json:"accepted,omitempty"`
+	// Audit is the revision of the audit's rules that admitted this version; 0 is the first.
+	Audit      int      `json:"audit,omitempty"`
 	Digest     string   `json:"digest"`
 	Executable []string `json:"executable,omitempty"`
 	// Folder is the skill's place in a source that has others of its name, where Source cannot say it.
@@ -49,7 +52,7 @@ type Entry struct {
 	Unknown map[string]json.RawMessage `json:"-"`
 }
 
-var entryKeys = []string{"accepted", "digest", "executable", "folder", "imported", "name", "patched", "resolved", "source", "unpinned", "upstream"}
+var entryKeys = []string{"accepted", "audit", "digest", "executable", "folder", "imported", "name", "patched", "resolved", "source", "unpinned", "upstream"}
 
 // known is an Entry without its JSON methods.
 type known Entry
@@ -58,7 +61,8 @@ type known Entry
 func (e *Entry) UnmarshalJSON(data []byte) error {
 	// Nearly every entry has no unknown key, and so needs only one pass.
 	strict := json.NewDecoder(bytes.NewReader(data))
-	if strict.DisallowUnknownFields(); strict.Decode((*known)(e)) == nil {
+	strict.DisallowUnknownFields()
+	if strict.Decode((*known)(e)) == nil {
 		return nil
 	}
 	if err := json.Unmarshal(data, (*known)(e)); err != nil {
@@ -87,8 +91,36 @@ func (e *Entry) Equal(other *Entry) bool {
 	if e == nil || other == nil {
 		return e == other
 	}
-	return e.Source == other.Source && e.Resolved == other.Resolved && e.Digest == other.Digest && e.Patched == other.Patched &&
-		e.Imported == other.Imported && e.Unpinned == other.Unpinned && e.Name == other.Name && e.Folder == other.Folder && e.Upstream == other.Upstream && slices.Equal(e.Executable, other.Executable) && slices.Equal(e.Accepted, other.Accepted)
+	samePlace := e.Source == other.Source && e.Name == other.Name && e.Folder == other.Folder && e.Upstream == other.Upstream
+	sameVersion := samePlace && e.Resolved == other.Resolved && e.Unpinned == other.Unpinned
+	sameFiles := e.Digest == other.Digest && e.Patched == other.Patched && e.Imported == other.Imported && slices.Equal(e.Executable, other.Executable)
+	return sameVersion && sameFiles && e.Audit == other.Audit && slices.Equal(e.Accepted, other.Accepted)
+}
+
+// Satisfies reports whether the entry, which may be absent, is a resolution of a
+// manifest's source: the same source, at a commit or version that its pin allows.
+func (e *Entry) Satisfies(source string) bool {
+	return e != nil && e.Source == source && address.Stored(source).Allows(e.Resolved)
+}
+
+// IsBuiltin is true for the entry of a skill from the builtin tier.
+func (e *Entry) IsBuiltin() bool { return e.Source == Builtin }
+
+// IsProven is false for imported files that may hold edits which nothing can tell from the rest.
+func (e *Entry) IsProven() bool { return !e.Unpinned || e.Imported != "" }
+
+// SetAudit records a revision of the audit's rules. The first is left out of the file.
+func (e *Entry) SetAudit(revision int) {
+	e.Audit = 0
+	if revision > 1 {
+		e.Audit = revision
+	}
+}
+
+// Clone is a copy that can be changed.
+func (e *Entry) Clone() *Entry {
+	copied := *e
+	return &copied
 }
 
 // Is reports whether a digest is that of the locked version.
@@ -118,6 +150,9 @@ func Parse(path string, data []byte) (*Lockfile, error) {
 	}
 	if strings.TrimSpace(text) == "" {
 		return nil, mistake("", "the lockfile is empty")
+	}
+	if conflict := textfile.CheckConflicts(path, text); conflict != nil {
+		return nil, fault.From(conflict).WithHint("Settle the manifest, then run `skillctl sync`: it keeps what each side has locked.")
 	}
 	var top map[string]json.RawMessage
 	if err := textfile.DecodeJSON(path, text, &top); err != nil {

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -12,10 +11,10 @@ import (
 // setSource keeps a credential out of the entry, from which it would spread.
 func (m *Manifest) setSource(name, written string, line int) {
 	source := secret.Strip(written)
-	if m.Skills[name].Source = source; source != written {
+	m.Skills[name].Source = source
+	if source != written {
 		m.credentialed[name] = written
-		m.Warnings = append(m.Warnings, fmt.Sprintf(
-			"%s:%d: the source of %s holds a password or token, for all who read this file; use GITHUB_TOKEN or git's credential helper instead", m.path, line, name))
+		m.warn(line, "the source of "+name+" holds a password or token, for all who read this file; use GITHUB_TOKEN or git's credential helper instead")
 	}
 }
 

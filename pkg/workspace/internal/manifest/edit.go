@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -31,7 +32,14 @@ func (m *Manifest) Edit(settings Settings, skills map[string]*Entry) ([]byte, er
 	if changes := m.profileChanges(settings.Profiles); err == nil && len(changes) > 0 {
 		text, err = splice(text, "profiles", changes)
 	}
-	if err != nil || !m.readsBack(text, settings, skills) {
+	var edited *Manifest
+	if err == nil {
+		edited, err = Parse(m.path, []byte(text))
+	}
+	if errors.Is(err, errTooLarge) {
+		return nil, err
+	}
+	if err != nil || !m.readsBack(edited, settings, skills) {
 		return nil, fault.New(fault.Invalid, "cannot edit %s without changing what the rest of it means", m.path).
 			WithHint("Write the entry out on lines of its own, with no YAML anchor that others refer to.")
 	}
@@ -73,12 +81,11 @@ func (m *Manifest) profileChanges(profiles map[string][]string) map[string]chang
 }
 
 // readsBack guards against YAML in which one line gives meaning to another.
-func (m *Manifest) readsBack(text string, settings Settings, skills map[string]*Entry) bool {
+func (m *Manifest) readsBack(got *Manifest, settings Settings, skills map[string]*Entry) bool {
 	wanted := maps.Clone(m.Skills)
 	maps.Copy(wanted, skills)
 	maps.DeleteFunc(wanted, func(_ string, entry *Entry) bool { return entry == nil })
-	got, err := Parse(m.path, []byte(text))
-	return err == nil && maps.EqualFunc(got.Skills, wanted, (*Entry).Equal) && got.Equal(settings)
+	return maps.EqualFunc(got.Skills, wanted, (*Entry).Equal) && got.Equal(settings)
 }
 
 // entryNode changes only the fields that differ, and uses the one-line form for

@@ -58,6 +58,10 @@ type Manifest struct {
 	root *yaml.Node
 	// credentialed has the sources that hold a password or token, as they are written.
 	credentialed map[string]string
+	// strangers are the unknown agents that have been warned about.
+	strangers map[string]bool
+	// spent counts the values that were read and their bytes, which aliases can multiply.
+	spent struct{ values, bytes int }
 }
 
 // Blank reports whether the file is missing, or holds no more than comments.
@@ -72,7 +76,12 @@ func Parse(path string, data []byte) (*Manifest, error) {
 	if err := textfile.CheckConflicts(path, text); err != nil {
 		return nil, err
 	}
-	m := &Manifest{path: path, text: text, crlf: bytes.Contains(data, []byte("\r\n")), Skills: map[string]*Entry{}, credentialed: map[string]string{}}
+	if err := checkCost(path, text); err != nil {
+		return nil, err
+	}
+	m := &Manifest{path: path, text: text, crlf: bytes.Contains(data, []byte("\r\n")), Skills: map[string]*Entry{}}
+	m.credentialed = map[string]string{}
+	m.strangers = map[string]bool{}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for {
 		var document yaml.Node
@@ -132,6 +141,9 @@ func (m *Manifest) readSkill(name, value *yaml.Node) error {
 		return m.mistake(name, fmt.Sprintf("%q cannot be a skill's name", name.Value),
 			"A name is one plain folder name, as in `pdf: github.com/anthropics/skills//skills/pdf`.")
 	}
+	if len(m.Skills) == maxSkills {
+		return tooLarge(m.path, fmt.Sprintf("lists more than %d skills", maxSkills))
+	}
 	entry := &Entry{}
 	m.Skills[name.Value] = entry
 	if value.Kind == yaml.ScalarNode && !isNull(value) {
@@ -184,8 +196,13 @@ func (m *Manifest) readAgents(value *yaml.Node) ([]string, error) {
 	ids, err := m.readList(value)
 	for i := range ids {
 		ids[i] = agents.Normalize(ids[i])
+		if len(m.Warnings) >= maxWarnings || m.strangers[ids[i]] {
+			continue
+		}
+		// A teammate's newer skillctl may know it.
 		if unknown := agents.Check(ids[i]); unknown != nil {
-			return nil, m.mistake(value, unknown.Error(), fault.From(unknown).Hint)
+			m.strangers[ids[i]] = true
+			m.warn(value.Line, unknown.Error()+" in this release, so nothing is placed for it. "+fault.From(unknown).Hint)
 		}
 	}
 	return ids, err
@@ -202,8 +219,12 @@ func (m *Manifest) readList(value *yaml.Node) ([]string, error) {
 	}
 	list := []string{}
 	for _, item := range items {
-		if item = resolve(item); item.Kind != yaml.ScalarNode {
+		item = resolve(item)
+		if item.Kind != yaml.ScalarNode {
 			return nil, m.mistake(item, "a list of names belongs here", "Write it as `[one, two]`.")
+		}
+		if err := m.spend(item); err != nil {
+			return nil, err
 		}
 		for word := range strings.SplitSeq(item.Value, ",") {
 			if word = strings.TrimSpace(word); word != "" {
@@ -223,6 +244,9 @@ func (m *Manifest) eachKey(mapping *yaml.Node, what string, read func(key, value
 	}
 	lines := map[string]int{}
 	for key, value := range pairs(mapping) {
+		if err := m.spend(key, resolve(value)); err != nil {
+			return err
+		}
 		if first, repeated := lines[strings.ToLower(key.Value)]; repeated {
 			return m.mistake(key, fmt.Sprintf("%q is already on line %d", key.Value, first), "Keep one of the two.")
 		}
@@ -269,6 +293,13 @@ func resolve(node *yaml.Node) *yaml.Node {
 func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
 
 func sameList(a, b []string) bool { return (a == nil) == (b == nil) && slices.Equal(a, b) }
+
+// Clone is a copy whose profiles can be changed.
+func (s Settings) Clone() Settings {
+	profiles := map[string][]string{}
+	maps.Copy(profiles, s.Profiles)
+	return Settings{Agents: s.Agents, Profiles: profiles}
+}
 
 // Equal compares two sets of settings.
 func (s Settings) Equal(other Settings) bool {

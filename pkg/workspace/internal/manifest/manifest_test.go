@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -122,7 +124,6 @@ func TestMistakesGiveLineAndCause(t *testing.T) {
 		"skills:\n  a: {}\n  b：o/r\n  c: {}\n":          ":3: .*full-width colon",
 		"version: 1\nagents:\u00a0[codex]\nskills:\n":   `:2: .*U\+00A0`,
 		"skills:\n  a: {}\n  b: \x1b[0m\n":              `:3: .*U\+001B`,
-		"agents: [claude]\n":                            ":1: .*Did you mean claude-code",
 		"skills:\n<<<<<<< HEAD\n  a: {}\n=======\n":     ":2: a git merge conflict",
 		"skills:\n  a: {}\n---\nskills:\n  other: {}\n": ":3: a second YAML document",
 	} {
@@ -140,5 +141,45 @@ func TestEditRefusesToChangeWhatAnAliasMeans(t *testing.T) {
 	}
 	if data, err := m.Edit(m.Settings, map[string]*Entry{"a": {Copy: true, Disabled: true}}); !fault.Is(err, fault.Invalid) {
 		t.Errorf("got %s, %v", data, err)
+	}
+}
+
+func TestAnUnknownAgentIsKeptWithOneWarning(t *testing.T) {
+	m, err := Parse("skillctl.yaml", []byte("agents: [claude, codex]\nskills:\n  a: {agents: [claude]}\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(m.Warnings) != 1 || !strings.Contains(m.Warnings[0], "Did you mean claude-code") || len(m.Agents) != 2 {
+		t.Errorf("got the agents %v and the warnings %q", m.Agents, m.Warnings)
+	}
+}
+
+func TestACostlyManifestIsRefused(t *testing.T) {
+	var skills, aliases strings.Builder
+	for i := range maxSkills + 1 {
+		fmt.Fprintf(&skills, "  s%d:\n", i)
+	}
+	for i := range 300 {
+		fmt.Fprintf(&aliases, "  p%d: *long\n", i)
+	}
+	for want, text := range map[string]string{
+		"list items": "x-list: [" + strings.Repeat("a,", maxValues) + "]\n",
+		"lines":      strings.Repeat("#\n", maxValues+1),
+		"skills":     "skills:\n" + skills.String(),
+		"aliases":    "x-list: &long [" + strings.Repeat("a,", 10_000) + "]\nprofiles:\n" + aliases.String(),
+	} {
+		if _, err := Parse("skillctl.yaml", []byte(text)); !errors.Is(err, errTooLarge) || !strings.Contains(err.Error(), want) {
+			t.Errorf("too many %s: got %v", want, err)
+		}
+	}
+}
+
+func TestEditWritesNothingThatCannotBeRead(t *testing.T) {
+	m, err := Parse("skillctl.yaml", []byte("version: 1\n"+strings.Repeat("\n", maxValues-3)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := m.Edit(m.Settings, map[string]*Entry{"a": {Copy: true}}); !errors.Is(err, errTooLarge) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -20,6 +20,12 @@ func (m *Manifest) mistake(at *yaml.Node, reason, hint string) error {
 	return fault.New(fault.Invalid, "%s:%d: %s", m.path, at.Line, secret.StripText(reason)).WithHint("%s", hint)
 }
 
+func (m *Manifest) warn(line int, text string) {
+	if len(m.Warnings) < maxWarnings {
+		m.Warnings = append(m.Warnings, fmt.Sprintf("%s:%d: %s", m.path, line, text))
+	}
+}
+
 func (m *Manifest) syntaxError(err error) error {
 	line, reason, hint := textfile.YAMLProblem(m.text, err)
 	switch lines := strings.Split(m.text, "\n"); {
@@ -40,7 +46,7 @@ func (m *Manifest) syntaxError(err error) error {
 // surely a slip: read as unknown, it would switch a skill on or prune it.
 func (m *Manifest) unknownKey(key, value *yaml.Node, known ...string) error {
 	for _, name := range known {
-		if levenshtein.ComputeDistance(strings.ToLower(key.Value), name) <= min(2, len(name)/3) {
+		if len(key.Value) <= 2*len(name) && levenshtein.ComputeDistance(strings.ToLower(key.Value), name) <= min(2, len(name)/3) {
 			return m.mistake(key, fmt.Sprintf("there is no key %q", key.Value), "Did you mean `"+name+"`?")
 		}
 	}
@@ -50,7 +56,7 @@ func (m *Manifest) unknownKey(key, value *yaml.Node, known ...string) error {
 		return m.mistake(key, fmt.Sprintf("%q looks like a skill, but is not directly under `skills`", key.Value), "Indent it like the other skills.")
 	}
 	if !strings.HasPrefix(key.Value, "x-") {
-		m.Warnings = append(m.Warnings, fmt.Sprintf("%s:%d: the key %q is not known, and is ignored", m.path, key.Line, secret.Strip(key.Value)))
+		m.warn(key.Line, fmt.Sprintf("the key %q is not known, and is ignored", secret.Strip(key.Value)))
 	}
 	return nil
 }

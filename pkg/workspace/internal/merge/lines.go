@@ -13,10 +13,10 @@ const (
 	markTheirs = ">>>>>>> upstream"
 )
 
-// mergeText merges two edits of base line by line. Changes that overlap or touch
+// Text merges two edits of base line by line. Changes that overlap or touch
 // conflict unless they agree; the library's own merge would keep both of two
 // insertions at one place.
-func mergeText(base, ours, theirs string) (merged string, clean bool) {
+func Text(base, ours, theirs string) (merged string, clean bool) {
 	// An editor that changed every line end has not changed every line.
 	hasCRLF := func(text string) bool { return strings.Contains(text, "\r\n") }
 	if hasCRLF(ours) != hasCRLF(base) || hasCRLF(theirs) != hasCRLF(base) {

@@ -122,7 +122,7 @@ func (m *merger) mergeEdits(base, ours, theirs skill.File) {
 		keepBoth(err.Error())
 		return
 	}
-	text, clean := mergeText(string(original), string(mine), string(upstream))
+	text, clean := Text(string(original), string(mine), string(upstream))
 	content, err := spool.Keep(strings.NewReader(text), int64(len(text)))
 	if err != nil {
 		keepBoth(err.Error())

@@ -22,7 +22,7 @@ func TestText(t *testing.T) {
 		"one line":       {"a\n1\nc\n", "a\n2\nc\n", "a\n<<<<<<< yours\n1\n=======\n2\n>>>>>>> upstream\nc\n"},
 		"two insertions": {base + "1", base + "2\n", base + "<<<<<<< yours\n1\n=======\n2\n>>>>>>> upstream\n"},
 	} {
-		got, clean := mergeText(base, test.ours, test.theirs)
+		got, clean := Text(base, test.ours, test.theirs)
 		if got != test.want || clean == strings.Contains(test.want, markOurs) {
 			t.Errorf("%s: got %q, clean %v", name, got, clean)
 		}
@@ -48,13 +48,13 @@ func TestNoAddedLineIsEverLost(t *testing.T) {
 			return strings.Join(lines, "")
 		}
 		original, ours, theirs := strings.Join(base, ""), change("ours"), change("theirs")
-		merged, _ := mergeText(original, ours, theirs)
+		merged, _ := Text(original, ours, theirs)
 		for _, line := range added {
 			if strings.Count(merged, line) != 1 {
 				t.Fatalf("%q is not once in %q, from %q, %q and %q", line, merged, original, ours, theirs)
 			}
 		}
-		if alone, clean := mergeText(original, ours, original); alone != ours || !clean {
+		if alone, clean := Text(original, ours, original); alone != ours || !clean {
 			t.Fatalf("merging %q with no change gave %q", ours, alone)
 		}
 	}

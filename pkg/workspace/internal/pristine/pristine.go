@@ -30,11 +30,6 @@ func (s Store) Patched() Store {
 
 func archiveName(digest string) string { return hex.EncodeToString(lockfile.Sum(digest)) + ".tar" }
 
-// Has reports whether some source has served this digest.
-func (s Store) Has(digest string) bool {
-	return exists(filepath.Join(s.Bases, archiveName(digest))) || exists(filepath.Join(s.Cache, archiveName(digest)))
-}
-
 // Get returns nil for a digest that is not stored, or whose file is damaged.
 func (s Store) Get(digest string) skill.Files {
 	for _, dir := range []string{s.Bases, s.Cache} {
@@ -63,6 +58,7 @@ func (s Store) Put(digest string, files skill.Files) error {
 // Drop deletes a base. The cache keeps its own link.
 func (s Store) Drop(digest string) {
 	_ = os.Remove(filepath.Join(s.Bases, archiveName(digest))) // left there, it only costs space
+	_ = os.Remove(filepath.Join(s.Bases, originsName(digest)))
 }
 
 func write(path string, files skill.Files) error {
@@ -109,9 +105,4 @@ func read(path string) (skill.Files, error) {
 		}
 		files = append(files, skill.File{Path: header.Name, Mode: fs.FileMode(header.Mode) & (fs.ModePerm | fs.ModeSymlink), Content: content})
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

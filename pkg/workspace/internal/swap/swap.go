@@ -2,9 +2,10 @@
 // How far an exchange got shows in which files exist, so each step can be run
 // again after a crash.
 //
-//	FOLDER/.skillctl-ID/new/NAME   waits to be renamed in
-//	FOLDER/.skillctl-ID/old/NAME   was displaced
-//	FOLDER/.skillctl-ID/late/NAME  appeared between a crash and its recovery
+//	FOLDER/.skillctl-ID/new/NAME    waits to be renamed in
+//	FOLDER/.skillctl-ID/old/NAME    was displaced
+//	FOLDER/.skillctl-ID/late/NAME   appeared in the middle of the exchange
+//	FOLDER/.skillctl-ID/wrote/NAME  is a second copy of a new file, for undoing it key by key
 package swap
 
 import (
@@ -13,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
@@ -20,6 +22,14 @@ import (
 
 // Prefix starts the name of a staging folder. Agents skip hidden folders.
 const Prefix = ".skillctl-"
+
+// The areas of a staging folder, and so of an operation's entry in the history.
+const (
+	areaNew   = "new"
+	AreaOld   = "old"
+	AreaLate  = "late"
+	AreaWrote = "wrote"
+)
 
 // Stage is one operation's staging area in one folder.
 type Stage struct {
@@ -36,12 +46,9 @@ func Create(d disk.Disk, folder, id string) (*Stage, error) {
 	}
 	s, err := open(d, folder, id)
 	if err != nil {
-		return nil, fault.Disk("open", folder, err)
+		return nil, err
 	}
-	err = d.Change("write in", folder, func() error {
-		return errors.Join(s.folder.MkdirAll(path.Join(s.name, "new"), 0o755), s.folder.MkdirAll(path.Join(s.name, "old"), 0o755))
-	})
-	if err != nil {
+	if err := s.makeAreas(areaNew, AreaOld); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -52,83 +59,92 @@ func Find(d disk.Disk, folder, id string) (*Stage, error) {
 	if _, err := os.Lstat(filepath.Join(folder, Prefix+id)); err != nil && !errors.Is(err, fs.ErrPermission) {
 		return nil, nil
 	}
-	s, err := open(d, folder, id)
-	if err != nil {
-		return nil, fault.Disk("open", folder, err)
-	}
-	return s, nil
+	return open(d, folder, id)
 }
 
 func open(d disk.Disk, folder, id string) (*Stage, error) {
 	root, err := d.Open(folder)
-	return &Stage{disk: d, path: folder, name: Prefix + id, folder: root}, err
+	if err != nil {
+		return nil, fault.Disk("open", folder, err)
+	}
+	return &Stage{disk: d, path: folder, name: Prefix + id, folder: root}, nil
 }
+
+// IsStage reports whether a path names a staging folder.
+func IsStage(path string) bool { return strings.HasPrefix(filepath.Base(path), Prefix) }
 
 // Close releases the folder, and leaves its files as they are.
 func (s *Stage) Close() error { return s.folder.Close() }
 
+// Path is the staging folder.
+func (s *Stage) Path() string { return filepath.Join(s.path, s.name) }
+
 // Put stages an entry: write creates it in folder, at the relative path staged.
 func (s *Stage) Put(name string, write func(folder *os.Root, staged string) error) error {
-	return write(s.folder, s.in("new", name))
+	return write(s.folder, s.in(areaNew, name))
 }
 
-// Forward displaces the entry, and renames the staged one in if there is to be one.
-func (s *Stage) Forward(name string, adds bool) error {
-	if adds && !s.has(s.in("new", name)) || !adds && s.has(s.in("old", name)) {
-		return nil
+// PutFile stages a file. before is the content that it replaces, or nil.
+func (s *Stage) PutFile(name string, before, after []byte, perm fs.FileMode) error {
+	if err := s.makeAreas(AreaWrote); err != nil {
+		return err
 	}
-	if s.has(name) {
-		aside := s.in("old", name)
-		if s.has(aside) {
-			aside = s.in("late", name)
-			if err := s.disk.Change("write in", s.path, func() error { return s.folder.MkdirAll(path.Dir(aside), 0o755) }); err != nil {
+	for area, data := range map[string][]byte{areaNew: after, AreaWrote: after, AreaOld: before} {
+		if data == nil {
+			continue
+		}
+		err := s.disk.Change("write", filepath.Join(s.path, name), func() error {
+			file, err := s.folder.OpenFile(s.in(area, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+			if err != nil {
 				return err
 			}
-		}
-		if err := s.rename(name, name, aside); err != nil {
+			_, err = file.Write(data)
+			return errors.Join(err, file.Chmod(perm), file.Sync(), file.Close())
+		})
+		if err != nil {
 			return err
 		}
 	}
-	if !adds {
-		return nil
-	}
-	return s.rename(name, s.in("new", name), name)
-}
-
-// Back reverses as much of Forward as was done.
-func (s *Stage) Back(name string, adds bool) error {
-	if adds && !s.has(s.in("new", name)) {
-		if err := s.rename(name, name, s.in("new", name)); err != nil {
-			return err
-		}
-	}
-	if !s.has(s.in("old", name)) {
-		return nil
-	}
-	return s.rename(name, s.in("old", name), name)
+	return nil
 }
 
 // Discard deletes the staging area.
 func (s *Stage) Discard() error {
-	return s.disk.Change("delete", filepath.Join(s.path, s.name), func() error { return s.folder.RemoveAll(s.name) })
+	return s.disk.Change("delete", s.Path(), func() error { return s.folder.RemoveAll(s.name) })
 }
 
-// Archive moves what was displaced to the new folder dest, and deletes the rest.
+// Archive puts what the staging area keeps in the new folder dest. The caller then discards the rest.
 func (s *Stage) Archive(dest string) error {
-	displaced, err := fs.ReadDir(s.folder.FS(), path.Join(s.name, "old"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fault.Disk("read", filepath.Join(s.path, s.name), err)
-	}
-	if _, err := os.Lstat(dest); err == nil || len(displaced) == 0 {
-		return s.Discard()
-	}
-	if err := s.disk.Change("delete in", s.path, func() error { return s.folder.RemoveAll(path.Join(s.name, "new")) }); err != nil {
+	keeps, err := s.keepsAnything()
+	if err != nil || !keeps {
 		return err
 	}
-	if s.disk.Change("move", s.path, func() error { return os.Rename(filepath.Join(s.path, s.name), dest) }) == nil {
+	if _, err := os.Lstat(dest); err == nil {
+		return nil // a run that was cut short got this far
+	}
+	// What was never renamed in only costs space, so failing to delete it stops nothing.
+	_ = s.disk.Change("delete in", s.path, func() error { return s.folder.RemoveAll(path.Join(s.name, areaNew)) })
+	if s.disk.Change("move", s.path, func() error { return os.Rename(s.Path(), dest) }) == nil {
 		return nil
 	}
-	// The history is on another file system.
+	return s.copyTo(dest)
+}
+
+func (s *Stage) keepsAnything() (bool, error) {
+	for _, area := range []string{AreaOld, AreaLate, AreaWrote} {
+		entries, err := fs.ReadDir(s.folder.FS(), path.Join(s.name, area))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return false, fault.Disk("read", s.Path(), err)
+		}
+		if len(entries) > 0 {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// copyTo is for a history on another file system.
+func (s *Stage) copyTo(dest string) error {
 	history, err := os.OpenRoot(filepath.Dir(dest))
 	if err != nil {
 		return fault.Disk("open", filepath.Dir(dest), err)
@@ -141,14 +157,19 @@ func (s *Stage) Archive(dest string) error {
 	if err := s.disk.Copy(s.folder, s.name, history, partial); err != nil {
 		return err
 	}
-	if err := s.disk.Change("write", dest, func() error { return history.Rename(partial, filepath.Base(dest)) }); err != nil {
-		return err
-	}
-	return s.Discard()
+	return s.disk.Change("write", dest, func() error { return history.Rename(partial, filepath.Base(dest)) })
 }
 
-// Displaced is where Archive(dest) keeps the entry that it displaced.
-func Displaced(dest, name string) string { return filepath.Join(dest, "old", name) }
+func (s *Stage) makeAreas(areas ...string) error {
+	return s.disk.Change("write in", s.path, func() error {
+		for _, area := range areas {
+			if err := s.folder.MkdirAll(path.Join(s.name, area), 0o755); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
 
 func (s *Stage) in(area, name string) string { return path.Join(s.name, area, name) }
 

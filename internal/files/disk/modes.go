@@ -1,0 +1,78 @@
+package disk
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/skillctl/skillctl/internal/format/names"
+)
+
+// KeepPermissions gives each file and folder below next the permissions of its counterpart below
+// old, where someone has changed those from the usual ones. Whether a file is executable stays as next has it.
+func (d Disk) KeepPermissions(root *os.Root, old, next string) error {
+	if !HasModes {
+		return nil
+	}
+	return fs.WalkDir(root.FS(), old, func(oldPath string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil //nolint:nilerr // what has changed since it was read is refused at the rename
+		}
+		if oldPath != old && entry.IsDir() && names.Ignored(entry.Name()) {
+			return fs.SkipDir
+		}
+		was, err := entry.Info()
+		if err != nil || !isUnusual(was.Mode()) {
+			return nil //nolint:nilerr // likewise
+		}
+		nextPath := next + oldPath[len(old):]
+		is, err := root.Lstat(nextPath)
+		if err != nil || is.Mode().Type() != was.Mode().Type() {
+			return nil //nolint:nilerr // it has no counterpart
+		}
+		perm := was.Mode().Perm() | 0o700 // or the folder could not be moved or deleted
+		if !was.IsDir() {
+			perm = withExecutable(was.Mode().Perm(), is.Mode()&0o100 != 0)
+		}
+		return d.chmod(root, nextPath, is.Mode().Perm(), perm)
+	})
+}
+
+func isUnusual(mode fs.FileMode) bool {
+	return mode != fs.ModeDir|0o755 && mode != 0o644 && mode != 0o755 && (mode.IsDir() || mode.IsRegular())
+}
+
+// SetExecutable makes each of the files below dir executable if it is listed in executable, and otherwise not.
+func (d Disk) SetExecutable(root *os.Root, dir string, files, executable []string) error {
+	for _, file := range files {
+		info, err := root.Lstat(path.Join(dir, file))
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		perm := info.Mode().Perm()
+		if err := d.chmod(root, path.Join(dir, file), perm, withExecutable(perm, slices.Contains(executable, file))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withExecutable lets whoever can read a file run it, or else nobody.
+func withExecutable(perm fs.FileMode, executable bool) fs.FileMode {
+	switch {
+	case executable == (perm&0o100 != 0):
+		return perm
+	case executable:
+		return perm | 0o100 | perm&0o044>>2
+	}
+	return perm &^ 0o111
+}
+
+func (d Disk) chmod(root *os.Root, name string, from, to fs.FileMode) error {
+	if from == to {
+		return nil
+	}
+	return d.Change("change the mode of", filepath.Join(root.Name(), name), func() error { return root.Chmod(name, to) })
+}
