@@ -110,8 +110,10 @@ func (v *view) download(name string, lock *lockfile.Entry, latest bool) (hub.Bun
 	if _, err := v.localSource(lock.Source); err != nil {
 		return hub.Bundle{}, err
 	}
-	pin := hub.Pin{Source: v.records.manifest.WithCredentials(name, lock.Source), Resolved: lock.Resolved, Name: cmp.Or(lock.Name, name), Folder: lock.Folder}
-	pin.Upstream, pin.Digest, pin.InstalledAs = lock.Upstream, lock.Digest, name
+	pin := hub.Pin{
+		Source: v.records.manifest.WithCredentials(name, lock.Source), Resolved: lock.Resolved,
+		Name: cmp.Or(lock.Name, name), Folder: lock.Folder, Upstream: lock.Upstream, Digest: lock.Digest, InstalledAs: name,
+	}
 	bundle, err := v.downloads.get(download{pin, latest})
 	if err != nil || bundle.Files == nil {
 		return bundle, err

@@ -99,7 +99,8 @@ func (v *view) takeOver(h *holding, options ImportOptions) (intent, error) {
 	if err != nil {
 		return in, err
 	}
-	in.absorb, in.entry.Disabled = chosen.folders[0], len(in.takenOver) == 0
+	in.absorb = chosen.folders[0]
+	in.entry.Disabled = len(in.takenOver) == 0
 	if slices.Contains(chosen.folders, v.customized) {
 		in.absorb = v.customized
 	}
@@ -108,7 +109,8 @@ func (v *view) takeOver(h *holding, options ImportOptions) (intent, error) {
 			return in, fault.New(fault.Conflict, "%s, which the agents that link to it would no longer find", reach).
 				WithHint("Copy that into %s, then import again.", in.absorb.at(h.name))
 		}
-		in.entry.Copy, in.warnings = true, []string{h.name + " stays a copy in each agent's folder, since " + reach}
+		in.entry.Copy = true
+		in.warnings = []string{h.name + " stays a copy in each agent's folder, since " + reach}
 	}
 	record := h.record.Complete(chosen.annotated)
 	if record.Source == "" && record.Problem != "" {

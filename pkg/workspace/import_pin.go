@@ -44,11 +44,15 @@ func (v *view) pin(name string, in *intent, record foreign.Record, onDisk skill.
 		if bundle, err = renamed(bundle, name); err != nil {
 			return err
 		}
-		in.entry.Source, in.message, in.allowRisky = v.storedSource(bundle.Source), "from "+record.Tool, true
-		if in.arrive(name, bundle, nil); in.lock == nil {
+		in.entry.Source = v.storedSource(bundle.Source)
+		in.message = "from " + record.Tool
+		in.allowRisky = true
+		in.arrive(name, bundle, nil)
+		if in.lock == nil {
 			return nil
 		}
-		if in.imported = installed; installed.Digest() != in.lock.Digest || !slices.Equal(in.lock.Executable, disk.TreeOf(onDisk).Executables()) {
+		in.imported = installed
+		if installed.Digest() != in.lock.Digest || !slices.Equal(in.lock.Executable, disk.TreeOf(onDisk).Executables()) {
 			in.lock.Imported = installed.Digest()
 		}
 		if installed.Digest() != digest {
@@ -66,7 +70,8 @@ func (v *view) pin(name string, in *intent, record foreign.Record, onDisk skill.
 	}
 	in.lock = &lockfile.Entry{Source: in.entry.Source, Digest: digest, Executable: disk.TreeOf(onDisk).Executables(), Unpinned: true}
 	if record.Matches(onDisk) || record.Matches(foreign.Content(onDisk)) {
-		in.imported, in.lock.Imported = onDisk, digest
+		in.imported = onDisk
+		in.lock.Imported = digest
 	}
 	in.message = "from " + record.Tool + ", unpinned"
 	in.warnings = append(in.warnings, name+" is unpinned: "+reason+". `skillctl update "+name+"` shows the difference before it changes anything")
@@ -83,8 +88,11 @@ func (v *view) importFromSource(h *holding, in *intent, allowRisky bool) error {
 	if bundle, err = renamed(bundle, h.name); err != nil {
 		return err
 	}
-	in.entry.Source, in.message, in.allowRisky = v.storedSource(bundle.Source), "from "+h.record.Tool, allowRisky
-	if in.arrive(h.name, bundle, nil); !recorded {
+	in.entry.Source = v.storedSource(bundle.Source)
+	in.message = "from " + h.record.Tool
+	in.allowRisky = allowRisky
+	in.arrive(h.name, bundle, nil)
+	if !recorded {
 		in.warnings = append(in.warnings, h.name+" was unpinned: its source no longer has the files that "+h.record.Tool+" recorded, so the latest are installed and locked")
 	}
 	return nil

@@ -115,7 +115,9 @@ func (h *holding) folders() []*folder { return slices.Concat(h.live, h.shelved) 
 func (v *view) lookAtOtherTools() (shelves []*folder, runs map[*folder]func(string) bool, err error) {
 	root, clawHubDirs := v.ws.paths.Root, []string{v.ws.paths.Root}
 	if !v.ws.paths.IsProject {
-		if root, clawHubDirs = v.ws.options.UserHome, nil; root == "" {
+		root = v.ws.options.UserHome
+		clawHubDirs = nil
+		if root == "" {
 			return nil, nil, nil
 		}
 		for _, dir := range foreign.ClawHubHomes(root) {
@@ -169,10 +171,12 @@ func (v *view) variants(h *holding) (variants []variant, err error) {
 		}
 		digest := foreign.Content(files).Digest()
 		if _, seen := index[digest]; !seen {
-			index[digest], variants = len(variants), append(variants, variant{files: files})
+			index[digest] = len(variants)
+			variants = append(variants, variant{files: files})
 		}
 		same := &variants[index[digest]]
-		if same.folders = append(same.folders, f); len(files) > len(same.annotated) {
+		same.folders = append(same.folders, f)
+		if len(files) > len(same.annotated) {
 			same.annotated = files
 		}
 	}

@@ -95,7 +95,8 @@ func (v *view) installNamed(name string, wanted Installation) (intent, error) {
 		return intent{}, v.unknown(name)
 	}
 	in := v.installIntent(name, wanted)
-	if in.reset = wanted.Force; isBuiltin && v.isCustomized(name) {
+	in.reset = wanted.Force
+	if isBuiltin && v.isCustomized(name) {
 		in.warnings = append(in.warnings, name+": your customized skill overrides the builtin")
 	}
 	return in, nil
@@ -128,7 +129,8 @@ func (v *view) installBundle(name string, bundle hub.Bundle, wanted Installation
 		return intent{}, err
 	}
 	before, in := v.records.of(name), v.installIntent(name, wanted)
-	in.entry.Source, in.reset = v.storedSource(bundle.Source), wanted.Force
+	in.entry.Source = v.storedSource(bundle.Source)
+	in.reset = wanted.Force
 	if before.Entry != nil && before.Lock != nil && before.Entry.Source == before.Lock.Source && isLocked(before.Lock, bundle) {
 		in.entry.Source = before.Entry.Source
 	}

@@ -109,18 +109,23 @@ func (v *view) locate(name string) (l Location, ok bool) {
 	r := v.records.of(name)
 	l = Location{Name: name, Tier: TierCustomized, Scope: v.ws.Scope(), Enabled: r.Entry != nil && !r.Entry.Disabled, Dir: v.customized.at(name)}
 	if r.Entry != nil && r.Entry.Source != "" {
-		if l.Source = r.Entry.Source; r.Lock != nil {
+		l.Source = r.Entry.Source
+		if r.Lock != nil {
 			l.Resolved = r.Lock.Resolved
 		}
 	}
 	found, isBuiltin := v.builtins[name]
 	switch {
 	case v.isCustomized(name) && (r.Entry != nil || names.Safe(name) && v.holdsSkill(v.customized, name)):
-		l.Untracked, l.FS = r.Entry == nil, v.filesAt(v.customized, name)
+		l.Untracked = r.Entry == nil
+		l.FS = v.filesAt(v.customized, name)
 	case isBuiltin && l.Source == "":
-		l.Tier, l.Dir, l.FS = TierBuiltin, found.Dir, found.FS
+		l.Tier = TierBuiltin
+		l.Dir = found.Dir
+		l.FS = found.FS
 		if l.Enabled && v.active.entries[name].IsDir() {
-			l.Dir, l.FS = v.active.at(name), v.filesAt(v.active, name)
+			l.Dir = v.active.at(name)
+			l.FS = v.filesAt(v.active, name)
 		}
 	default:
 		return l, r.Entry != nil

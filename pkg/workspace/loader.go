@@ -27,7 +27,9 @@ func (w *Workspace) Skills(ctx context.Context) (skills []*skill.Skill, warnings
 	current := map[string]*skill.FolderLoader{}
 	for _, l := range located {
 		if l.Enabled {
-			if enabled, current[l.Dir] = append(enabled, l), w.loaders.byDir[l.Dir]; current[l.Dir] == nil {
+			enabled = append(enabled, l)
+			current[l.Dir] = w.loaders.byDir[l.Dir]
+			if current[l.Dir] == nil {
 				current[l.Dir] = &skill.FolderLoader{Dir: l.Dir, Limits: w.options.Limits}
 			}
 		}
@@ -49,7 +51,8 @@ func (w *Workspace) Skills(ctx context.Context) (skills []*skill.Skill, warnings
 		for _, s := range found[i] {
 			if s.Name != l.Name {
 				renamed := *s
-				renamed.Name, s = l.Name, &renamed
+				renamed.Name = l.Name
+				s = &renamed
 			}
 			skills = append(skills, s)
 		}

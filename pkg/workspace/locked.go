@@ -46,7 +46,7 @@ func lockFor(name, source string, bundle hub.Bundle, previous *lockfile.Entry) *
 }
 
 func originOf(name string, lock *lockfile.Entry) pristine.Origin {
-	return pristine.Origin{Source: address.Stored(lock.Source).Origin(), Resolved: lock.Resolved, Name: cmp.Or(lock.Name, name)}
+	return pristine.Origin{Source: address.Stored(lock.Source).Origin() + lock.Upstream, Resolved: lock.Resolved, Name: cmp.Or(lock.Name, name)}
 }
 
 // lockedFiles are the pristine files of a lock entry: stored ones if possible, else downloaded and checked.

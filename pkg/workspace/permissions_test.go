@@ -41,7 +41,8 @@ func TestReadOnlyFoldersLeaveTheHistory(t *testing.T) {
 	_, err := ws.Remove(t.Context(), Selection{All: true})
 	w.must(err)
 	_, err = ws.ClearHistory(t.Context())
-	if w.must(err); len(ws.historyIDs()) > 0 {
+	w.must(err)
+	if len(ws.historyIDs()) > 0 {
 		t.Errorf("the history still has %v", ws.historyIDs())
 	}
 }

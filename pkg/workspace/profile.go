@@ -73,7 +73,8 @@ func (w *Workspace) UseProfile(ctx context.Context, name string) (Report, error)
 			wanted[skill] = true
 		}
 		involved := slices.Concat(skills, v.records.enabledNames())
-		if slices.Sort(involved); len(involved) == 0 {
+		slices.Sort(involved)
+		if len(involved) == 0 {
 			return wish{}, err
 		}
 		return wish{intents: v.intendTracked(involved, func(skill string) (intent, error) {

@@ -65,9 +65,11 @@ func (v *view) enable(name string, which Selection) (in intent, err error) {
 	if err != nil {
 		return in, err
 	}
-	in.action, in.entry.Disabled = ActionEnable, false
+	in.action = ActionEnable
+	in.entry.Disabled = false
 	if which.Agents != nil {
-		if in.entry.Agents = which.Agents; before != nil && !before.Disabled {
+		in.entry.Agents = which.Agents
+		if before != nil && !before.Disabled {
 			in.entry.Agents = v.withAgents(name, before, which.Agents)
 		}
 	}
@@ -101,7 +103,8 @@ func (v *view) adopt(name string) (intent, error) {
 				continue
 			}
 		}
-		in.absorb, in.message = f, "adopted from "+f.at(name)
+		in.absorb = f
+		in.message = "adopted from " + f.at(name)
 		return in, nil
 	}
 	if !isBuiltin {
@@ -143,7 +146,8 @@ func (v *view) remove(name string, which Selection) (intent, error) {
 	}
 	in.action = ActionRemove
 	if !v.withdraw(name, &in, which.Agents) {
-		in.entry, in.reset = nil, which.Force
+		in.entry = nil
+		in.reset = which.Force
 	}
 	return in, nil
 }
@@ -177,7 +181,8 @@ func (v *view) withdraw(name string, in *intent, from []string) bool {
 		return false
 	}
 	if len(rest) < len(all) {
-		in.entry.Agents, in.message = rest, "only for "+strings.Join(from, ", ")
+		in.entry.Agents = rest
+		in.message = "only for " + strings.Join(from, ", ")
 	}
 	for _, id := range from {
 		if f := v.folderOf[id]; v.serves(f, rest) && !in.entry.Disabled {

@@ -68,7 +68,8 @@ func spliceBlock(lines []string, mapping *yaml.Node, end int, changes map[string
 	for i := 0; i < len(mapping.Content); i += 2 {
 		key, value := mapping.Content[i], mapping.Content[i+1]
 		first := key.Line - 1
-		if last = end; i+2 < len(mapping.Content) {
+		last = end
+		if i+2 < len(mapping.Content) {
 			last = mapping.Content[i+2].Line - 1
 		}
 		for last > first+1 && isFiller(lines[last-1]) {
@@ -110,11 +111,13 @@ func isFiller(line string) bool {
 // pair, unless the whole pair goes.
 func rewritePair(key, value *yaml.Node, edit change, indent string) (string, error) {
 	// These lie outside the pair's lines, and stay in the text.
-	key.HeadComment, key.FootComment = "", ""
+	key.HeadComment = ""
+	key.FootComment = ""
 	for node := value; node != nil; {
 		node.FootComment = ""
 		children := node.Content
-		if node = nil; len(children) > 0 {
+		node = nil
+		if len(children) > 0 {
 			node = children[len(children)-1]
 			children[max(0, len(children)-2)].FootComment = ""
 		}
@@ -124,7 +127,8 @@ func rewritePair(key, value *yaml.Node, edit change, indent string) (string, err
 		return "", nil
 	}
 	if len(value.Content) > 0 && value.Style == 0 && key.LineComment == "" {
-		key.LineComment, value.LineComment = value.LineComment, ""
+		key.LineComment = value.LineComment
+		value.LineComment = ""
 	}
 	pair, err := encodePair(key, value, indent)
 	for _, comment := range slices.Backward(comments) {
