@@ -63,7 +63,7 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 			continue
 		}
 		group.Go(func() (err error) {
-			fetched[i], err = f.fetch(ctx, typed, func(line string) { passedOver[i] = append(passedOver[i], line) })
+			fetched[i], err = f.fetch(ctx, typed, &passedOver[i])
 			if err != nil && len(options.Addresses) > 1 {
 				fetched[i] = []hub.Bundle{{Name: app.WithoutSecrets(typed), Err: err}}
 				err = nil
@@ -72,7 +72,7 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return workspace.Report{}, err
+		return workspace.Report{Warnings: slices.Concat(passedOver...)}, err
 	} else if ctx.Err() != nil {
 		return workspace.Report{}, ctx.Err()
 	}
@@ -139,14 +139,20 @@ func (f *fetcher) isAtHand(typed string) bool {
 	})
 }
 
-func (f *fetcher) fetch(ctx context.Context, typed string, passedOver func(string)) ([]hub.Bundle, error) {
+// fetch adds to passedOver what the user has not been told of the skills that were left out.
+func (f *fetcher) fetch(ctx context.Context, typed string, passedOver *[]string) ([]hub.Bundle, error) {
 	pick := f.options.Pick
 	pick.Address = typed
-	pick.PassedOver = passedOver
+	pick.PassedOver = func(line string) { *passedOver = append(*passedOver, line) }
 	if choose := pick.Choose; choose != nil {
 		pick.Choose = func(candidates []hub.Candidate) ([]int, error) {
 			f.asking.Lock()
 			defer f.asking.Unlock()
+			// Whoever chooses should first know what is not on offer.
+			for _, line := range *passedOver {
+				f.app.Tell(app.Notice{Text: line})
+			}
+			*passedOver = nil
 			return choose(candidates)
 		}
 	}
