@@ -21,7 +21,7 @@ type Collection struct {
 	// Source is the exact address of the whole, with its ref or range. For a plugin it is the marketplace's.
 	Source string
 	// Resolved is the state of the whole, and is empty where the source has no versions. It is a
-	// commit or a hub's version. For a plugin whose marketplace does not pin it, it is two commits joined by "+".
+	// commit or a hub's version. For a plugin whose marketplace does not pin it, "+" and the plugin's own state follow.
 	Resolved string
 	// Tag and KnownTag are the git tags that name Resolved, and the known state, as versions.
 	// HeldBack is the newest release, if the version or range in Source keeps it out.
@@ -32,6 +32,7 @@ type Collection struct {
 	// A skill that cannot be installed is among them, with Err.
 	Bundles []Bundle
 	// Plugin is the plugin's present name, which is not the request's if its marketplace has renamed it.
+	// It keeps the request's @RANGE.
 	Plugin string
 	// Dependencies are the plugins that this one depends on, as requests for Collect.
 	Dependencies []Request
@@ -46,6 +47,9 @@ func (c *Client) Collect(ctx context.Context, request Request, known string) (Co
 	if err != nil {
 		return Collection{}, err
 	}
+	if request.Plugin != "" {
+		return c.collectPlugin(ctx, release, request, known)
+	}
 	collection, err := describeCollection(ctx, release, known)
 	if err != nil || collection.Unchanged {
 		return collection, err
@@ -58,7 +62,7 @@ func (c *Client) Collect(ctx context.Context, request Request, known string) (Co
 	if err != nil {
 		return Collection{}, err
 	}
-	picks, err := s.pick(ctx, request, true)
+	picks, err := s.pickBesidePlugins(ctx, request)
 	if err != nil {
 		return Collection{}, err
 	}

@@ -23,7 +23,8 @@ type Request struct {
 	// Skills picks by name, at any depth. "*" is the same as All.
 	Skills []string
 	All    bool
-	// Plugin narrows the address to one plugin of the marketplace that is there.
+	// Plugin narrows the address to one plugin of the marketplace that is there, as NAME or as
+	// NAME@RANGE for a range over the plugin's tags. With no Skills, all of its skills are taken.
 	Plugin string
 	// FullDepth offers the skills at every depth, not only those in the usual places.
 	FullDepth bool
@@ -63,6 +64,9 @@ func (c *Client) Fetch(ctx context.Context, request Request) ([]Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
+	if request.Plugin != "" {
+		return c.fetchPlugin(ctx, release, request)
+	}
 	if release.Offers != nil {
 		return c.fetchOffers(ctx, release, request)
 	}
@@ -70,7 +74,7 @@ func (c *Client) Fetch(ctx context.Context, request Request) ([]Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	picks, err := s.pick(ctx, request, true)
+	picks, err := s.pickBesidePlugins(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +91,9 @@ func (c *Client) List(ctx context.Context, request Request) ([]Candidate, error)
 	release, err := c.locateRequest(ctx, request)
 	if err != nil {
 		return nil, err
+	}
+	if request.Plugin != "" {
+		return c.listPlugin(ctx, release, request)
 	}
 	if release.Offers != nil {
 		return listOffers(release, request)
@@ -136,6 +143,7 @@ func (c *Client) locateRequest(ctx context.Context, request Request) (*source.Re
 		}
 		a.Version = request.Version
 	}
+	a.Known.Name, _ = splitPlugin(request.Plugin) // a range goes by that plugin's tags first
 	release, err := c.locate(ctx, a, "")
 	if a.Short && (fault.Is(err, fault.NotFound) || fault.Is(err, fault.Auth)) {
 		return nil, c.otherReadings(request.Address, a, fault.From(err))

@@ -15,6 +15,8 @@ type Listing struct {
 	// Files are every SKILL.md and CATALOG.md, with paths relative to Source.
 	Files    skill.Files
 	Warnings []string
+	// Marketplace has the plugins that it lists.
+	Marketplace Marketplace
 }
 
 // Index downloads only the files that describe a repository's skills, at the
@@ -41,6 +43,9 @@ func (c *Client) Index(ctx context.Context, typed, resolved string) (Listing, er
 	exact.Path = s.top.Path
 	listing := Listing{Source: exact.String(), Resolved: release.Resolved}
 	listing.Files, listing.Warnings, err = s.tree.FilesNamed(ctx, s.top, skill.FileName, "CATALOG.md")
+	if err == nil {
+		listing.Marketplace, err = s.describeMarket(ctx)
+	}
 	if err == nil && !c.stream {
 		err = bringIntoMemory(listing.Files)
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -37,6 +38,8 @@ type document struct {
 	tree     *source.Tree
 	name     string
 	warnings []string
+	// archiveSum is set if the tree came from an archive.
+	archiveSum string
 
 	index *index
 }
@@ -67,7 +70,7 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, _ string) (*source.
 		return d.index.release(a), nil
 	}
 	return &source.Release{
-		Address: a, DefaultName: d.name, Warnings: d.warnings,
+		Address: a, DefaultName: d.name, Warnings: d.warnings, ArchiveSum: d.archiveSum,
 		Open: func(context.Context) (*source.Tree, error) { return d.tree, nil },
 		Source: func(s *source.Skill) string {
 			exact := a
@@ -163,7 +166,7 @@ func (h *Hub) downloadArchive(ctx context.Context, service web.Service, location
 func (h *Hub) read(t target, reply web.Download) (*document, error) {
 	if archive.Is(reply) {
 		tree, err := archive.Tree(t.label, reply.Open(), h.Limits)
-		return &document{tree: tree}, err
+		return &document{tree: tree, archiveSum: fmt.Sprintf("%x", reply.Sum())}, err
 	}
 	head, err := io.ReadAll(io.LimitReader(reply.Open(), 1024))
 	if err != nil {

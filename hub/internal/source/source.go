@@ -61,6 +61,8 @@ type Release struct {
 	Tag string
 	// Upstream is the git address of the files, where the source only points at them.
 	Upstream string
+	// ArchiveSum is the SHA-256, in hexadecimal, of a source that is one downloaded archive.
+	ArchiveSum string
 	// VersionedApart says that the address's range may give each skill another release.
 	VersionedApart bool
 	// Standing compares the release with the others and with the installed one. It may be nil.
