@@ -151,8 +151,17 @@ func TestLargeFilesArriveAsTheirRealBytes(t *testing.T) {
 }
 
 func TestALargeFileThatCannotBeHad(t *testing.T) {
+	t.Run("own client", func(t *testing.T) { testLargeFileFailures(t, newWorld(t, public())) })
+	t.Run("git-lfs", func(t *testing.T) {
+		w := newWorld(t, public())
+		w.installLFS()
+		w.configure("http.userAgent", "git/configured", "lfs.transfer.maxRetries", "1")
+		testLargeFileFailures(t, w)
+	})
+}
+
+func testLargeFileFailures(t *testing.T, w *world) {
 	t.Parallel()
-	w := newWorld(t, public())
 	absent := new(standin.Git).Large("never pushed")
 	files := map[string]string{
 		"changed/a.bin": w.git.Large("original"), "huge/a.bin": w.git.Large(strings.Repeat("x", 3000)),
@@ -169,7 +178,7 @@ func TestALargeFileThatCannotBeHad(t *testing.T) {
 	fails(t, all[0].Err, fault.Integrity, "changed/a.bin", "other bytes")
 	fails(t, all[1].Err, fault.Invalid, "heavy is larger than 2.0 KiB")
 	fails(t, all[2].Err, fault.Invalid, "huge is larger than 2.0 KiB")
-	fails(t, all[3].Err, fault.NotFound, "lost/a.bin", "does not exist")
+	fails(t, all[3].Err, fault.NotFound, "lost/a.bin", "404")
 	equal(t, "a text that looks like a pointer", text(all[4], "example.txt"), files["manual/example.txt"])
 }
 

@@ -89,6 +89,23 @@ func TestGitsProxy(t *testing.T) {
 	w.reaches(origin+"/ana/kit.git", origin+"/ana/kit.git")
 }
 
+func TestAProxyWhosePasswordGitHasStored(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, public())
+	w.kit()
+	proxy := w.serve(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Proxy-Authorization") != "Basic bWU6czNjcmV0" {
+			out.Header().Set("Proxy-Authenticate", `Basic realm="proxy"`)
+			out.WriteHeader(http.StatusProxyAuthRequired)
+			return
+		}
+		w.git.ServeHTTP(out, r)
+	}))
+	w.setenv("http_proxy=" + withLogin(proxy, "me"))
+	w.store(proxy, "me:s3cret")
+	w.reaches(w.site+"/ana/kit.git", w.site+"/ana/kit.git")
+}
+
 func TestTwoStoredAccounts(t *testing.T) {
 	eachCarrier(t, private, func(t *testing.T, w *world) {
 		commit := w.kit()

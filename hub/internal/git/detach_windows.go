@@ -10,4 +10,5 @@ import (
 // detach takes the console from a program and all that it starts.
 func detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
+	cmd.Cancel = func() error { return cmd.Process.Kill() }
 }

@@ -68,7 +68,11 @@ func keepLarge(label string, p pointer, from io.Reader) largeFile {
 			return largeFile{content: content}
 		}
 	}
-	return largeFile{err: fault.New(fault.Integrity, "%s sent other bytes than its pointer names", label).WithHint("Try again; if it stays so, tell its owner.")}
+	return largeFile{err: wrongBytes(label)}
+}
+
+func wrongBytes(label string) error {
+	return fault.New(fault.Integrity, "%s sent other bytes than its pointer names", label).WithHint("Try again; if it stays so, tell its owner.")
 }
 
 // fetchLarge gets the real content of those files that are pointers, and gives the size of

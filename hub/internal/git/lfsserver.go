@@ -253,21 +253,37 @@ func (s *lfsServer) downloadWithProgram(ctx context.Context, pointers []pointer,
 		return err
 	}
 	defer repo.Close()
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelDownloads)
 	for _, wanted := range pointers {
-		var outcome largeFile
-		err := repo.stream(ctx, wanted.String(), []string{"lfs", "smudge"}, func(from io.Reader) error {
-			outcome = keepLarge(r.service.Name, wanted, from)
-			_, err := io.CopyN(io.Discard, from, maxPointerBytes) // after a failure it prints the pointer
-			if err == nil {
-				return web.Garbled(r.service.Name, "the file that the pointer names")
+		group.Go(func() error {
+			outcome, err := smudge(ctx, repo, wanted)
+			if err != nil {
+				return err
 			}
+			mu.Lock()
+			defer mu.Unlock()
+			outcomes[wanted] = outcome
 			return nil
 		})
-		if err != nil && !fault.Is(err, fault.NotFound) {
-			return err
-		}
-		outcome.err = cmp.Or(err, outcome.err)
-		outcomes[wanted] = outcome
 	}
-	return nil
+	return group.Wait()
+}
+
+// smudge has git-lfs print one file. The error is one that the other files would meet too.
+func smudge(ctx context.Context, repo *scratch, wanted pointer) (outcome largeFile, err error) {
+	err = repo.stream(ctx, wanted.String(), []string{"lfs", "smudge"}, func(from io.Reader) error {
+		outcome = keepLarge(repo.service.Name, wanted, from)
+		// After a failure it prints the pointer, and must get to say why.
+		_, _ = io.CopyN(io.Discard, from, maxPointerBytes)
+		return nil
+	})
+	switch {
+	case fault.Is(err, fault.NotFound):
+		return largeFile{err: err}, nil
+	case err != nil && strings.Contains(err.Error(), "expected OID"):
+		return largeFile{err: wrongBytes(repo.service.Name)}, nil
+	}
+	return outcome, err
 }

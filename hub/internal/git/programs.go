@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -94,6 +95,8 @@ func (p programs) find(name string) string {
 func (p programs) command(ctx context.Context, path string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env, cmd.Dir = p.env, p.dir
+	// Killed outright at its prompt, ssh would leave the terminal without echo.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 200 * time.Millisecond // ssh can leave a shared connection behind that holds its output open
 	return cmd
 }

@@ -105,11 +105,18 @@ func (s *setup) rewrite(ctx context.Context, url string) string {
 // httpVariables start the names of the variables that change how git, and not Go, speaks HTTP.
 var httpVariables = []string{"GIT_SSL_", "GIT_HTTP_", "GIT_PROXY_", "ALL_PROXY=", "all_proxy="}
 
+// isHTTPVariable also counts a proxy with a login, which git may complete from a helper or by Kerberos, and SOCKS.
+func isHTTPVariable(entry string) bool {
+	name, value, _ := strings.Cut(strings.ToLower(entry), "=")
+	if name == "http_proxy" || name == "https_proxy" {
+		return strings.Contains(value, "@") || strings.HasPrefix(value, "socks")
+	}
+	return value != "" && slices.ContainsFunc(httpVariables, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+}
+
 // shapesHTTP reports whether any setting of the user's applies to HTTP requests for a URL.
 func (s *setup) shapesHTTP(ctx context.Context, url string) bool {
-	hasVariable := slices.ContainsFunc(s.env, func(entry string) bool {
-		return slices.ContainsFunc(httpVariables, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
-	})
+	hasVariable := slices.ContainsFunc(s.env, isHTTPVariable)
 	if hasVariable || !s.has("http.") {
 		return hasVariable && s.git != ""
 	}

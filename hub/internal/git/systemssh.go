@@ -91,6 +91,8 @@ type systemSSH struct {
 	run     programs
 	// options hold the port, and what the hub was told about the user's SSH set-up.
 	options []string
+	// homeMoved says that ssh also looks for each key in the wrong home, and will complain.
+	homeMoved bool
 }
 
 func (h *Hub) newSystemSSH(ctx context.Context, s *setup, label string, target sshTarget, program sshProgram) *systemSSH {
@@ -150,7 +152,7 @@ func (c *systemSSH) moveHome(ctx context.Context, home string) {
 	if err != nil || home == "" || filepath.Clean(home) == filepath.Clean(account.HomeDir) || !exists(filepath.Join(home, ".ssh")) {
 		return
 	}
-	c.run = c.run.with("HOME=" + home)
+	c.run, c.homeMoved = c.run.with("HOME="+home), true
 	if config := filepath.Join(home, ".ssh", "config"); exists(config) && !c.program.hasConfig {
 		c.options = append(c.options, "-F", config)
 	}
@@ -224,7 +226,8 @@ const sshFailed = 255
 func (c *systemSSH) explain(status int, output string) error {
 	var lines []string
 	for line := range strings.Lines(output) {
-		if !containsAny(line, "debug1:", "debug2:", "debug3:", "Warning: Permanently added") {
+		isNoise := containsAny(line, "debug1:", "debug2:", "debug3:", "Warning: Permanently added") || c.homeMoved && strings.HasPrefix(line, "no such identity")
+		if !isNoise {
 			lines = append(lines, line)
 		}
 	}
@@ -238,7 +241,7 @@ func (c *systemSSH) explain(status int, output string) error {
 			WithHint("Connect to it once with ssh, and check its fingerprint there.")
 	case containsAny(output, "Permission denied (", "Too many authentication failures"):
 		return fault.New(fault.Auth, "%s accepts none of your SSH keys: %s", c.label, said).
-			WithHint("Load the right key with ssh-add, or use the HTTPS address.")
+			WithHint("Load the right key with ssh-add, or use the HTTPS address. Without a terminal, ssh cannot ask for a passphrase.")
 	case said == "":
 		return web.Empty(c.label)
 	case status == sshFailed:
