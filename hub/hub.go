@@ -19,8 +19,8 @@ import (
 	"github.com/skillctl/skillctl/hub/internal/skillsmp"
 	"github.com/skillctl/skillctl/hub/internal/skillssh"
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/web"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

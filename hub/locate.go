@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 func (c *Client) locate(ctx context.Context, a address.Address, resolved string) (*source.Release, error) {

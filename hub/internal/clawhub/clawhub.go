@@ -14,11 +14,11 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/internal/web"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

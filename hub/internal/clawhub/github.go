@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 func isCommit(text string) bool {

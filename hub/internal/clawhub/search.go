@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/hub/internal/web"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // Search implements source.Searcher. ClawHub searches by meaning, and mixes in entries of skills.sh.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // way is one attempt to be let in over HTTP.

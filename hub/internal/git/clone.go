@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // scratch is an empty temporary repository whose origin is a given URL.

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/skillctl/skillctl/hub/internal/web"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // httpTransport is git's smart HTTP protocol, spoken by our own client.

@@ -11,9 +11,9 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/web"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 

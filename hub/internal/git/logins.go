@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/internal/secret"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // login is a credential for one server.

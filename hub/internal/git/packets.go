@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // The framing of gitprotocol-common(5): four hex digits of length, then the payload.

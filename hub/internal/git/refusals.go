@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // noAccess says why no way was let in.

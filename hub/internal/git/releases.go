@@ -12,9 +12,9 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // releaseTag matches 1.2.0, v1.2.0, NAME-v1.2.0 and NAME--v1.2.0, and the short v1 and v1.2.

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // errOnlyGit says that only git's own fetch can read a server.

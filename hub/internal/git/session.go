@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // responseEndPacket is what git's HTTP helper adds after each reply.

@@ -14,8 +14,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skillctl/skillctl/hub/internal/web"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // sshTarget is an SSH address, taken apart.

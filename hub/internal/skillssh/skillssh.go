@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/hub/internal/web"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // Hub is skills.sh.

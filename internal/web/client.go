@@ -121,11 +121,16 @@ func (s Service) authorize(request *http.Request) {
 	}
 }
 
-// Request is a GET, or a POST if it has a Body. It must be safe to repeat.
+// Request is what is sent. It must be safe to repeat, unless Once is set.
 type Request struct {
+	// Method is GET by default, or POST if there is a Body.
+	Method string
 	URL    string
 	Header http.Header
 	Body   []byte
+	// Once is for a request that changes something. It is sent again only after
+	// a rate limit, which says that it was not carried out.
+	Once bool
 }
 
 // CheckOnline refuses to reach a service while offline.
@@ -146,7 +151,7 @@ func (c *Client) Open(ctx context.Context, service Service, request Request) (*S
 		method = http.MethodPost
 	}
 	attempt, cancel := context.WithCancel(ctx)
-	outgoing, err := retryablehttp.NewRequestWithContext(attempt, method, request.URL, request.Body)
+	outgoing, err := retryablehttp.NewRequestWithContext(attempt, cmp.Or(request.Method, method), request.URL, request.Body)
 	if err != nil || outgoing.URL.Host == "" {
 		cancel()
 		return nil, fault.New(fault.Invalid, "the URL for %s is not valid", service.Name).WithHint("Check the address, and any variable that names a mirror.")
@@ -158,7 +163,11 @@ func (c *Client) Open(ctx context.Context, service Service, request Request) (*S
 	service.authorize(outgoing.Request)
 	waiting := c.Waiting(service.Name)
 	defer waiting.Stop()
-	response, err := c.retrying(service, waiting).Do(outgoing) //nolint:bodyclose // the Stream closes it
+	client := c.retrying(service, waiting)
+	if request.Once {
+		client.CheckRetry = shouldRetryUnheard
+	}
+	response, err := client.Do(outgoing) //nolint:bodyclose // the Stream closes it
 	if err != nil {
 		cancel()
 		return nil, Unreachable(ctx, service.Name, err)
@@ -228,6 +237,13 @@ func shouldRetry(ctx context.Context, response *http.Response, err error) (bool,
 		return false, nil
 	}
 	return isRateLimit(response) || response.StatusCode >= 500 && response.StatusCode != http.StatusNotImplemented, nil
+}
+
+func shouldRetryUnheard(ctx context.Context, response *http.Response, err error) (bool, error) {
+	if err != nil || !isRateLimit(response) {
+		return false, ctx.Err()
+	}
+	return shouldRetry(ctx, response, nil)
 }
 
 // GitHub also says it with a 403.

@@ -44,8 +44,12 @@ func (c *Client) read(ctx context.Context, service Service, request Request, lim
 }
 
 // GetJSON calls an endpoint below the service's Base. Empty query values are not sent.
-func GetJSON[T any](ctx context.Context, c *Client, service Service, path string, query url.Values) (answer T, err error) {
-	request := Request{URL: service.URL(path, query), Header: http.Header{"Accept": {"application/json"}}}
+func GetJSON[T any](ctx context.Context, c *Client, service Service, path string, query url.Values) (T, error) {
+	return AskJSON[T](ctx, c, service, Request{URL: service.URL(path, query), Header: http.Header{"Accept": {"application/json"}}})
+}
+
+// AskJSON sends a request whose reply is JSON.
+func AskJSON[T any](ctx context.Context, c *Client, service Service, request Request) (answer T, err error) {
 	reply, err := c.read(ctx, service, request, maxJSONBytes)
 	switch {
 	case errors.Is(err, ErrTooLong):
