@@ -5,19 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillctl/skillctl/internal/format/aliases"
 	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/registry/internal/rank"
 )
 
 const (
 	// Each tenfold in popularity adds perTenfold of a score, up to a million: 3% at most.
 	perTenfold, mostTenfolds = 0.005, 6
 	// unmatched keeps a candidate that has no word of the query in the list, at its end.
-	unmatched = 1e-6
+	unmatched   = 1e-6
+	longestName = 256
 )
 
 // adjust applies the filters, puts an exact name first and lets popularity
 // settle near ties. It counts the matches that are left.
-func (v *view) adjust(q Query, candidates map[int]int, scores []float64) (bonuses map[int][]Share, total int) {
+func (v *view) adjust(q Query, candidates map[int]int, ranking *rank.Ranking) (bonuses map[int][]Share, total int) {
+	scores := ranking.Scores
 	bonuses = map[int][]Share{}
 	if len(scores) == 0 {
 		return bonuses, 0
@@ -31,6 +35,7 @@ func (v *view) adjust(q Query, candidates map[int]int, scores []float64) (bonuse
 	name, isName := nameIn(q.Text)
 	snake, folder := strings.ReplaceAll(name, "-", "_"), "/"+name
 	bySlug := v.withLongSlug(q.Text)
+	spellings := spellingsOf(q.Text, ranking.Corrections)
 	for n := range scores {
 		d := &v.docs[n]
 		if d.hidden || !q.admits(d) {
@@ -38,13 +43,14 @@ func (v *view) adjust(q Query, candidates map[int]int, scores []float64) (bonuse
 			continue
 		}
 		switch {
-		case !isName:
-		case n == bySlug, d.folder != nil && d.folder.Name == name:
+		case isName && (n == bySlug || d.folder != nil && d.folder.Name == name):
 			add(n, "exact name", 3*ahead) // the one that the name finds, before its namesakes
-		case d.Key == name || d.Key == snake || d.name() == name:
+		case isName && (d.Key == name || d.Key == snake || d.name() == name):
 			add(n, "exact name", 2*ahead)
-		case n < v.indexed && (d.Path == name || strings.HasSuffix(d.Path, folder)):
+		case isName && n < v.indexed && (d.Path == name || strings.HasSuffix(d.Path, folder)):
 			add(n, "exact folder", ahead)
+		case spellsAny(d.Key, spellings):
+			add(n, "name, spelled otherwise", ahead)
 		}
 		if c, ok := candidates[n]; ok {
 			if popularity := float64(q.Candidates[c].Popularity); scores[n] == 0 {
@@ -62,9 +68,32 @@ func (v *view) adjust(q Query, candidates map[int]int, scores []float64) (bonuse
 
 // nameIn spells a query as a skill's name, if it could be one.
 func nameIn(text string) (name string, ok bool) {
-	if len(text) >= 256 || strings.ContainsAny(text, "+#") { // c++ is not a skill named c
+	if len(text) >= longestName || strings.ContainsAny(text, "+#") { // c++ is not a skill named c
 		return "", false
 	}
 	name = names.Folder(text)
 	return name, name != ""
+}
+
+// spellingsOf are the other ways to write a query as a name, with its slips corrected.
+func spellingsOf(text string, corrections []rank.Correction) []string {
+	if len(text) >= longestName {
+		return nil
+	}
+	words := aliases.Words(text)
+	for _, correction := range corrections {
+		if i := slices.Index(words, correction.From); i >= 0 {
+			words[i] = correction.To
+		}
+	}
+	return aliases.Spellings(strings.Join(words, " "))
+}
+
+func spellsAny(name string, spellings []string) bool {
+	for _, spelling := range spellings {
+		if aliases.Spells(name, spelling) {
+			return true
+		}
+	}
+	return false
 }

@@ -23,6 +23,8 @@ type Query struct {
 	Offset, Limit int
 	// Explain asks for the shares of each score.
 	Explain bool
+	// Fold makes one hit of a skill and its copies, which then count once in Total and on a page.
+	Fold bool
 	// Candidates were found elsewhere for this Text, and are ranked with the
 	// indexed skills. One that has no word of Text stays, behind the rest
 	// and in this order.
@@ -45,6 +47,8 @@ type Hit struct {
 	Shares []Share
 	// Candidate is the skill's position in the query's Candidates, or -1.
 	Candidate int
+	// Copies are the matches that Fold took for the same skill, best first.
+	Copies []Hit
 }
 
 // Share is what one field, or one step of the ranking, adds to a score.
@@ -80,13 +84,9 @@ func (r *Registry) Search(ctx context.Context, q Query) (*Results, error) {
 
 func (v *view) search(q Query) (*Results, error) {
 	q.Offset, q.Category = max(q.Offset, 0), store.Category(q.Category)
-	depth := math.MaxInt
-	if q.Limit > 0 && q.Limit < depth-q.Offset {
-		depth = q.Offset + q.Limit
-	}
 	if strings.TrimSpace(q.Text) == "" {
 		all := slices.DeleteFunc(slices.Clone(v.ordered()), func(n int) bool { return !q.admits(&v.docs[n]) })
-		return v.page(all[:min(depth, len(all))], q.Offset, len(all))
+		return v.page(q, all, len(all), func(*Hit, int) error { return nil })
 	}
 	var candidates map[int]int
 	if len(q.Candidates) > 0 {
@@ -100,9 +100,29 @@ func (v *view) search(q Query) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	bonuses, total := v.adjust(q, candidates, ranking.Scores)
-	best := rank.Best(ranking.Scores, depth, v.byName)
-	results, err := v.page(best, q.Offset, total)
+	bonuses, total := v.adjust(q, candidates, ranking)
+	if err := v.vary(ranking, bonuses); err != nil {
+		return nil, err
+	}
+	depth := q.depth()
+	if q.Fold { // a copy may stand anywhere in the list
+		depth = math.MaxInt
+	}
+	results, err := v.page(q, rank.Best(ranking.Scores, depth, v.byName), total, func(hit *Hit, n int) error {
+		hit.Score = ranking.Scores[n]
+		if c, ok := candidates[n]; ok {
+			hit.Candidate = c
+		}
+		if !q.Explain {
+			return nil
+		}
+		shares, err := ranking.Explain(n)
+		for _, share := range shares {
+			hit.Shares = append(hit.Shares, Share(share))
+		}
+		hit.Shares = append(hit.Shares, bonuses[n]...)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -110,35 +130,55 @@ func (v *view) search(q Query) (*Results, error) {
 	for _, correction := range ranking.Corrections {
 		results.Corrections = append(results.Corrections, Correction(correction))
 	}
-	for i := range results.Hits {
-		hit, n := &results.Hits[i], best[q.Offset+i]
-		hit.Score = ranking.Scores[n]
-		if c, ok := candidates[n]; ok {
-			hit.Candidate = c
-		}
-		if q.Explain {
-			shares, err := ranking.Explain(n)
-			if err != nil {
-				return nil, err
-			}
-			for _, share := range shares {
-				hit.Shares = append(hit.Shares, Share(share))
-			}
-			hit.Shares = append(hit.Shares, bonuses[n]...)
-		}
-	}
 	return results, nil
+}
+
+// depth is how far down the list the page ends.
+func (q *Query) depth() int {
+	if q.Limit > 0 && q.Limit < math.MaxInt-q.Offset {
+		return q.Offset + q.Limit
+	}
+	return math.MaxInt
 }
 
 func (q *Query) admits(d *doc) bool {
 	return (q.Category == "" || d.Category == q.Category) && (q.Risk == "" || d.Risk == q.Risk)
 }
 
-func (v *view) page(best []int, offset, total int) (*Results, error) {
-	entries, err := v.entries(best[min(offset, len(best)):])
-	results := &Results{Total: total, Hits: make([]Hit, len(entries))}
-	for i, entry := range entries {
-		results.Hits[i] = Hit{Entry: entry, Candidate: -1}
+// page cuts the query's page from the documents in order; fill completes the hit of each.
+func (v *view) page(q Query, ordered []int, total int, fill func(hit *Hit, n int) error) (*Results, error) {
+	var copies map[int][]int
+	if q.Fold {
+		var err error
+		if ordered, copies, err = v.fold(ordered); err != nil {
+			return nil, err
+		}
+		total = len(ordered)
 	}
-	return results, err
+	var shown []int
+	for _, n := range ordered[min(q.Offset, len(ordered)):min(q.depth(), len(ordered))] {
+		shown = append(append(shown, n), copies[n]...)
+	}
+	entries, err := v.entries(shown)
+	if err != nil {
+		return nil, err
+	}
+	hits := make([]Hit, len(entries))
+	for i, entry := range entries {
+		hits[i] = Hit{Entry: entry, Candidate: -1}
+		if err := fill(&hits[i], shown[i]); err != nil {
+			return nil, err
+		}
+	}
+	if !q.Fold {
+		return &Results{Total: total, Hits: hits}, nil
+	}
+	results := &Results{Total: total, Hits: []Hit{}}
+	for i := 0; i < len(hits); {
+		end := i + 1 + len(copies[shown[i]])
+		hits[i].Copies = hits[i+1 : end : end]
+		results.Hits = append(results.Hits, hits[i])
+		i = end
+	}
+	return results, nil
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/aliases"
 	"github.com/skillctl/skillctl/registry/internal/postings"
 	"github.com/skillctl/skillctl/registry/internal/words"
 )
@@ -42,7 +43,7 @@ type weighted struct {
 
 // add lets a word, and its other names, stand for the concept.
 func (c *concept) add(word string, weight float64) {
-	for _, name := range append([]string{word}, words.Aliases(word)...) {
+	for _, name := range append([]string{word}, aliases.Of(word)...) {
 		if term := words.Term(name); term != "" && !slices.ContainsFunc(c.terms, func(t weighted) bool { return t.term == term }) {
 			c.terms = append(c.terms, weighted{term, weight})
 		}
