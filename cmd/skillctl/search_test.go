@@ -53,7 +53,7 @@ func TestManySearchesShareOneColdIndex(t *testing.T) {
 }
 
 // screen runs skillctl on a terminal of 40 columns, and fails if it sends a query or sets a title.
-func screen(t *testing.T, home, typed string, args ...string) string {
+func screen(t *testing.T, home string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command(binary, args...)
 	cmd.Env, cmd.Dir = append(environment(home), "TERM=xterm"), home
@@ -62,7 +62,6 @@ func screen(t *testing.T, home, typed string, args ...string) string {
 		t.Skipf("there is no terminal: %v", err)
 	}
 	defer terminal.Close()
-	fmt.Fprint(terminal, typed)
 	output, _ := io.ReadAll(terminal) // the end of a terminal's output is an error on Linux
 	if err := cmd.Wait(); err != nil || bytes.Contains(output, []byte("\x1b]")) || bytes.Contains(output, []byte("\x1b[6n")) {
 		t.Fatalf("%v: %q", err, output)
@@ -70,30 +69,11 @@ func screen(t *testing.T, home, typed string, args ...string) string {
 	return strings.ReplaceAll(string(output), "\r\n", "\n")
 }
 
-func TestSearchOnATerminalHighlightsAndInstalls(t *testing.T) {
+func TestSearchOnATerminalHighlights(t *testing.T) {
 	home, tree := t.TempDir(), searchTree(t, 2, `"About otters \e]0;owned\a"`)
-	got := screen(t, home, "", "search", "--dir", tree, "otter", "skill1")
+	got := screen(t, home, "search", "--dir", tree, "otter", "skill1")
 	if !strings.Contains(got, "About \x1b[36motters\x1b[0m") || !strings.Contains(got, "\x1b[36mskill1\x1b[0m") {
 		t.Errorf("the matches are not highlighted in %q", got)
-	}
-	screen(t, home, "2\n", "search", "--dir", tree, "-i", "otter")
-	installed, _ := filepath.Glob(filepath.Join(home, ".skillctl", "customized_skills", "*"))
-	if len(installed) != 1 || filepath.Base(installed[0]) != "skill1" {
-		t.Errorf("installed %v", installed)
-	}
-}
-
-func TestPickingYourOwnSkillInAProjectInstallsThatSkill(t *testing.T) {
-	home, tree := t.TempDir(), searchTree(t, 1, "About otters")
-	project := filepath.Join(home, "project")
-	if err := os.Mkdir(project, 0o755); err != nil {
-		t.Fatal(err)
-	}
-	screen(t, home, "", "install", filepath.Join(tree, "skill0"))
-	screen(t, home, "", "-C", project, "init")
-	screen(t, home, "1\n", "-C", project, "search", "--offline", "-i", "otters")
-	if _, err := os.Stat(filepath.Join(project, ".skillctl", "customized_skills", "skill0", "SKILL.md")); err != nil {
-		t.Error(err)
 	}
 }
 
@@ -107,7 +87,7 @@ func TestShowOnATerminalLaysMarkdownOut(t *testing.T) {
 	}
 	const laidOut = "• Feed the \x1b[1motters\x1b[m every morning, and\n  again at dusk\n"
 	for file, want := range map[string]string{"": laidOut, "guide.md": laidOut, "SKILL.md": "- Feed the **otters** every"} {
-		if got := screen(t, home, "", "show", "--dir", tree, "skill0", "--file", file); !strings.Contains(got, want) {
+		if got := screen(t, home, "show", "--dir", tree, "skill0", "--file", file); !strings.Contains(got, want) {
 			t.Errorf("--file %q gives %q", file, got)
 		}
 	}

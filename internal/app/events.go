@@ -35,3 +35,11 @@ func (a *App) Tell(event Event) {
 		a.Progress(event)
 	}
 }
+
+// Unattended is the same App for work behind a drawn screen: it tells of nothing, and ssh asks nothing.
+func (a *App) Unattended() *App {
+	quiet := *a
+	quiet.Progress = nil
+	quiet.Interactive = false
+	return &quiet
+}

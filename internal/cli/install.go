@@ -94,13 +94,7 @@ func (in *invocation) install(ctx context.Context, a *app.App, o installOptions)
 	in.mentionImport(ctx, a)
 	o.Confirm = func(question string) (bool, error) { return in.out.Confirm(ctx, question) }
 	if in.out.CanAsk() {
-		o.Pick.Choose = func(offers []hub.Candidate) ([]int, error) {
-			var rows [][]string
-			for _, offer := range offers {
-				rows = append(rows, []string{offer.Name, offer.Description})
-			}
-			return in.out.Pick(ctx, english.Plural(len(offers), "skill", "")+" are there:", rows)
-		}
+		o.Pick.Choose = in.offerChooser(ctx, a)
 	}
 	request := change.Install(a, o.InstallOptions)
 	if len(o.Addresses) == 0 {

@@ -48,7 +48,7 @@ func Main() int {
 		err = usage
 	}
 	status := in.report(err)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || errors.Is(err, context.Canceled) { // in the picker, Ctrl-C is a key and no signal
 		return statusInterrupted
 	}
 	return status

@@ -27,7 +27,8 @@ func newSearchCommand(in *invocation) *cobra.Command {
 		GroupID: groupFind,
 		Short:   "Find skills by name, topic or need",
 		Long: `Search your skills, your catalogs and the hubs, in one ranked list. The query
-is plain text: a name, keywords, a sentence or a whole page.`,
+is plain text: a name, keywords, a sentence or a whole page. Copies of one skill
+are one result; -v and --json list each.`,
 		Example: `  skillctl search react
   skillctl search --local my docker image is too big
   skillctl search --dir ./skills --category testing --explain flaky
@@ -71,6 +72,7 @@ func (in *invocation) search(ctx context.Context, a *app.App, o searchOptions) e
 	case o.interactive && !in.out.CanAsk():
 		return fault.New(fault.Usage, "-i needs a terminal, and cannot go with --json").WithHint("Search without it, and give a result's address to `skillctl install`.")
 	}
+	o.Fold = !in.out.JSON && !in.out.Verbose
 	found, err := library.Search(ctx, a, o.SearchRequest)
 	if err != nil {
 		return err

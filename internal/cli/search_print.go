@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/library"
@@ -63,9 +64,12 @@ func highlightName(found *library.SearchResults, name string, style term.Style) 
 	return strings.Join(pieces, "")
 }
 
-// origins say where a result is from, how popular it is, and whether it is installed.
+// origins say whose a result is, how popular it is, and whether it is installed.
 func origins(result library.SearchResult) []string {
 	var parts []string
+	if result.Owner != "" {
+		parts = append(parts, "by "+result.Owner)
+	}
 	if result.Catalog != "" {
 		parts = append(parts, "catalog")
 	}
@@ -75,7 +79,11 @@ func origins(result library.SearchResult) []string {
 	} else if result.Stars > 0 {
 		parts = append(parts, humanize.Comma(result.Stars)+" stars")
 	}
-	return append(parts, standing(result.Found)...)
+	parts = append(parts, standing(result.Found)...)
+	if len(result.Copies) > 0 {
+		parts = append(parts, english.Plural(len(result.Copies), "other copy", "other copies"))
+	}
+	return parts
 }
 
 func standing(found library.Found) (parts []string) {

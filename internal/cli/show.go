@@ -78,7 +78,7 @@ func (in *invocation) showLocal(ctx context.Context, a *app.App, name string, o 
 		return err
 	}
 	defer lib.Close()
-	entry, err := lib.Lookup(ctx, name)
+	entry, err := in.lookUp(ctx, a, lib, name)
 	if err != nil {
 		in.warnBriefly(lib.Warnings()) // the skill may be one that was skipped
 		if o.dir == "" && fault.Is(err, fault.NotFound) {

@@ -48,7 +48,7 @@ func (in *invocation) markdown(text string) string {
 	if in.out.Width == 0 {
 		return strings.TrimRight(term.Text(text), "\n")
 	}
-	return markdown.Page{Width: in.out.Width, Colour: in.out.Style != term.Style{}}.Render(text)
+	return markdown.Page{Width: in.out.Width, Colour: in.out.Style.HasColour()}.Render(text)
 }
 
 func (in *invocation) shownRows(a *app.App, s *library.Shown) [][2]string {

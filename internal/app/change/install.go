@@ -166,12 +166,7 @@ func (f *fetcher) fetch(ctx context.Context, typed string, passedOver *[]string)
 	case len(pins) == 1:
 		return f.client.Restore(ctx, pins), nil
 	case len(pins) > 1:
-		var sources []string
-		for _, pin := range pins {
-			sources = append(sources, pin.Source)
-		}
-		return nil, fault.New(fault.ChoiceNeeded, "your catalogs have %d skills named %s:\n%s", len(pins), typed, strings.Join(sources, "\n")).
-			WithHint("Install one of them by its address.")
+		return fetchNamesake(ctx, f.client, pick, pins)
 	}
 	if pick.Address, err = f.confirmClawHub(ctx, pick); err != nil {
 		return nil, err

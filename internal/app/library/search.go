@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -31,6 +32,8 @@ type Found struct {
 	Scope   workspace.Scope `json:"scope,omitempty"`
 	Enabled bool            `json:"enabled"`
 	Catalog string          `json:"catalog,omitempty"`
+	// Owner is the account or site that publishes it, or the catalog's name for a folder.
+	Owner string `json:"owner,omitempty"`
 }
 
 // SearchResult is one row of a search.
@@ -41,6 +44,11 @@ type SearchResult struct {
 	Installs int64            `json:"installs,omitempty"`
 	Stars    int64            `json:"stars,omitempty"`
 	Explain  []registry.Share `json:"explain,omitempty"`
+
+	// Copies are the same skill from elsewhere, if the query folds them.
+	Copies []SearchResult `json:"-"`
+	// Entry is its row in the index; a skill that is only on a hub has none.
+	Entry registry.Entry `json:"-"`
 }
 
 // SearchResults are one page of a search.
@@ -49,7 +57,7 @@ type SearchResults struct {
 	Total       int                   `json:"total"`
 	Corrections []registry.Correction `json:"corrections,omitempty"`
 	Warnings    []string              `json:"warnings"`
-	// Ranked is the registry's own answer, row for row.
+	// Ranked is the registry's own answer.
 	Ranked *registry.Results `json:"-"`
 }
 
@@ -66,6 +74,7 @@ func (l *Library) Describe(entry registry.Entry) Found {
 		found.Enabled = location.Enabled
 		found.Installed = location.Tier != workspace.TierBuiltin || location.Enabled
 		found.Source = cmp.Or(location.Source, location.Dir)
+		found.Owner = OwnerOf(location.Source)
 		if location.Tier == workspace.TierBuiltin {
 			found.Source = location.Name
 		}
@@ -74,6 +83,7 @@ func (l *Library) Describe(entry registry.Entry) Found {
 	if catalog, ok := l.catalogOf(entry); ok {
 		found.Catalog = catalog.Name
 		found.Source = catalog.addressOf(entry.Path)
+		found.Owner = cmp.Or(OwnerOf(found.Source), catalog.Name)
 	}
 	found.Installed = state.installed[found.Source]
 	return found
@@ -82,6 +92,11 @@ func (l *Library) Describe(entry registry.Entry) Found {
 // Search ranks the library's skills or, with no text, lists them by name.
 // A category that no skill has gives a warning.
 func (l *Library) Search(ctx context.Context, query registry.Query) (*SearchResults, error) {
+	return l.search(ctx, query, nil)
+}
+
+// search is Search with the hubs' hits, for which the query has a candidate each.
+func (l *Library) search(ctx context.Context, query registry.Query, fromHubs []hub.Hit) (*SearchResults, error) {
 	query.Risk = skill.Risk(strings.ToLower(string(query.Risk)))
 	if err := checkQuery(query); err != nil {
 		return nil, err
@@ -95,10 +110,15 @@ func (l *Library) Search(ctx context.Context, query registry.Query) (*SearchResu
 		Warnings: append([]string{}, l.state.Load().warnings...), Ranked: ranked,
 	}
 	for i, hit := range ranked.Hits {
-		for s := range hit.Shares {
-			hit.Shares[s].Score = rounded(hit.Shares[s].Score)
+		var same []SearchResult
+		for _, hit := range append([]registry.Hit{hit}, hit.Copies...) {
+			row := l.resultOf(hit)
+			if hit.Candidate >= 0 && fromHubs != nil {
+				row.addHubs(fromHubs[hit.Candidate], query.Candidates[hit.Candidate])
+			}
+			same = append(same, row)
 		}
-		results.Results[i] = SearchResult{Found: l.Describe(hit.Entry), Score: rounded(hit.Score), Explain: hit.Shares}
+		results.Results[i] = l.makersFirst(same)
 	}
 	if ranked.Total == 0 && query.Category != "" {
 		if err := l.CheckCategory(query.Category); err != nil {
@@ -106,6 +126,13 @@ func (l *Library) Search(ctx context.Context, query registry.Query) (*SearchResu
 		}
 	}
 	return results, nil
+}
+
+func (l *Library) resultOf(hit registry.Hit) SearchResult {
+	for s := range hit.Shares {
+		hit.Shares[s].Score = rounded(hit.Shares[s].Score)
+	}
+	return SearchResult{Found: l.Describe(hit.Entry), Score: rounded(hit.Score), Explain: hit.Shares, Entry: hit.Entry}
 }
 
 func rounded(score float64) float64 { return math.Round(score*1e4) / 1e4 }

@@ -44,30 +44,9 @@ func Search(ctx context.Context, a *app.App, request SearchRequest) (*SearchResu
 	if refused != nil {
 		return nil, refused
 	}
-	for _, hit := range answers.Hits {
-		same, err := lib.placeOf(ctx, hit)
-		if err != nil {
-			return nil, err
-		}
-		request.Candidates = append(request.Candidates, registry.Candidate{
-			Name: hit.Name, Description: hit.Description, Popularity: cmp.Or(hit.Installs, hit.Stars), Same: same,
-		})
-	}
-	results, err := lib.Search(ctx, request.Query)
+	results, err := lib.SearchWith(ctx, request.Query, answers.Hits)
 	if err != nil {
 		return nil, err
-	}
-	for i, ranked := range results.Ranked.Hits {
-		if ranked.Candidate >= 0 {
-			row := &results.Results[i]
-			hit := answers.Hits[ranked.Candidate]
-			row.Hubs = hit.Hubs
-			row.Installs = hit.Installs
-			row.Stars = hit.Stars
-			if request.Candidates[ranked.Candidate].Same == (registry.Place{}) {
-				row.Slug, row.Source = "", hit.Source
-			}
-		}
 	}
 	if len(answers.Failures) > 0 && len(answers.Failures) == len(answers.Asked) && results.Total == 0 {
 		return nil, noHubAnswered(answers.Failures)
@@ -79,6 +58,32 @@ func Search(ctx context.Context, a *app.App, request SearchRequest) (*SearchResu
 		results.Warnings = append(results.Warnings, "no hub was asked, since skillctl is offline")
 	}
 	return results, nil
+}
+
+// SearchWith ranks what the hubs found for the query together with the library's skills.
+func (l *Library) SearchWith(ctx context.Context, query registry.Query, fromHubs []hub.Hit) (*SearchResults, error) {
+	for _, hit := range fromHubs {
+		same, err := l.placeOf(ctx, hit)
+		if err != nil {
+			return nil, err
+		}
+		query.Candidates = append(query.Candidates, registry.Candidate{
+			Name: hit.Name, Description: hit.Description, Popularity: cmp.Or(hit.Installs, hit.Stars), Same: same,
+		})
+	}
+	return l.search(ctx, query, fromHubs)
+}
+
+func (r *SearchResult) addHubs(hit hub.Hit, candidate registry.Candidate) {
+	r.Hubs = hit.Hubs
+	r.Installs = hit.Installs
+	r.Stars = hit.Stars
+	if candidate.Same == (registry.Place{}) {
+		r.Slug = ""
+		r.Source = hit.Source
+		r.Owner = OwnerOf(hit.Source)
+		r.Entry = registry.Entry{}
+	}
 }
 
 func askHubs(ctx context.Context, a *app.App, request SearchRequest) (hub.Answers, error) {

@@ -28,9 +28,9 @@ func (p Page) paint(text string, l look) string {
 		return text
 	}
 	var style ansi.Style
-	for bit, add := range []func(ansi.Style) ansi.Style{ansi.Style.Bold, ansi.Style.Italic, ansi.Style.Underline, ansi.Style.Faint} {
+	for bit, attribute := range []ansi.Attr{ansi.AttrBold, ansi.AttrItalic, ansi.AttrUnderline, ansi.AttrFaint} {
 		if l&(1<<bit) != 0 {
-			style = add(style)
+			style = append(style, ansi.NewStyle(attribute)...)
 		}
 	}
 	if l&code != 0 {

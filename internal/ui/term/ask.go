@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/ui/widget"
 )
 
 // CanAsk reports whether a person is there to answer a question.
@@ -22,27 +23,75 @@ func (t *Terminal) Confirm(ctx context.Context, question string) (bool, error) {
 	return answer == "y" || answer == "yes", err
 }
 
-// Pick numbers the rows of untrusted cells and returns the indexes of those chosen.
+// Choice is a question whose answer is one row, or several.
+type Choice struct {
+	Title string
+	// Rows hold untrusted cells: a name first, and the longest text last.
+	Rows [][]string
+	One  bool
+	// Marked are the rows that are chosen at the start.
+	Marked []int
+	// Preview, if set, lays out clean text about a row. It is called in the background.
+	Preview func(ctx context.Context, row, width int) string
+}
+
+// Pick returns the indexes of the rows that the user chooses.
 func (t *Terminal) Pick(ctx context.Context, title string, rows [][]string) ([]int, error) {
-	return t.pick(ctx, title, rows, "Which? (such as 1 3 5-7, or all; Enter cancels) ", len(rows))
+	return t.Choose(ctx, Choice{Title: title, Rows: rows})
 }
 
 // PickOne is Pick for a single row.
 func (t *Terminal) PickOne(ctx context.Context, title string, rows [][]string) (int, error) {
-	picked, err := t.pick(ctx, title, rows, "Which one? (Enter cancels) ", 1)
+	picked, err := t.Choose(ctx, Choice{Title: title, Rows: rows, One: true})
 	if err != nil {
 		return 0, err
 	}
 	return picked[0], nil
 }
 
-func (t *Terminal) pick(ctx context.Context, title string, rows [][]string, prompt string, most int) ([]int, error) {
+// Choose returns the indexes of at least one row, in order. Choosing none is choice_needed.
+func (t *Terminal) Choose(ctx context.Context, choice Choice) ([]int, error) {
+	if !t.animated {
+		return t.chooseByNumber(ctx, choice)
+	}
+	tasks := widget.NewTasks(ctx)
+	defer tasks.Stop()
+	p := newPicker(choice, t.errStyle, tasks)
+	release := t.holdOutput()
+	err := widget.Run(ctx, t.In, t.Err, p)
+	release()
+	switch {
+	case err != nil:
+		return nil, err
+	case p.interrupted:
+		return nil, context.Canceled
+	case len(p.picked) == 0:
+		return nil, nothingChosen()
+	}
+	return p.picked, nil
+}
+
+func nothingChosen() error {
+	return fault.New(fault.ChoiceNeeded, "nothing was chosen").WithHint("Run the command again to choose.")
+}
+
+func cleanCells(row []string) (cells []string) {
+	for _, cell := range row {
+		cells = append(cells, Line(cell))
+	}
+	return cells
+}
+
+// chooseByNumber is for a terminal that cannot move its cursor, as screen readers set it up.
+func (t *Terminal) chooseByNumber(ctx context.Context, choice Choice) ([]int, error) {
+	title, rows := choice.Title, choice.Rows
+	prompt, most := "Which? (such as 1 3 5-7, or all; Enter cancels) ", len(rows)
+	if choice.One {
+		prompt, most = "Which one? (Enter cancels) ", 1
+	}
 	numbered := make([][]string, len(rows))
 	for i, row := range rows {
-		numbered[i] = []string{t.errStyle.Accent(fmt.Sprintf("%3d", i+1))}
-		for _, cell := range row {
-			numbered[i] = append(numbered[i], Line(cell))
-		}
+		numbered[i] = append([]string{fmt.Sprintf("%3d", i+1)}, cleanCells(row)...)
 	}
 	t.write(t.Err, Wrap(Line(title), "", t.errWidth)+"\n"+strings.Join(Align(numbered, t.errWidth), "\n")+"\n")
 	for {
@@ -51,7 +100,7 @@ func (t *Terminal) pick(ctx context.Context, title string, rows [][]string, prom
 			return nil, err
 		}
 		if answer == "" {
-			return nil, fault.New(fault.ChoiceNeeded, "nothing was chosen").WithHint("Run the command again, and answer with a number.")
+			return nil, nothingChosen()
 		}
 		if picked := parsePicks(answer, len(rows)); picked != nil && len(picked) <= most {
 			return picked, nil

@@ -2,6 +2,8 @@ package term
 
 import (
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
@@ -37,6 +39,31 @@ func (s Style) Bold(text string) string { return s.render(lipgloss.NewStyle().Bo
 
 // Faint marks detail.
 func (s Style) Faint(text string) string { return s.render(lipgloss.NewStyle().Faint(true), text) }
+
+// Inverse marks the place where the user is.
+func (s Style) Inverse(text string) string {
+	return s.render(lipgloss.NewStyle().Reverse(true).Bold(true), text)
+}
+
+// HasColour is false for a pipe, and with NO_COLOR.
+func (s Style) HasColour() bool { return s.renderer != nil }
+
+// Pointer starts a row of a list, and shows whether the cursor is on it.
+func (s Style) Pointer(here bool) string {
+	if here {
+		return s.Accent("❯ ")
+	}
+	return "  "
+}
+
+// Keys is a line of help, from pairs of a key and what it does.
+func (s Style) Keys(pairs ...string) string {
+	var parts []string
+	for pair := range slices.Chunk(pairs, 2) {
+		parts = append(parts, s.Accent(pair[0])+" "+s.Faint(pair[1]))
+	}
+	return strings.Join(parts, "  ")
+}
 
 func (s Style) colour(index, text string) string {
 	return s.render(lipgloss.NewStyle().Foreground(lipgloss.Color(index)), text)

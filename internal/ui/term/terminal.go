@@ -37,6 +37,8 @@ type Terminal struct {
 
 	mu          sync.Mutex
 	statusShown bool
+	// held, while it is not nil, gathers the writes that would disturb the picker.
+	held *[]func()
 }
 
 // New inspects the streams. getenv supplies NO_COLOR and TERM.
@@ -122,6 +124,9 @@ func (t *Terminal) Status(message string) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.held != nil {
+		return
+	}
 	t.clearStatus()
 	if t.statusShown = message != ""; t.statusShown {
 		fmt.Fprint(t.Err, t.errStyle.Faint(ansi.Truncate(Line(message), t.errWidth-1, "…")))
@@ -131,9 +136,32 @@ func (t *Terminal) Status(message string) {
 func (t *Terminal) write(stream io.Writer, text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.held != nil {
+		*t.held = append(*t.held, func() { fmt.Fprint(stream, text) })
+		return
+	}
 	t.clearStatus()
 	fmt.Fprint(stream, text)
 }
+
+// holdOutput keeps back what other goroutines print, until release is called.
+func (t *Terminal) holdOutput() (release func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.clearStatus()
+	t.held = new([]func())
+	return func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		for _, write := range *t.held {
+			write()
+		}
+		t.held = nil
+	}
+}
+
+// CanDraw reports whether a full-screen view can be shown on Out.
+func (t *Terminal) CanDraw() bool { return t.CanAsk() && t.animated && t.Width > 0 }
 
 func (t *Terminal) clearStatus() {
 	if t.statusShown {
@@ -141,3 +169,6 @@ func (t *Terminal) clearStatus() {
 		t.statusShown = false
 	}
 }
+
+// ErrStyle colours text for Err, where questions are asked.
+func (t *Terminal) ErrStyle() Style { return t.errStyle }
