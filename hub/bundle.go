@@ -29,6 +29,9 @@ type Bundle struct {
 	// Files holds regular files only, sorted by path, with SKILL.md among them.
 	Files skill.Files
 	Skill *skill.Skill
+	// Needs are the names of the siblings in its source that the skill needs. It is not set without Files.
+	// NeededBy is set only on a skill that Request.Needs brought, and names those that need it.
+	Needs, NeededBy []string
 	// Warnings name what was left out or changed on the way.
 	Warnings []string
 	// Suspicion is the hub's reason for flagging the skill, if it did.

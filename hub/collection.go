@@ -40,9 +40,9 @@ type Collection struct {
 }
 
 // Collect downloads all that a request's address offers, or all of its Plugin. known is the
-// Resolved of an earlier Collection, or empty. The request's Skills, All and Choose are not used.
+// Resolved of an earlier Collection, or empty. The request's Skills, All, Needs and Choose are not used.
 func (c *Client) Collect(ctx context.Context, request Request, known string) (Collection, error) {
-	request.Skills, request.All, request.Choose = nil, true, nil
+	request.Skills, request.All, request.Needs, request.Choose = nil, true, false, nil
 	release, err := c.locateRequest(ctx, request)
 	if err != nil {
 		return Collection{}, err

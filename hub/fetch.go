@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +25,9 @@ type Request struct {
 	// Plugin narrows the address to one plugin of the marketplace that is there, as NAME or as
 	// NAME@RANGE for a range over the plugin's tags. With no Skills, all of its skills are taken.
 	Plugin string
+	// Needs makes Fetch also take the siblings that the chosen skills need, and those that they need
+	// in turn, from the same commit. One that cannot be had is only a warning.
+	Needs bool
 	// FullDepth offers the skills at every depth, not only those in the usual places.
 	FullDepth bool
 	// Version is a git ref or a range over tags, or a hub's version, range or tag.
@@ -78,12 +80,15 @@ func (c *Client) Fetch(ctx context.Context, request Request) ([]Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	bundles, err := c.load(ctx, s.tree, picks)
-	c.atOwnVersions(ctx, release, bundles)
-	if err == nil && len(bundles) == 1 && bundles[0].Err != nil && len(request.Skills) == 0 {
+	bundles, err := c.loadWithNeeds(ctx, s.tree, picks, request)
+	if err != nil {
+		return nil, err
+	}
+	c.atOwnVersions(ctx, release, bundles[:len(picks)])
+	if len(bundles) == 1 && bundles[0].Err != nil && len(request.Skills) == 0 {
 		return nil, bundles[0].Err
 	}
-	return bundles, err
+	return bundles, nil
 }
 
 // List describes the skills that a request offers, downloading as little as it can.
@@ -181,6 +186,7 @@ func (c *Client) load(ctx context.Context, tree *source.Tree, picks []pick) ([]B
 	for _, s := range skills {
 		together[s.Name] = true
 	}
+	around := c.siblingsIn(tree)
 	bundles := make([]Bundle, len(picks))
 	for i, p := range picks {
 		if p.err != nil {
@@ -193,14 +199,24 @@ func (c *Client) load(ctx context.Context, tree *source.Tree, picks []pick) ([]B
 		if b.Err == nil {
 			b.Folder = p.folderToRecord(s)
 			b.Warnings = append(b.Warnings, p.warnings...)
-			if missing := tree.LeftBehind(s, together, p.from.Outside); missing != nil {
-				b.Warnings = append(b.Warnings, fmt.Sprintf("%s uses %s, which will be missing: only the skill's own folder is installed", skill.FileName, someOf(missing)))
-			}
+			b.Warnings = append(b.Warnings, leftBehind(tree, s, together, p.from)...)
+			b.Needs = around.tiesOf(ctx, p, b).Needs
 			b = c.deliver(b)
 		}
 		bundles[i] = b
 	}
 	return bundles, nil
+}
+
+const leftBehindWarning = ", which will be missing: only the skill's own folder is installed"
+
+// leftBehind warns of the files outside a skill that it uses, and that no skill installed beside it has.
+func leftBehind(tree *source.Tree, s *source.Skill, beside map[string]bool, from *source.Release) []string {
+	missing := tree.LeftBehind(s, beside, from.Outside)
+	if missing == nil {
+		return nil
+	}
+	return []string{skill.FileName + " uses " + someOf(missing) + leftBehindWarning}
 }
 
 func bundle(release *source.Release, s *source.Skill) Bundle {

@@ -69,6 +69,9 @@ type Client struct {
 	web    *web.Client
 	hubs   map[address.Kind]source.Hub
 
+	// localSiblings holds the skills of each local folder that was searched for a need.
+	localSiblings source.Once[skillIndex]
+
 	searchable []searchable
 	cacheDir   string
 

@@ -86,7 +86,7 @@ func (c *Client) loadPlugin(ctx context.Context, p *plugin, request Request) (bu
 	if err != nil {
 		return nil, nil, err
 	}
-	bundles, err = c.load(ctx, p.shelf.tree, picks)
+	bundles, err = c.loadWithNeeds(ctx, p.shelf.tree, picks, request)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -112,7 +112,12 @@ func (s *shelf) pluginsElsewhere(ctx context.Context) string {
 	if s.name != "" || s.tree.IsSkill(s.top) || s.Address.Kind == address.ClawHub {
 		return ""
 	}
-	files, _ := s.readFiles(ctx, marketplace.Files) // a marketplace that nobody asked for fails nothing
+	// Only the first marketplace is read. That is mostly Claude Code's, which has come with the skills.
+	first := slices.IndexFunc(marketplace.Files, func(file string) bool { return s.tree.Has(s.top, file) })
+	if first < 0 {
+		return ""
+	}
+	files, _ := s.readFiles(ctx, marketplace.Files[first:first+1]) // one that nobody asked for fails nothing
 	entries := marketplace.Read(files).Entries
 	elsewhere := 0
 	for _, entry := range entries {

@@ -45,8 +45,9 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 		return nil, err
 	}
 	active := activeSkills(&looking, skills)
+	installed := newNeighbours(&looking, skills, len(all) > 1)
 	for i, s := range active {
-		found := checkSkill(&looking, s, serverKeys)
+		found := append(checkSkill(&looking, s, serverKeys), installed.checkNeeds(s)...)
 		if other := twin(active, i); other != nil && s.Scope == workspace.ScopeProject {
 			found = append(found, shadowed(s, *other)...)
 		}

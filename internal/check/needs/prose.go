@@ -1,0 +1,158 @@
+package needs
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/skillctl/skillctl/pkg/skill"
+)
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// lead is what may stand before the first word of a sentence: marks of lists, quotes and emphasis.
+const lead = `^[\s>*_+\d.)-]*`
+
+var (
+	// requiredLabel starts a sentence that lists what is required.
+	requiredLabel = pattern(`\b(?:REQUIRED(?: [A-Z-]+)?|PREREQUISITES?)\**:|` +
+		`(?i)` + lead + `(?:requires|depends on|prerequisites?|(?:required|prerequisite) (?:sub-?)?(?:skills?|background|reading))\**:`)
+	// requiredBefore ends just before a name that is required, and requiredAfter starts at one.
+	requiredBefore = pattern(`(?i)\b(?:requires|depends on|(?:must|always)\W+(?:first |also )?(?:use|load|read|run|invoke|follow|install))\W+(?:(?:the|skill|sibling|companion)\W+)*$`)
+	requiredAfter  = pattern(`(?i)^\S+(?: skill)?\W+(?:is required|must be (?:installed|loaded|available))`)
+	// order tells the reader to work from a document, where a link alone only points at it.
+	order = pattern(`(?i)(?:` + lead + `|, |\b(?:and|then|must|always|first) )(?:read|load|follow|use|apply|dispatch)\b`)
+	// doubt makes a sentence conditional, optional, negative or an example.
+	doubt = pattern(`(?i)\b(?:if|when|whenever|unless|optional(?:ly)?|not|no|never|don't|instead|otherwise|example|e\.g|see|good|bad)\b`)
+
+	requiredHeading = pattern(`(?i)^#+\W*(?:(?:required|prerequisite) (?:sub-?)?skills?|skill (?:dependencies|prerequisites))\W*$`)
+	relatedHeading  = pattern(`(?i)related|see also|further reading|next steps|troubleshoot|when not|out of scope`)
+)
+
+// statement is a sentence, a row of a table or a line of code.
+type statement struct {
+	text, heading string
+	isCode        bool
+}
+
+// statements joins the lines of each paragraph or list item, and splits it at the ends of sentences.
+func statements(markdown string) iter.Seq[statement] {
+	return func(yield func(statement) bool) {
+		var paragraph []string
+		var heading string
+		inCode := false
+		flush := func() bool {
+			text := strings.Join(paragraph, " ")
+			paragraph = paragraph[:0]
+			for sentence := range strings.SplitSeq(strings.ReplaceAll(text, "e.g. ", "e.g., "), ". ") {
+				if !yield(statement{text: sentence, heading: heading}) {
+					return false
+				}
+			}
+			return true
+		}
+		for line := range strings.Lines(markdown) {
+			line = strings.TrimSpace(strings.TrimLeft(line, "> \t"))
+			if startsBlock(line) && !flush() {
+				return
+			}
+			switch {
+			case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
+				inCode = !inCode
+			case inCode:
+				if !yield(statement{text: line, heading: heading, isCode: true}) {
+					return
+				}
+			case strings.HasPrefix(line, "#"):
+				heading = line
+			case line != "":
+				paragraph = append(paragraph, line)
+			}
+		}
+		flush()
+	}
+}
+
+func startsBlock(line string) bool {
+	isNumbered := strings.HasPrefix(strings.TrimLeft(line, "0123456789"), ". ")
+	return line == "" || isNumbered || strings.ContainsAny(line[:1], "#|-*+~") || strings.HasPrefix(line, "```")
+}
+
+// readProse reads a SKILL.md.
+func (f *finder) readProse(markdown string) {
+	for s := range statements(markdown) {
+		var reading *wording
+		for r := range references(s.text) {
+			sibling, found := f.sibling(r.name)
+			if !found && !r.asSkill && !r.beside {
+				continue
+			}
+			if reading == nil {
+				reading = s.wording()
+			}
+			required := reading.requires(r)
+			switch {
+			case required && found:
+				f.record(sibling.Name, needed)
+			case required && r.asSkill:
+				f.record(strings.ToLower(r.name), missing)
+			case reading.uses(r) && f.recordFileUse(r):
+			case found && (r.isDistinct() || r.marked):
+				f.record(sibling.Name, mentioned)
+			}
+		}
+	}
+}
+
+// wording is how a statement is worded. It is worked out only for those that name a skill.
+type wording struct {
+	statement
+	// labelEnd, orderEnd and doubtStart are places in the text. Each is its length where there is none.
+	labelEnd, orderEnd, doubtStart int
+	underRequired, underRelated    bool
+}
+
+func (s statement) wording() *wording {
+	const longestHeading = 200
+	heading := s.heading[:min(len(s.heading), longestHeading)]
+	find := func(expression *regexp.Regexp) (start, end int) {
+		if span := expression.FindStringIndex(s.text); span != nil {
+			return span[0], span[1]
+		}
+		return len(s.text), len(s.text)
+	}
+	w := &wording{statement: s, underRequired: requiredHeading().MatchString(heading), underRelated: relatedHeading().MatchString(heading)}
+	_, w.labelEnd = find(requiredLabel())
+	_, w.orderEnd = find(order())
+	w.doubtStart, _ = find(doubt())
+	return w
+}
+
+func (w *wording) hasDoubt() bool { return w.doubtStart < len(w.text) }
+
+// requires reports whether the statement calls a name required.
+func (w *wording) requires(r reference) bool {
+	if w.isCode || w.doubtStart < r.at || !r.isDistinct() {
+		return false
+	}
+	if w.labelEnd <= r.at {
+		return true
+	}
+	const near = 80
+	before, after := w.text[max(0, r.at-near):r.at], w.text[r.at:min(len(w.text), r.at+near)]
+	return !w.hasDoubt() && !w.underRelated && (w.underRequired || requiredBefore().MatchString(before) || requiredAfter().MatchString(after))
+}
+
+// uses reports whether the statement puts a file to work. Naming a script does; a document takes an order.
+func (w *wording) uses(r reference) bool {
+	switch {
+	case r.file == "", r.file == skill.FileName, w.underRelated, w.isCode && isComment(w.text):
+		return false
+	case isDocument(r.file):
+		return w.orderEnd <= r.at && !w.hasDoubt() && !strings.HasPrefix(w.text, "|")
+	}
+	return w.isCode || r.at < w.doubtStart
+}

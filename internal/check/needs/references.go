@@ -1,0 +1,106 @@
+package needs
+
+import (
+	"iter"
+	"path"
+	"strings"
+
+	"github.com/skillctl/skillctl/pkg/skill"
+)
+
+// reference is a word of a text that may be a skill's name.
+type reference struct {
+	name string
+	// at is where the word starts, with the path or the plugin that leads to it.
+	at int
+	// file is the path that follows the name, as in name/scripts/run.sh.
+	file string
+	// beside is set for ../name/, which is where an installed sibling lies.
+	beside bool
+	// asSkill is set where the spelling says that this is a skill: plugin:name, [[name]], name/SKILL.md or "name skill".
+	asSkill bool
+	// marked is set for a word in backticks, or a /command.
+	marked bool
+}
+
+// isDistinct is false for a plain word, which may mean anything although a sibling has that name.
+func (r reference) isDistinct() bool {
+	return r.asSkill || r.beside || strings.ContainsAny(r.name, "-_")
+}
+
+func isInName(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' || c == '_' || c >= 0x80
+}
+
+func isInPath(c byte) bool { return isInName(c) || c == '.' || c == '/' || c == ':' }
+
+// references yields the words that stand out from plain prose. Those of a web address do not count.
+func references(text string) iter.Seq[reference] {
+	return func(yield func(reference) bool) {
+		const longestPath = 300
+		for start := 0; start < len(text); start++ {
+			end := start
+			for end < len(text) && isInPath(text[end]) {
+				end++
+			}
+			word := strings.TrimRight(text[start:end], ".:")
+			if word != "" && len(word) <= longestPath && !strings.Contains(word, "://") && !yieldParts(text, start, word, yield) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+// yieldParts yields a word that starts at a place in text or, if it is a path, each folder on it.
+func yieldParts(text string, at int, word string, yield func(reference) bool) bool {
+	before, after := text[:at], text[at+len(word):]
+	if !strings.Contains(strings.TrimPrefix(word, "/"), "/") {
+		plugin, name, hasPlugin := strings.Cut(strings.TrimPrefix(word, "/"), ":")
+		if !hasPlugin {
+			name = plugin
+		}
+		r := reference{name: name, at: at, marked: word[0] == '/' || strings.HasSuffix(before, "`")}
+		r.asSkill = hasPlugin && strings.Contains(name, "-") || strings.HasSuffix(before, "[[") || isCalledSkill(after, r.marked)
+		return !r.isDistinct() && !r.marked && !hasPlugin || yield(r)
+	}
+	above := ""
+	for rest := word; strings.Contains(rest, "/"); {
+		var folder string
+		folder, rest, _ = strings.Cut(rest, "/")
+		r := reference{name: folder, at: at, file: rest, beside: above == "..", asSkill: rest == skill.FileName, marked: above == "skills"}
+		if strings.Trim(folder, ".") != "" && !yield(r) {
+			return false
+		}
+		above = folder
+	}
+	return true
+}
+
+// isCalledSkill looks at what follows a name. "The testing skill" may be any, so a plain word must be marked.
+func isCalledSkill(after string, marked bool) bool {
+	rest, isSkill := strings.CutPrefix(strings.TrimLeft(after[:min(len(after), 12)], "`*"), " skill")
+	return isSkill && (marked || strings.HasPrefix(after, "*")) && (rest == "" || !isInName(rest[0]))
+}
+
+func isDocument(file string) bool {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".md", ".mdx", ".txt", "":
+		return true
+	}
+	return false
+}
+
+// recordFileUse takes a path that the skill uses. It reports whether that is a file of a sibling.
+func (f *finder) recordFileUse(r reference) bool {
+	sibling, found := f.sibling(r.name)
+	switch {
+	case r.file == "":
+	case found && (r.isDistinct() || r.marked) && sibling.Has(r.file):
+		f.record(sibling.Name, needed)
+		return true
+	case !found && r.beside && strings.Contains(r.name, "-") && path.Ext(r.file) != "":
+		f.record(strings.ToLower(r.name), stray)
+	}
+	return false
+}
