@@ -38,8 +38,11 @@ type Plugin struct {
 
 // Marketplace lists the plugins at a request's address, and fetches none of them. Most addresses have none.
 func (c *Client) Marketplace(ctx context.Context, request Request) (Marketplace, error) {
+	if a, _ := c.parser.Parse(request.Address); a.Kind == address.ClawHub || a.Kind == address.SkillsMP {
+		return Marketplace{}, nil // these hubs serve single skills
+	}
 	release, err := c.locateRequest(ctx, request)
-	if err != nil || release.Offers != nil {
+	if err != nil || release.Offers != nil || release.DefaultName != "" {
 		return Marketplace{}, err
 	}
 	s, err := open(ctx, release)

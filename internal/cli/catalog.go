@@ -76,7 +76,7 @@ func (in *invocation) listCatalogs(ctx context.Context, a *app.App, _ []string) 
 	}
 	var rows [][]string
 	for _, c := range catalogs {
-		count := english.Plural(c.Skills, "skill", "")
+		count := skillsAndPlugins(c.Skills, c.Plugins)
 		if len(c.Skipped) > 0 {
 			count += fmt.Sprintf(", %d skipped", len(c.Skipped))
 		}
@@ -90,6 +90,13 @@ func (in *invocation) listCatalogs(ctx context.Context, a *app.App, _ []string) 
 		in.out.Note(catalogAdvice)
 	}
 	return nil
+}
+
+func skillsAndPlugins(skills, plugins int) string {
+	if plugins == 0 {
+		return english.Plural(skills, "skill", "")
+	}
+	return english.Plural(skills, "skill", "") + ", " + english.Plural(plugins, "plugin", "")
 }
 
 func (in *invocation) printCatalogChanges(report library.CatalogReport, err error) error {
@@ -125,13 +132,13 @@ func (in *invocation) listCatalogChanges(changes []library.CatalogChange) {
 	for _, c := range changes {
 		mark := style.Good("+")
 		what := shortVersion(c.Resolved)
-		count := english.Plural(c.Skills, "skill", "")
+		count := skillsAndPlugins(c.Skills, c.Plugins)
 		switch {
 		case c.Action == "remove":
 			mark = style.Bad("-")
 			what = "removed"
 			count = ""
-		case c.Action == "skip" && c.Skills == 0:
+		case c.Action == "skip" && c.Skills+c.Plugins == 0:
 			mark = "="
 			what = "is a catalog already; `skillctl catalog update` refreshes it"
 			count = ""

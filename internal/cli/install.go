@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
@@ -78,11 +76,11 @@ func (o installOptions) check(cmd *cobra.Command, global bool) error {
 
 func (in *invocation) install(ctx context.Context, a *app.App, o installOptions) error {
 	if o.list {
-		offers, passedOver, err := change.Offers(ctx, a, o.InstallOptions)
+		offered, err := change.Offers(ctx, a, o.InstallOptions)
 		if err != nil {
 			return err
 		}
-		return in.printOffers(offers, passedOver)
+		return in.printOffers(offered)
 	}
 	ws, err := a.Workspace(ctx)
 	if o.project {
@@ -103,37 +101,4 @@ func (in *invocation) install(ctx context.Context, a *app.App, o installOptions)
 	}
 	request.Workspace = ws
 	return in.apply(ctx, a, request)
-}
-
-func (in *invocation) printOffers(offers []hub.Candidate, passedOver []string) error {
-	if in.out.JSON {
-		return term.PrintJSON(in.out, struct {
-			Skills   []hub.Candidate `json:"skills"`
-			Warnings []string        `json:"warnings"`
-		}{offers, passedOver})
-	}
-	var rows [][]string
-	for _, offer := range offers {
-		var size string
-		if len(offer.Files) > 0 {
-			size = english.Plural(len(offer.Files), "file", "")
-		}
-		if offer.Size > 0 {
-			size += ", " + humanize.Bytes(uint64(offer.Size))
-		}
-		about := term.Line(offer.Description)
-		if problem := offer.Problem + offer.Suspicion; problem != "" {
-			about = in.out.Style.Caution("! " + term.Line(problem))
-		}
-		rows = append(rows, []string{in.out.Style.Bold(term.Line(offer.Name)), in.out.Style.Faint(size), about})
-	}
-	in.out.Table(rows)
-	if len(offers) == 1 && len(offers[0].Versions) > 0 {
-		in.out.Print(term.Wrap("Versions: "+term.Line(english.WordSeries(offers[0].Versions, "and")), "", in.out.Width))
-	}
-	in.out.Warn(passedOver...)
-	if len(offers) > 1 {
-		in.out.Note("Install with --skill NAME, or with --all.")
-	}
-	return nil
 }

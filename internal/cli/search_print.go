@@ -70,6 +70,9 @@ func origins(result library.SearchResult) []string {
 	if result.Owner != "" {
 		parts = append(parts, "by "+result.Owner)
 	}
+	if result.Plugin {
+		parts = append(parts, "plugin")
+	}
 	if result.Catalog != "" {
 		parts = append(parts, "catalog")
 	}

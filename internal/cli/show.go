@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
@@ -73,7 +74,7 @@ func isPlainName(typed string) bool {
 }
 
 func (in *invocation) showLocal(ctx context.Context, a *app.App, name string, o showOptions) error {
-	lib, err := library.Open(ctx, a, library.Options{Dir: o.dir, PrivateFiles: true})
+	lib, err := library.Open(ctx, a, library.Options{Dir: o.dir, PrivateFiles: true, Plugins: true})
 	if err != nil {
 		return err
 	}
@@ -122,7 +123,7 @@ func (in *invocation) printPreview(a *app.App, preview *library.Preview, o showO
 	case preview.Shown == nil && o.file != "":
 		return fault.New(fault.ChoiceNeeded, "the address holds %d skills", len(preview.Offers)).WithHint("Leave out --file to list them, then add one's name to the address.")
 	case preview.Shown == nil:
-		return in.printOffers(preview.Offers, preview.PassedOver)
+		return in.printOffers(change.Offered{Skills: preview.Offers, Warnings: preview.PassedOver})
 	case o.file == "":
 		return in.printShown(a, preview.Shown)
 	}

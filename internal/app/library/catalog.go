@@ -38,6 +38,8 @@ type catalogSetting struct {
 	// Resolved is a git catalog's commit, and Indexed when a folder was last read.
 	Resolved string `json:"resolved,omitempty"`
 	Indexed  string `json:"indexed,omitempty"`
+	// Marketplace is set for a catalog that has plugins, to the name that it gives itself.
+	Marketplace string `json:"marketplace,omitempty"`
 }
 
 type catalogSettings map[string]catalogSetting
@@ -70,7 +72,8 @@ func (cs Catalogs) All() (catalogs []Catalog, err error) {
 // CatalogStatus is a row of `catalog list`.
 type CatalogStatus struct {
 	Catalog
-	Skills int `json:"skills"`
+	Skills  int `json:"skills"`
+	Plugins int `json:"plugins,omitempty"`
 	// Skipped has the reason for each file that cannot be read as a skill.
 	Skipped []string `json:"skipped"`
 }
@@ -85,7 +88,7 @@ func (cs Catalogs) List(ctx context.Context) (list []CatalogStatus, warnings []s
 		if err != nil {
 			warnings = append(warnings, leftOut(c, err))
 		}
-		list = append(list, CatalogStatus{c, summary.Skills, append([]string{}, summary.Warnings...)})
+		list = append(list, CatalogStatus{c, summary.Skills, len(cs.pluginSource(c).Folders), append([]string{}, summary.Warnings...)})
 	}
 	return list, warnings, cmp.Or(err, ctx.Err())
 }

@@ -26,6 +26,7 @@ type CatalogChange struct {
 	Resolved string `json:"resolved,omitempty"`
 	Previous string `json:"previous,omitempty"`
 	Skills   int    `json:"skills"`
+	Plugins  int    `json:"plugins,omitempty"`
 	// Indexed is how many of the skills were new or changed.
 	Indexed int `json:"indexed"`
 }
@@ -80,9 +81,9 @@ func (cs Catalogs) Add(ctx context.Context, typed, name string) (CatalogReport, 
 		}
 	}
 	change, err := cs.store(ctx, c, listing, &report)
-	if err == nil && change.Skills == 0 {
+	if err == nil && change.Skills == 0 && change.Plugins == 0 {
 		cs.forget(c)
-		err = fault.New(fault.NotFound, "%s holds no skill that can be read", c.Source).WithHint("A catalog needs folders with a SKILL.md.")
+		err = fault.New(fault.NotFound, "%s holds no skill that can be read", c.Source).WithHint("A catalog needs folders with a SKILL.md, or a marketplace of plugins.")
 	}
 	if err == nil {
 		err = cs.save(ctx, "catalog add", func(settings catalogSettings) error {
@@ -104,17 +105,22 @@ func isPath(typed string) bool {
 
 // read moves c to the present: a folder's time, or a repository's newest commit.
 func (cs Catalogs) read(ctx context.Context, c *Catalog, folder bool) (hub.Listing, error) {
+	c.Resolved, c.Marketplace = "", ""
 	if folder {
 		c.Indexed = time.Now().UTC().Format(time.RFC3339Nano)
-		return hub.Listing{}, cs.restore(ctx, *c, true)
+		if err := cs.restore(ctx, *c, true); err != nil {
+			return hub.Listing{}, err
+		}
 	}
-	client := cs.app.Hub()
-	defer client.Close()
-	listing, err := client.Index(ctx, c.Source, "")
-	if err == nil {
+	listing, err := cs.list(ctx, *c, !folder)
+	if err != nil {
+		return hub.Listing{}, err
+	}
+	if !folder {
 		c.Source, c.Resolved = listing.Source, listing.Resolved
 	}
-	return listing, err
+	c.noteMarketplace(listing.Marketplace)
+	return listing, nil
 }
 
 // store caches and indexes what was read. A dry run does so in a folder that it deletes.
@@ -141,12 +147,20 @@ func (cs Catalogs) store(ctx context.Context, c Catalog, listing hub.Listing, re
 			return CatalogChange{}, err
 		}
 	}
+	if !cs.app.DryRun {
+		if err := cs.publishPlugins(c, listing.Marketplace); err != nil {
+			return CatalogChange{}, err
+		}
+	}
 	summary, err := cs.summarize(ctx, index, c, source)
-	report.Warnings = slices.Concat(report.Warnings, listing.Warnings, summary.Warnings)
+	report.Warnings = slices.Concat(report.Warnings, listing.Warnings, listing.Marketplace.Warnings, summary.Warnings)
 	if report.Warnings == nil {
 		report.Warnings = []string{}
 	}
-	return CatalogChange{Catalog: c.Name, Source: c.Source, Resolved: c.Resolved, Skills: summary.Skills, Indexed: summary.Indexed}, err
+	return CatalogChange{
+		Catalog: c.Name, Source: c.Source, Resolved: c.Resolved,
+		Skills: summary.Skills, Plugins: len(listing.Marketplace.Plugins), Indexed: summary.Indexed,
+	}, err
 }
 
 // save changes the catalogs in config.json, as one operation of the history.
@@ -210,9 +224,7 @@ func (cs Catalogs) saveUpdated(ctx context.Context, updated []Catalog) error {
 		return err
 	}
 	for _, c := range updated {
-		if c.isGit() {
-			cs.dropOtherCommits(c)
-		}
+		cs.dropOtherCommits(c)
 	}
 	return nil
 }
@@ -233,7 +245,7 @@ func (cs Catalogs) updateOne(ctx context.Context, old Catalog, report *CatalogRe
 	change, err := cs.store(ctx, c, listing, report)
 	change.Action = "update"
 	change.Previous = old.Resolved
-	if c == old || !c.isGit() && change.Indexed == 0 && change.Skills == before.Skills {
+	if c == old || !c.isGit() && change.Indexed == 0 && change.Skills == before.Skills && change.Plugins == len(cs.pluginSource(old).Folders) {
 		change.Action = "skip"
 	}
 	return c, change, err
@@ -266,6 +278,7 @@ func (cs Catalogs) Remove(ctx context.Context, wanted []string) (CatalogReport, 
 func (cs Catalogs) forget(c Catalog) {
 	if !cs.app.DryRun {
 		_ = newRegistry(cs.app, "").Forget(cs.source(c))
+		_ = newRegistry(cs.app, "").Forget(cs.pluginSource(c))
 		_ = os.RemoveAll(cs.cacheDir(c))
 	}
 }

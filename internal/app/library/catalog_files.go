@@ -17,14 +17,14 @@ import (
 	"github.com/skillctl/skillctl/registry"
 )
 
-// A git catalog has one folder in the cache. In it, each commit has a folder
-// with the SKILL.md and CATALOG.md files, and one for each skill fetched whole.
+// A catalog has one folder in the cache. In it, each commit has a folder with the SKILL.md and CATALOG.md files,
+// one for the plugins, and one for each skill fetched whole. A catalog that is a folder keeps only its plugins there.
 func (cs Catalogs) cacheDir(c Catalog) string {
 	return filepath.Join(cs.app.Home.Catalogs(), folderFor(c.Source))
 }
 
 func (cs Catalogs) commitDir(c Catalog) string {
-	return filepath.Join(cs.cacheDir(c), folderFor(c.Resolved))
+	return filepath.Join(cs.cacheDir(c), folderFor(c.Resolved+c.Indexed))
 }
 
 func (cs Catalogs) treeDir(c Catalog) string {
@@ -70,20 +70,21 @@ func originOf(source string, catalogs []Catalog) registry.Place {
 func (cs Catalogs) restore(ctx context.Context, c Catalog, local bool) error {
 	switch {
 	case app.IsFolder(cs.treeDir(c)):
-		return nil
+		return cs.restorePlugins(ctx, c, local)
 	case !c.isGit():
 		return fault.New(fault.NotFound, "%s is not a folder", c.Source).WithHint("Bring it back, or run `skillctl catalog remove %s`.", c.Name)
 	case local:
 		return fault.New(fault.Network, "it is not in the cache").WithHint("`skillctl catalog list` downloads it again.")
 	}
-	client := cs.app.Hub()
-	defer client.Close()
-	listing, err := client.Index(ctx, c.Source, c.Resolved)
+	listing, err := cs.list(ctx, c, true)
 	if err != nil {
 		return err
 	}
 	release := cs.app.HoldCache(ctx)
 	defer release()
+	if err := cs.publishPlugins(c, listing.Marketplace); err != nil {
+		return err
+	}
 	return publish(cs.treeDir(c), listing.Files)
 }
 

@@ -28,6 +28,8 @@ type Options struct {
 	IndexDir string
 	// EnabledOnly hides disabled skills, and the catalogs' copies of them.
 	EnabledOnly bool
+	// Plugins adds the plugins of the catalogs that are marketplaces. They are for people to install, not for agents to read.
+	Plugins bool
 	// Local never downloads, not even a catalog that is missing from the cache.
 	Local bool
 	// PrivateFiles also lists and reads files that are more private than their SKILL.md.
@@ -109,6 +111,9 @@ func (l *Library) Refresh(ctx context.Context) error {
 		}
 		state.indexed = append(state.indexed, catalog)
 		sources = append(sources, l.catalogs.source(catalog))
+		if l.options.Plugins && catalog.Marketplace != "" {
+			sources = append(sources, l.catalogs.pluginSource(catalog))
+		}
 	}
 	if l.options.IndexDir == "" {
 		release := l.app.HoldCache(ctx)

@@ -34,6 +34,8 @@ type Found struct {
 	Catalog string          `json:"catalog,omitempty"`
 	// Owner is the account or site that publishes it, or the catalog's name for a folder.
 	Owner string `json:"owner,omitempty"`
+	// Plugin is set for a plugin of a catalog. Its Source is PLUGIN@CATALOG.
+	Plugin bool `json:"plugin,omitempty"`
 }
 
 // SearchResult is one row of a search.
@@ -66,6 +68,9 @@ func (l *Library) Describe(entry registry.Entry) Found {
 	found := Found{
 		Name: entry.Name, Slug: entry.Slug, Description: entry.Description, Source: entry.Dir, Path: entry.Dir,
 		Category: entry.Category, Tags: append([]string{}, entry.Tags...), Risk: entry.Risk,
+	}
+	if l.describePlugin(entry, &found) {
+		return found
 	}
 	state := l.state.Load()
 	if location, ok := state.tiers[entry.Place]; ok {

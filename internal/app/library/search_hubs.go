@@ -35,7 +35,7 @@ func Search(ctx context.Context, a *app.App, request SearchRequest) (*SearchResu
 	var asking sync.WaitGroup
 	var refused error
 	asking.Go(func() { answers, refused = askHubs(ctx, a, request) })
-	lib, err := Open(ctx, a, Options{Dir: request.Dir, Local: request.Local})
+	lib, err := Open(ctx, a, Options{Dir: request.Dir, Local: request.Local, Plugins: true})
 	if err != nil {
 		return nil, err
 	}

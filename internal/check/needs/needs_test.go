@@ -66,6 +66,8 @@ func TestProse(t *testing.T) {
 		"```sh\nbash ../tide-log/scripts/run.sh\n# sea-map/scripts/run.sh\n```": "+tide-log ?sea-map",
 		"Run `../tide-log/scripts/gone.sh`.":                                    "?tide-log",
 		"Run `../lost-one/scripts/run.sh`.":                                     "~lost-one",
+		"First read `../tide-log/SKILL.md` (see why below).":                    "+tide-log",
+		"For maps, use [sea-map](../sea-map/SKILL.md).":                         "?sea-map",
 		"Follow [the guide](../sea-map/guide.md).":                              "+sea-map",
 		"More is in [the guide](../sea-map/guide.md).":                          "?sea-map",
 		"## See also\n\nRead [it](../sea-map/guide.md).":                        "?sea-map",

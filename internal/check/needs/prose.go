@@ -21,12 +21,16 @@ var (
 	requiredLabel = pattern(`\b(?:REQUIRED(?: [A-Z-]+)?|PREREQUISITES?)\**:|` +
 		`(?i)` + lead + `(?:requires|depends on|prerequisites?|(?:required|prerequisite) (?:sub-?)?(?:skills?|background|reading))\**:`)
 	// requiredBefore ends just before a name that is required, and requiredAfter starts at one.
-	requiredBefore = pattern(`(?i)\b(?:requires|depends on|(?:must|always)\W+(?:first |also )?(?:use|load|read|run|invoke|follow|install))\W+(?:(?:the|skill|sibling|companion)\W+)*$`)
+	requiredBefore = pattern(`(?i)(?:^|[^\w-])(?:requires|depends on|(?:must|always)\W+(?:first |also )?(?:use|load|read|run|invoke|follow|install))\W+(?:(?:the|skill|sibling|companion)\W+)*$`)
 	requiredAfter  = pattern(`(?i)^\S+(?: skill)?\W+(?:is required|must be (?:installed|loaded|available))`)
+	// readBefore ends just before a path that is to be read, or before the target of a link to it.
+	readBefore = pattern(`(?i)\b(?:read|load|follow) (?:the )?(?:\W*|\[[^\]]*\]\()$`)
 	// order tells the reader to work from a document, where a link alone only points at it.
 	order = pattern(`(?i)(?:` + lead + `|, |\b(?:and|then|must|always|first) )(?:read|load|follow|use|apply|dispatch)\b`)
 	// doubt makes a sentence conditional, optional, negative or an example.
-	doubt = pattern(`(?i)\b(?:if|when|whenever|unless|optional(?:ly)?|not|no|never|don't|instead|otherwise|example|e\.g|see|good|bad)\b`)
+	doubt = pattern(`(?i)\b(?:if|when|whenever|unless|optional(?:ly)?|not|no|never|don't|instead|otherwise|example|e\.g|see|good|bad|similar|same \S+ \S+ as)\b`)
+	// aside is a remark in brackets that names no file. Its words say nothing of the sentence around it.
+	aside = pattern(`\([^()/]*\)`)
 
 	requiredHeading = pattern(`(?i)^#+\W*(?:(?:required|prerequisite) (?:sub-?)?skills?|skill (?:dependencies|prerequisites))\W*$`)
 	relatedHeading  = pattern(`(?i)related|see also|further reading|next steps|troubleshoot|when not|out of scope`)
@@ -118,16 +122,24 @@ type wording struct {
 func (s statement) wording() *wording {
 	const longestHeading = 200
 	heading := s.heading[:min(len(s.heading), longestHeading)]
-	find := func(expression *regexp.Regexp) (start, end int) {
+	endOf := func(expression *regexp.Regexp) int {
 		if span := expression.FindStringIndex(s.text); span != nil {
-			return span[0], span[1]
+			return span[1]
 		}
-		return len(s.text), len(s.text)
+		return len(s.text)
 	}
 	w := &wording{statement: s, underRequired: requiredHeading().MatchString(heading), underRelated: relatedHeading().MatchString(heading)}
-	_, w.labelEnd = find(requiredLabel())
-	_, w.orderEnd = find(order())
-	w.doubtStart, _ = find(doubt())
+	w.labelEnd, w.orderEnd = endOf(requiredLabel()), endOf(order())
+	w.doubtStart = len(s.text)
+	blanked := aside().ReplaceAllStringFunc(s.text, func(remark string) string {
+		if strings.Contains(strings.ToLower(remark), "optional") {
+			return remark
+		}
+		return strings.Repeat(" ", len(remark))
+	})
+	if span := doubt().FindStringIndex(blanked); span != nil {
+		w.doubtStart = span[0]
+	}
 	return w
 }
 
@@ -141,18 +153,27 @@ func (w *wording) requires(r reference) bool {
 	if w.labelEnd <= r.at {
 		return true
 	}
-	const near = 80
-	before, after := w.text[max(0, r.at-near):r.at], w.text[r.at:min(len(w.text), r.at+near)]
+	before, after := w.before(r), w.text[r.at:min(len(w.text), r.at+near)]
 	return !w.hasDoubt() && !w.underRelated && (w.underRequired || requiredBefore().MatchString(before) || requiredAfter().MatchString(after))
 }
 
-// uses reports whether the statement puts a file to work. Naming a script does; a document takes an order.
+// uses reports whether the statement puts a file to work. Naming a script does.
 func (w *wording) uses(r reference) bool {
 	switch {
-	case r.file == "", r.file == skill.FileName, w.underRelated, w.isCode && isComment(w.text):
+	case r.file == "", w.underRelated, w.isCode && isComment(w.text):
 		return false
-	case isDocument(r.file):
-		return w.orderEnd <= r.at && !w.hasDoubt() && !strings.HasPrefix(w.text, "|")
+	case !isDocument(r.file):
+		return w.isCode || r.at < w.doubtStart
+	case w.hasDoubt(), strings.HasPrefix(w.text, "|"), r.toSection:
+		return false
+	case r.file == skill.FileName: // "use" before a link to a skill only says which skill is for what
+		return r.beside && readBefore().MatchString(w.before(r))
 	}
-	return w.isCode || r.at < w.doubtStart
+	// A document at a sibling's top describes that skill, and one in a subfolder is material to work from.
+	return w.orderEnd <= r.at || r.beside && strings.Contains(r.file, "/")
 }
+
+// near is how far from a name the words about it are looked for.
+const near = 80
+
+func (w *wording) before(r reference) string { return w.text[max(0, r.at-near):r.at] }

@@ -15,6 +15,8 @@ type reference struct {
 	at int
 	// file is the path that follows the name, as in name/scripts/run.sh.
 	file string
+	// toSection is set for a link to one heading of that file.
+	toSection bool
 	// beside is set for ../name/, which is where an installed sibling lies.
 	beside bool
 	// asSkill is set where the spelling says that this is a skill: plugin:name, [[name]], name/SKILL.md or "name skill".
@@ -69,6 +71,7 @@ func yieldParts(text string, at int, word string, yield func(reference) bool) bo
 		var folder string
 		folder, rest, _ = strings.Cut(rest, "/")
 		r := reference{name: folder, at: at, file: rest, beside: above == "..", asSkill: rest == skill.FileName, marked: above == "skills"}
+		r.toSection = strings.HasPrefix(after, "#")
 		if strings.Trim(folder, ".") != "" && !yield(r) {
 			return false
 		}

@@ -12,7 +12,7 @@ import (
 
 // withSkill finds the named skill as `show` does.
 func (c *call) withSkill(use func(*library.Library, registry.Entry) (any, error)) (any, error) {
-	lib, err := library.Open(c.Context(), c.app, library.Options{Dir: c.dir})
+	lib, err := library.Open(c.Context(), c.app, library.Options{Dir: c.dir, Plugins: true})
 	if err != nil {
 		return nil, err
 	}
