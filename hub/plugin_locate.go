@@ -48,7 +48,11 @@ func joinPlugin(name, versions string) string {
 // failed words an error as the plugin's.
 func (p *plugin) failed(err error) error {
 	cause := fault.From(err)
-	return fault.New(cause.Code, "the plugin %s of %s cannot be installed: %w", p.entry.Name, p.market.shelf.tree.Label, err).WithHint("%s", cause.Hint)
+	hint := cause.Hint
+	if cause.Code == fault.NotFound && p.versions == "" { // the user did not write that address, and cannot correct it
+		hint = "The marketplace points at something that is gone, or is private. Tell its owner."
+	}
+	return fault.New(cause.Code, "the plugin %s of %s cannot be installed: %w", p.entry.Name, p.market.shelf.tree.Label, err).WithHint("%s", hint)
 }
 
 // locatePlugin settles which release holds a plugin, and reads none of its files.

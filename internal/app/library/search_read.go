@@ -12,7 +12,7 @@ import (
 // AddressFor is what to give `install` in a workspace of that scope. By its slug, a catalog's
 // skill comes at the commit that was searched, and the workspace's own needs no download.
 func (f Found) AddressFor(scope workspace.Scope) string {
-	if f.Slug != "" && (f.Catalog != "" || f.Scope == scope) {
+	if f.Slug != "" && !f.Plugin && (f.Catalog != "" || f.Scope == scope) {
 		return f.Slug
 	}
 	return f.Source
