@@ -46,16 +46,23 @@ func (a *App) Workspaces() (all []*workspace.Workspace, err error) {
 	return all, nil
 }
 
-// WorkspaceOf is the first of Workspaces that has the skill, or else the first.
-func (a *App) WorkspaceOf(ctx context.Context, name string) (*workspace.Workspace, error) {
+// WorkspaceOf is the first of Workspaces in which a selector stands for anything, or else the first.
+func (a *App) WorkspaceOf(ctx context.Context, selector string) (*workspace.Workspace, error) {
 	all, err := a.Workspaces()
 	if err != nil {
 		return nil, err
 	}
 	for _, ws := range all {
 		found, err := ws.Locate(ctx)
-		if err != nil || slices.ContainsFunc(found, func(l workspace.Location) bool { return l.Name == name && !IsIdleBuiltin(l) }) {
+		if err != nil {
 			return ws, err
+		}
+		at := slices.IndexFunc(found, func(l workspace.Location) bool { return l.Name == selector })
+		if at >= 0 && IsIdleBuiltin(found[at]) {
+			continue
+		}
+		if _, err := ws.Select(ctx, selector); err == nil {
+			return ws, nil
 		}
 	}
 	return all[0], nil
@@ -157,7 +164,9 @@ func mergeScopes[T any](rows []T, location func(T) workspace.Location) (merged [
 }
 
 // IsIdleBuiltin reports whether a skill is a builtin that is not enabled.
-func IsIdleBuiltin(l workspace.Location) bool { return l.Tier == workspace.TierBuiltin && !l.Enabled }
+func IsIdleBuiltin(l workspace.Location) bool {
+	return l.Tier == workspace.TierBuiltin && !l.Enabled && !l.OnDemand
+}
 
 // Agents is the agent table for the current workspace.
 func (a *App) Agents() []agents.Agent {

@@ -35,6 +35,7 @@ func (in *invocation) printOutcome(outcome change.Outcome, summary string) error
 		}
 	} else {
 		in.printChanges(outcome.Changes)
+		in.printHeldBack(outcome.HeldBack)
 	}
 	in.printSkips(outcome.Changes)
 	failure := outcome.Error
@@ -75,6 +76,16 @@ func (in *invocation) printChanges(changes []workspace.Change) {
 	}
 }
 
+func (in *invocation) printHeldBack(held []workspace.HeldBack) {
+	var rows [][]string
+	for _, h := range held {
+		rows = append(rows, []string{"= " + in.out.Style.Bold(term.Line(h.Name)), term.Line(h.Newest + " is out, but " + h.Source + " holds it back")})
+	}
+	for _, line := range term.Align(rows, 0) {
+		in.out.Print(line)
+	}
+}
+
 // printSkips gives the advice once for a run of skills that need the same.
 func (in *invocation) printSkips(changes []workspace.Change) {
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c workspace.Change) bool { return c.Action != workspace.ActionSkip })
@@ -94,13 +105,13 @@ func describeChange(c workspace.Change) (what, count string) {
 	case workspace.ActionInstall:
 		what = repository(c.Source)
 		if c.Resolved != "" {
-			what += " @ " + shortVersion(c.Resolved)
+			what += " @ " + cmp.Or(c.Tag, shortVersion(c.Resolved))
 		}
 		return what, count
 	case workspace.ActionUpdate:
-		what = shortVersion(c.Resolved)
+		what = cmp.Or(c.Tag, shortVersion(c.Resolved))
 		if c.Previous != "" && c.Previous != c.Resolved {
-			what = shortVersion(c.Previous) + " → " + what
+			what = cmp.Or(c.PreviousTag, shortVersion(c.Previous)) + " → " + what
 		}
 		if count != "" {
 			count += " changed"

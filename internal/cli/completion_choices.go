@@ -15,6 +15,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/app/servers"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -48,36 +49,71 @@ func isSwitchedOn(l workspace.Location) bool  { return l.Enabled }
 func isSwitchedOff(l workspace.Location) bool { return !l.Enabled }
 func hasSource(l workspace.Location) bool     { return l.Source != "" }
 func isBuiltin(l workspace.Location) bool     { return l.Tier == workspace.TierBuiltin }
-func isInstalled(l workspace.Location) bool   { return !l.Untracked && (l.Enabled || !isBuiltin(l)) }
+func isInstalled(l workspace.Location) bool   { return !l.Untracked && !app.IsIdleBuiltin(l) }
 
 // skillsThat offers those of the current workspace that pass a test, or with no test
 // those of every workspace in sight.
 func skillsThat(pass func(workspace.Location) bool) chooser {
-	return func(ctx context.Context, q question) (found []choice) {
-		var all []workspace.Location
-		if pass == nil {
-			all, _ = q.app.Locate(ctx)
-		} else if ws, err := q.app.Workspace(ctx); err == nil {
-			all, _ = ws.Locate(ctx)
+	return func(ctx context.Context, q question) []choice {
+		return distinct(describeSkills(q, locationsThat(ctx, q, pass)))
+	}
+}
+
+func locationsThat(ctx context.Context, q question, pass func(workspace.Location) bool) (all []workspace.Location) {
+	if pass == nil {
+		all, _ = q.app.Locate(ctx)
+	} else if ws, err := q.app.Workspace(ctx); err == nil {
+		all, _ = ws.Locate(ctx)
+	}
+	return slices.DeleteFunc(all, func(l workspace.Location) bool { return pass != nil && !pass(l) })
+}
+
+func describeSkills(q question, all []workspace.Location) []choice {
+	all = slices.DeleteFunc(slices.Clone(all), func(l workspace.Location) bool { return !strings.HasPrefix(l.Name, q.typed) })
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
+	found := make([]choice, len(all))
+	for i, l := range all {
+		found[i] = choice{l.Name, l.Source}
+		if len(all) <= mostDescribed {
+			reading.Go(func() error {
+				if parsed, _ := l.Load(q.app.Limits); parsed != nil {
+					found[i].about = parsed.Description
+				}
+				return nil
+			})
 		}
-		all = slices.DeleteFunc(all, func(l workspace.Location) bool { return !strings.HasPrefix(l.Name, q.typed) || pass != nil && !pass(l) })
-		var reading errgroup.Group
-		reading.SetLimit(runtime.GOMAXPROCS(0))
-		found = make([]choice, len(all))
-		for i, l := range all {
-			found[i] = (choice{l.Name, l.Source})
-			if len(all) <= mostDescribed {
-				reading.Go(func() error {
-					if parsed, _ := l.Load(q.app.Limits); parsed != nil {
-						found[i].about = parsed.Description
-					}
-					return nil
-				})
+	}
+	_ = reading.Wait() // none fails
+	return found
+}
+
+// selectorsThat adds to skillsThat the collections of those skills and, once something is typed, their sources.
+func selectorsThat(pass func(workspace.Location) bool) chooser {
+	return func(ctx context.Context, q question) []choice {
+		all := locationsThat(ctx, q, pass)
+		found := describeSkills(q, all)
+		for _, l := range all {
+			if l.Collection != "" {
+				found = append(found, choice{l.Collection, "a collection"})
+			}
+			if l.Collection != "" && q.typed != "" {
+				found = append(found, choice{"collection:" + l.Collection, "a collection"})
+			}
+			if repo, onGitHub := strings.CutPrefix(repository(l.Source), address.GitHubHost); onGitHub && q.typed != "" {
+				repo, _, _ = strings.Cut(repo, "#")
+				found = append(found, choice{repo, "all that came from there"})
 			}
 		}
-		_ = reading.Wait() // none fails
 		return distinct(found)
 	}
+}
+
+func profileThenSkills(ctx context.Context, q question) []choice {
+	if len(q.args) == 0 {
+		return profiles(ctx, q)
+	}
+	return selectorsThat(isInstalled)(ctx, q)
 }
 
 // filesOfSkill offers the files of the skill that the first argument names.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,26 +16,36 @@ import (
 func newDiffCommand(in *invocation) *cobra.Command {
 	var local bool
 	cmd := &cobra.Command{
-		Use:     "diff NAME",
+		Use:     "diff [NAME…]",
 		GroupID: groupCheck,
 		Short:   "Show your edits to a skill, and what changed upstream",
+		Long: `Show your edits to skills, and what changed upstream. With no name, or with one
+that stands for several skills, it shows those that differ.`,
 		Example: `  skillctl diff pdf
+  skillctl diff superpowers
   skillctl diff pdf --local`,
-		Args: cobra.ExactArgs(1),
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			ws, err := a.WorkspaceOf(ctx, args[0])
+			ws, err := a.Workspace(ctx)
+			if len(args) > 0 {
+				ws, err = a.WorkspaceOf(ctx, args[0])
+			}
 			if err != nil {
 				return err
 			}
-			diff, err := ws.Diff(ctx, args[0], !local)
-			if a.Offline && fault.Is(err, fault.Network) && diff.Compared {
+			diffs, err := ws.Diffs(ctx, !local, args...)
+			isCompared := len(diffs) > 0 && !slices.ContainsFunc(diffs, func(d workspace.Diff) bool { return !d.Compared })
+			if a.Offline && fault.Is(err, fault.Network) && isCompared {
 				in.out.Warn("upstream is not shown, since skillctl is offline")
-				local, err = true, nil
+				local = true
+				err = nil
 			}
-			if !diff.Compared {
+			switch {
+			case err != nil && !isCompared:
 				return err
+			case len(args) == 1 && len(diffs) == 1 && diffs[0].Skill == args[0]:
+				return in.printDiff(diffs[0], !local && err == nil, err)
 			}
-			return in.printDiff(diff, !local && err == nil, err)
+			return in.printDiffs(diffs, err)
 		}),
 	}
 	cmd.Flags().BoolVar(&local, "local", false, "only your edits; do not ask the source")
@@ -42,26 +53,63 @@ func newDiffCommand(in *invocation) *cobra.Command {
 }
 
 func (in *invocation) printDiff(diff workspace.Diff, withUpstream bool, err error) error {
-	if !in.out.JSON {
-		in.printFileDiffs("Your edits", diff.Local)
-		if withUpstream {
-			title := "Upstream"
-			if diff.Latest != diff.Resolved {
-				title += ", " + shortVersion(diff.Resolved) + " → " + shortVersion(diff.Latest)
-			}
-			in.printFileDiffs(title, diff.Upstream)
+	if in.out.JSON {
+		return printWithFailure(in, err, func(failure *fault.Error) oneDiff { return oneDiff{diff, failure} })
+	}
+	in.printFileDiffs("Your edits", diff.Local)
+	if withUpstream {
+		in.printFileDiffs("Upstream"+versionChange(diff), diff.Upstream)
+	}
+	return err
+}
+
+// printDiffs leaves out the skills in which nothing differs.
+func (in *invocation) printDiffs(diffs []workspace.Diff, err error) error {
+	diffs = slices.DeleteFunc(diffs, func(d workspace.Diff) bool { return len(d.Local)+len(d.Upstream) == 0 })
+	if in.out.JSON {
+		return printWithFailure(in, err, func(failure *fault.Error) severalDiffs {
+			return severalDiffs{append([]workspace.Diff{}, diffs...), failure}
+		})
+	}
+	for _, diff := range diffs {
+		if len(diff.Local) > 0 {
+			in.printFileDiffs(diff.Skill+": your edits", diff.Local)
 		}
-		return err
+		if len(diff.Upstream) > 0 {
+			in.printFileDiffs(diff.Skill+": upstream"+versionChange(diff), diff.Upstream)
+		}
 	}
-	var failure *fault.Error
-	if err != nil {
-		failure = fault.From(err)
-		in.out.Fail(failure)
+	if len(diffs) == 0 && err == nil {
+		in.out.Note("Nothing differs.")
 	}
-	if err := term.PrintJSON(in.out, struct {
-		workspace.Diff
-		Error *fault.Error `json:"error,omitempty"`
-	}{diff, failure}); err != nil || failure == nil {
+	return err
+}
+
+func versionChange(diff workspace.Diff) string {
+	if diff.Latest == diff.Resolved || diff.Resolved == "" || diff.Latest == "" {
+		return ""
+	}
+	return ", " + shortVersion(diff.Resolved) + " → " + shortVersion(diff.Latest)
+}
+
+type oneDiff struct {
+	workspace.Diff
+	Error *fault.Error `json:"error,omitempty"`
+}
+
+type severalDiffs struct {
+	Diffs []workspace.Diff `json:"diffs"`
+	Error *fault.Error     `json:"error,omitempty"`
+}
+
+// printWithFailure prints a JSON result that also tells of err, which may be nil.
+func printWithFailure[T oneDiff | severalDiffs](in *invocation, err error, result func(*fault.Error) T) error {
+	if err == nil {
+		return term.PrintJSON(in.out, result(nil))
+	}
+	failure := fault.From(err)
+	in.out.Fail(failure)
+	if err := term.PrintJSON(in.out, result(failure)); err != nil {
 		return err
 	}
 	return exitStatus(failure.Code.ExitStatus())

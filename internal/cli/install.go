@@ -13,7 +13,7 @@ import (
 
 type installOptions struct {
 	change.InstallOptions
-	list, frozen, project bool
+	list, frozen, project, noDeps bool
 }
 
 func newInstallCommand(in *invocation) *cobra.Command {
@@ -24,10 +24,15 @@ func newInstallCommand(in *invocation) *cobra.Command {
 		GroupID: groupGet,
 		Short:   "Install skills, or everything that the manifest lists",
 		Long: `Install skills from GitHub, a hub, a URL or a folder, and enable them for your
-agents. With no address, this is sync: it installs what the manifest lists.`,
+agents. The skills that they need come with them. With --follow, --plugin or the
+address of a skillctl.yaml, it installs a collection, which gains and loses
+skills with its source. With no address, this is sync.`,
 		Example: `  skillctl install github.com/anthropics/skills/pdf
   skillctl install anthropics/skills -s pdf xlsx -a claude-code codex
   skillctl install clawhub:ana/tide@^1.2 --project
+  skillctl install obra/superpowers --follow
+  skillctl install anthropics/skills --plugin document-skills
+  skillctl install 'acme/baseline/skillctl.yaml#^3'
   skillctl install ./my-skill
   skillctl install --frozen`,
 	}
@@ -36,6 +41,9 @@ agents. With no address, this is sync: it installs what the manifest lists.`,
 	lists.skills(&o.Pick.Skills, "take these skills from the address, or '*'")
 	lists.agents(&o.How.Agents, "enable for these agents, or '*' (default: those found)")
 	flags.BoolVar(&o.Pick.All, "all", false, "take every skill at the address")
+	flags.BoolVar(&o.Follow, "follow", false, "take them all as a collection, which update keeps whole")
+	flags.StringVar(&o.Pick.Plugin, "plugin", "", "take the plugin `NAME` of the marketplace at the address")
+	flags.BoolVar(&o.noDeps, "no-deps", false, "leave out the skills that the chosen ones need")
 	flags.BoolVar(&o.Pick.FullDepth, "full-depth", false, "look for skills in every folder of the source")
 	flags.StringVar(&o.Pick.Version, "version", "", "take this version, range, tag or git `REF`")
 	flags.BoolVarP(&o.list, "list", "l", false, "only list the skills at the address")
@@ -49,6 +57,7 @@ agents. With no address, this is sync: it installs what the manifest lists.`,
 	flags.BoolVar(&o.project, "project", false, "install in this project, making one if need be")
 	cmd.RunE = in.run(func(ctx context.Context, a *app.App, args []string) error {
 		o.Addresses = lists.claim(args)
+		o.Pick.Needs = !o.noDeps
 		if err := o.check(cmd, a.Global); err != nil {
 			return err
 		}
@@ -64,7 +73,7 @@ func (o installOptions) check(cmd *cobra.Command, global bool) error {
 	case o.frozen && len(o.Addresses) > 0:
 		return fault.New(fault.Usage, "--frozen never changes the lockfile, so it takes no address").WithHint("Leave out the address or --frozen.")
 	}
-	for _, flag := range []string{"skill", "agent", "all", "full-depth", "version", "list", "as", "copy", "link", "no-enable"} {
+	for _, flag := range []string{"skill", "agent", "all", "follow", "plugin", "no-deps", "full-depth", "version", "list", "as", "copy", "link", "no-enable"} {
 		if len(o.Addresses) == 0 && cmd.Flags().Changed(flag) {
 			return fault.New(fault.Usage, "--%s needs an address", flag).WithHint("Give one, as in `skillctl install anthropics/skills --%s …`.", flag)
 		}

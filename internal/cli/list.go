@@ -1,18 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/ui/term"
-	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 type listOptions struct {
@@ -24,30 +20,37 @@ type listOptions struct {
 func newListCommand(in *invocation) *cobra.Command {
 	var o listOptions
 	cmd := &cobra.Command{
-		Use:     "list",
+		Use:     "list [NAME…]",
 		Aliases: []string{"ls"},
 		GroupID: groupFind,
 		Short:   "List your skills",
+		Long: `List your skills, by collection. Here and in the other commands, a NAME can also be
+a collection, a source such as obra/superpowers, or a pattern such as 'writing-*'.`,
 		Example: `  skillctl list
+  skillctl list superpowers
   skillctl list --active --json`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("agent") {
-				return nil // `list -a claude-code codex`
+		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
+			var selectors []string
+			for _, word := range args {
+				if o.agents != nil && agents.Check(word) == nil { // `list -a claude-code codex`
+					o.agents = append(o.agents, word)
+				} else {
+					selectors = append(selectors, word)
+				}
 			}
-			return cobra.NoArgs(cmd, args)
-		},
-		RunE: in.run(func(ctx context.Context, a *app.App, moreAgents []string) error {
-			o.agents = append(o.agents, moreAgents...)
 			if err := o.check(); err != nil {
 				return err
 			}
 			skills, warnings, err := a.Skills(ctx)
+			if err == nil && len(selectors) > 0 {
+				skills, err = a.KeepSelected(ctx, skills, selectors)
+			}
 			if err != nil {
 				return err
 			}
 			in.out.Warn(warnings...)
 			defer in.mentionImport(ctx, a)
-			return in.printSkills(slices.DeleteFunc(skills, o.hides), warnings)
+			return in.printSkills(a, slices.DeleteFunc(skills, o.hides), warnings)
 		}),
 	}
 	cmd.Flags().BoolVar(&o.active, "active", false, "only enabled skills")
@@ -76,51 +79,4 @@ func (o listOptions) hides(s app.Skill) bool {
 	default:
 		return o.tier != "" && o.tier != "active" && o.tier != string(s.Tier)
 	}
-}
-
-func (in *invocation) printSkills(skills []app.Skill, warnings []string) error {
-	if in.out.JSON {
-		return term.PrintJSON(in.out, struct {
-			Skills   []app.Skill `json:"skills"`
-			Warnings []string    `json:"warnings"`
-		}{append([]app.Skill{}, skills...), append([]string{}, warnings...)})
-	}
-	style := in.out.Style
-	inProject := slices.ContainsFunc(skills, func(s app.Skill) bool { return s.Scope == workspace.ScopeProject })
-	var rows [][]string
-	for _, s := range skills {
-		state := style.Faint("disabled")
-		scope := ""
-		if s.Enabled {
-			state = style.Good("enabled")
-		}
-		if inProject {
-			scope = string(s.Scope)
-		}
-		about := term.Line(s.Description)
-		if in.out.Verbose {
-			about = term.Line(cmp.Or(s.Source, s.Dir) + " " + shortVersion(s.Resolved) + " " + strings.Join(s.Agents, ","))
-		}
-		rows = append(rows, []string{style.Bold(term.Line(s.Name)), state, scope, style.Caution(remarks(s)), about})
-	}
-	in.out.Table(rows)
-	if !slices.ContainsFunc(skills, func(s app.Skill) bool { return s.Enabled }) {
-		in.out.Note("No skill here is enabled. Switch one on with `skillctl enable NAME`, or find more with `skillctl search WORDS`.")
-	} else if slices.ContainsFunc(skills, func(s app.Skill) bool { return s.Missing }) {
-		in.out.Note("`skillctl sync` brings the missing skills.")
-	}
-	return nil
-}
-
-func remarks(s app.Skill) string {
-	var words []string
-	for word, applies := range map[string]bool{
-		"builtin": s.Tier == workspace.TierBuiltin, "edited": s.Edited, "missing": s.Missing, "shadowed": s.Shadowed, "untracked": s.Untracked,
-	} {
-		if applies {
-			words = append(words, word)
-		}
-	}
-	slices.Sort(words)
-	return strings.Join(words, ",")
 }

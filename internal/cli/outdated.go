@@ -21,6 +21,7 @@ func newOutdatedCommand(in *invocation) *cobra.Command {
 		GroupID: groupGet,
 		Short:   "List the skills that have a newer version; change nothing",
 		Example: `  skillctl outdated
+  skillctl outdated superpowers
   skillctl outdated --check`,
 		RunE: in.run(func(ctx context.Context, a *app.App, names []string) error {
 			ws, err := a.Workspace(ctx)
@@ -38,6 +39,9 @@ func newOutdatedCommand(in *invocation) *cobra.Command {
 				summary = "Up to date in " + a.Short(ws.Root()) + ": " + strings.Join(names, ", ")
 			} else if len(outcome.Unchanged) == 0 {
 				summary = fmt.Sprintf(noSkillsYet, a.Short(ws.Root()))
+			}
+			if len(outcome.HeldBack) > 0 {
+				summary += ", as far as the pins allow"
 			}
 			if count := len(outcome.Changes); count > 0 {
 				summary = fmt.Sprintf("%s can be updated in %s. Read a change with `skillctl diff NAME`, and take them with `skillctl update`.",

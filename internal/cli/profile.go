@@ -8,6 +8,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/change"
+	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -24,11 +25,14 @@ func newProfileCommand(in *invocation) *cobra.Command {
 	}
 	cmd.AddCommand(
 		in.allowDryRun(&cobra.Command{
-			Use:     "save NAME",
-			Short:   "Record the enabled skills in the manifest",
-			Example: "  skillctl profile save docs",
-			Args:    cobra.ExactArgs(1),
-			RunE:    in.editProfile((*workspace.Workspace).SaveProfile, "Saved", "Would save"),
+			Use:   "save NAME [SKILL…]",
+			Short: "Record the enabled skills, or the named ones, in the manifest",
+			Example: `  skillctl profile save docs
+  skillctl profile save writing superpowers 'writing-*'`,
+			Args: cobra.MinimumNArgs(1),
+			RunE: in.editProfile("Saved", "Would save", func(ctx context.Context, ws *workspace.Workspace, args []string) (workspace.Report, error) {
+				return ws.SaveProfileOf(ctx, args[0], args[1:])
+			}),
 		}),
 		in.allowDryRun(&cobra.Command{
 			Use:     "use NAME",
@@ -47,8 +51,17 @@ func newProfileCommand(in *invocation) *cobra.Command {
 			Short:   "Forget a profile; no skill changes",
 			Example: "  skillctl profile remove docs",
 			Args:    cobra.ExactArgs(1),
-			RunE:    in.editProfile((*workspace.Workspace).RemoveProfile, "Removed", "Would remove"),
+			RunE: in.editProfile("Removed", "Would remove", func(ctx context.Context, ws *workspace.Workspace, args []string) (workspace.Report, error) {
+				return ws.RemoveProfile(ctx, args[0])
+			}),
 		}),
+		&cobra.Command{
+			Use:     "show NAME",
+			Short:   "List the skills of a profile",
+			Example: "  skillctl profile show docs",
+			Args:    cobra.ExactArgs(1),
+			RunE:    in.run(in.showProfile),
+		},
 		&cobra.Command{
 			Use:     "list",
 			Aliases: []string{"ls"},
@@ -62,14 +75,52 @@ func newProfileCommand(in *invocation) *cobra.Command {
 }
 
 func (in *invocation) editProfile(
-	do func(*workspace.Workspace, context.Context, string) (workspace.Report, error), done, would string,
+	done, would string, do func(context.Context, *workspace.Workspace, []string) (workspace.Report, error),
 ) func(*cobra.Command, []string) error {
 	return in.run(func(ctx context.Context, a *app.App, args []string) error {
 		outcome := change.Run(ctx, a, change.Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
-			return do(ws, ctx, args[0])
+			return do(ctx, ws, args)
 		}))
 		return in.printOutcome(outcome, in.did(done, would)+" the profile "+args[0]+" in "+a.Short(outcome.Root))
 	})
+}
+
+// showProfile looks in the project first, as `profile use` does.
+func (in *invocation) showProfile(_ context.Context, a *app.App, args []string) error {
+	all, err := a.Workspaces()
+	if err != nil {
+		return err
+	}
+	var known []string
+	for _, ws := range all {
+		profiles, err := ws.Profiles()
+		if err != nil {
+			return err
+		}
+		for _, profile := range profiles {
+			if profile.Name == args[0] {
+				return in.printProfile(profile, ws.Scope())
+			}
+			known = append(known, profile.Name)
+		}
+	}
+	return fault.New(fault.NotFound, "there is no profile %q", args[0]).WithHint("%s", fault.DidYouMean(args[0], known, "`skillctl profile list` shows them."))
+}
+
+func (in *invocation) printProfile(profile workspace.Profile, scope workspace.Scope) error {
+	if in.out.JSON {
+		return term.PrintJSON(in.out, struct {
+			workspace.Profile
+			Scope workspace.Scope `json:"scope"`
+		}{profile, scope})
+	}
+	for _, skill := range profile.Skills {
+		in.out.Print(term.Line(skill))
+	}
+	if len(profile.Skills) == 0 {
+		in.out.Note("The profile " + profile.Name + " has no skills.")
+	}
+	return nil
 }
 
 func (in *invocation) listProfiles(ctx context.Context, a *app.App, _ []string) error {

@@ -39,7 +39,8 @@ func newRemoveCommand(in *invocation) *cobra.Command {
 		GroupID: groupGet,
 		Short:   "Remove skills; undo brings them back",
 		Example: `  skillctl remove pdf
-  skillctl remove pdf -a codex`,
+  skillctl remove pdf -a codex
+  skillctl remove obra/superpowers 'writing-*'`,
 	})
 }
 

@@ -18,7 +18,8 @@ func newUpdateCommand(in *invocation) *cobra.Command {
 		GroupID: groupGet,
 		Short:   "Move skills to their newest allowed version",
 		Long: `Move skills to the newest version that their pins and ranges allow. A skill that
-you edited is skipped, unless you ask to merge your edits or to drop them.`,
+you edited is skipped, unless you ask to merge your edits or to drop them. A
+collection is updated as a whole or not at all, and may gain or lose skills.`,
 		Example: `  skillctl update
   skillctl update pdf --merge`,
 		RunE: in.run(func(ctx context.Context, a *app.App, names []string) error {

@@ -139,7 +139,11 @@ func (a *applier) exchangeAll(steps []*step) (goesOn bool, err error) {
 			return false, withFailedRollback(s.err, err)
 		}
 	}
+	planned := len(a.op.Steps)
 	if a.dropFailed() {
+		if len(a.op.Steps) < planned {
+			_ = a.advance(phaseReady) // without it, a recovery stops where it could have finished
+		}
 		return true, nil
 	}
 	if err := a.abandon(); err != nil {
@@ -205,9 +209,8 @@ func failGroupsTogether(steps []*step) {
 		}
 	}
 	for _, s := range steps {
-		if cause := failed[s.Group]; cause != nil && s.err == nil && s.matters() {
-			s.err = fault.New(fault.From(cause.err).Code, "it changes only together with %s", cause.Change.Skill)
-			s.err = heldBack{s.err}
+		if cause := failed[s.Group]; cause != nil && s.err == nil && (s.matters() || s.Collection != nil) {
+			s.err = heldBack{fault.New(fault.From(cause.err).Code, "it stays as it was, since it changes only together with %s", cause.Change.Skill)}
 		}
 	}
 }

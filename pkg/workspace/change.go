@@ -5,38 +5,61 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // wish is all that a verb wants of the workspace.
 type wish struct {
 	intents []intent
-	// steps need no planning: they reverse an operation, or write a file.
+	// steps need no planning: they change a collection's records, reverse an operation, or write a file.
 	steps []*step
+	// needs are bundles to install if a skill that needs them is.
+	needs []hub.Bundle
 	// settings, if set, replace the manifest's.
 	settings *manifest.Settings
 	// create makes the manifest and lockfile even if no skill changes.
 	create bool
 	// frozen forbids writing either.
 	frozen bool
+	// raisesVersion corrects a manifest that understates its version, even if no skill changes.
+	raisesVersion bool
 	// mostlyIdle has each skill glanced at first, and read only if it may need something done.
 	mostlyIdle bool
 	// undoes is the operation that the steps reverse, if they do.
 	undoes *operation
+
+	warnings []string
+	heldBack []HeldBack
+}
+
+// withoutIntents are those of the names that the wish has no intent for yet.
+func (w *wish) withoutIntents(names []string) []string {
+	planned := make([]string, len(w.intents))
+	for i, in := range w.intents {
+		planned[i] = in.name
+	}
+	return without(names, planned)
 }
 
 // change runs one verb: it asks for the wish, plans each skill and applies the plan.
 func (w *Workspace) change(ctx context.Context, command string, build func(*view) (wish, error)) (Report, error) {
 	report := newReport()
 	err := w.withView(ctx, !w.options.DryRun, func(v *view) error {
+		if !w.options.DryRun {
+			v.warnings = append(v.warnings, v.strandedStages()...)
+		}
 		wanted, err := build(v)
 		if err != nil {
 			return err
 		}
 		steps := append(v.planAll(wanted), wanted.steps...)
+		failGroupsTogether(steps)
+		steps, unmetNeeds := v.planNeeds(wanted, steps)
 		if v.downloads.pending() {
 			return errPending
 		}
@@ -47,8 +70,10 @@ func (w *Workspace) change(ctx context.Context, command string, build func(*view
 		if err := w.apply(ctx, op, v.records); err != nil {
 			return err
 		}
-		report.Warnings = append(report.Warnings, v.warnings...)
+		report.Warnings = append(report.Warnings, slices.Concat(v.warnings, wanted.warnings)...)
+		report.HeldBack = wanted.heldBack
 		failure := report.record(op, steps)
+		report.Warnings = append(report.Warnings, unmetNeeds...)
 		if w.options.DryRun {
 			return failure
 		}
@@ -77,7 +102,7 @@ func (v *view) planAll(wanted wish) []*step {
 		s, err := v.plan(in, wanted)
 		if err != nil {
 			unchanged := v.records.of(in.name)
-			s = &step{Change: Change{Skill: in.name}, Before: unchanged, After: unchanged}
+			s = &step{Change: Change{Skill: in.name}, Before: unchanged, After: unchanged, Group: in.group}
 		}
 		if !errors.Is(err, errAlreadySo) {
 			s.err = err

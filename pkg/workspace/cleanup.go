@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
@@ -14,9 +15,7 @@ import (
 // archive moves what an applied operation displaced, and then its journal, to the history.
 func (a *applier) archive() error {
 	w := a.ws
-	if err := a.carryOver(); err != nil {
-		return err
-	}
+	a.carryOver()
 	if err := w.state.MakeFolder(w.entryDir(a.op.ID)); err != nil {
 		return err
 	}
@@ -45,17 +44,14 @@ func (a *applier) archive() error {
 }
 
 // carryOver moves what no digest covers to each skill's new version, and names what has no place there.
-func (a *applier) carryOver() error {
-	for _, s := range a.op.Steps {
+func (a *applier) carryOver() {
+	for _, s := range slices.Concat(a.op.Steps, a.op.Stopped) {
 		for _, e := range s.Exchanges {
 			stage := a.stages[e.folder()]
 			if stage == nil || !e.Displaces || e.Expects != nil && !e.Expects.IsFolder() {
 				continue
 			}
-			left, err := stage.CarryOver(e.staged())
-			if err != nil {
-				return err
-			}
+			left := stage.CarryOver(e.staged())
 			if s.Adopts && !e.Tier {
 				continue // the customized tier has a whole copy
 			}
@@ -64,7 +60,23 @@ func (a *applier) carryOver() error {
 			}
 		}
 	}
-	return nil
+}
+
+// strandedStages names the skills that a command run with another home left halfway. Only that home has
+// its journal. The caller holds the lock, so no command is still at work on them.
+func (v *view) strandedStages() (warnings []string) {
+	for _, f := range append(v.placements(), v.customized) {
+		for name := range f.entries {
+			if !swap.IsStage(name) {
+				continue
+			}
+			if skills := swap.Displaced(f.root, name); len(skills) > 0 {
+				warnings = append(warnings, filepath.Join(f.at(name), swap.AreaOld)+" holds "+strings.Join(abridged(skills, 8), ", ")+
+					" from an interrupted command of another user or container. Run skillctl there again, or take what you need and delete "+name)
+			}
+		}
+	}
+	return warnings
 }
 
 // discard deletes what was staged, and the journal.

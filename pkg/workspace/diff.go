@@ -40,22 +40,64 @@ type FileDiff struct {
 // if upstream is set.
 func (w *Workspace) Diff(ctx context.Context, name string, upstream bool) (diff Diff, err error) {
 	err = w.withView(ctx, false, func(v *view) error {
-		diff = Diff{Skill: name, Local: []FileDiff{}, Upstream: []FileDiff{}}
-		found, err := v.inspect(name)
-		if err != nil {
-			return err
-		}
-		base, err := found.diffLocal(&diff)
-		if err != nil {
-			return err
-		}
-		diff.Compared = true
-		if !upstream || found.record.Entry.Source == "" {
-			return nil
-		}
-		return found.diffUpstream(&diff, base)
+		diff, err = v.diff(name, upstream)
+		return err
 	})
 	return diff, err
+}
+
+// Diffs is Diff for each skill that the selectors stand for, or for all. For a whole
+// collection it also has the skills that an update would add. The error is the first.
+func (w *Workspace) Diffs(ctx context.Context, upstream bool, selectors ...string) (diffs []Diff, err error) {
+	err = w.withView(ctx, false, func(v *view) error {
+		chosen := v.selectAll(selectors)
+		diffs = make([]Diff, len(chosen.skills))
+		failures := make([]error, len(chosen.skills))
+		inParallel(len(diffs), func(i int) { diffs[i], failures[i] = v.diff(chosen.skills[i], upstream) })
+		for _, name := range chosen.collections {
+			if upstream {
+				added, err := v.diffAdded(name)
+				diffs = append(diffs, added...)
+				failures = append(failures, err)
+			}
+		}
+		if v.downloads.pending() {
+			return errPending
+		}
+		return cmp.Or(failures...)
+	})
+	return diffs, err
+}
+
+func (v *view) diff(name string, upstream bool) (Diff, error) {
+	diff := Diff{Skill: name, Local: []FileDiff{}, Upstream: []FileDiff{}}
+	found, err := v.inspect(name)
+	if err != nil {
+		return diff, err
+	}
+	base, err := found.diffLocal(&diff)
+	if err != nil {
+		return diff, err
+	}
+	diff.Compared = true
+	if upstream && found.record.Entry.Source != "" {
+		err = found.diffUpstream(&diff, base)
+	}
+	return diff, err
+}
+
+// diffAdded shows whole each skill that a collection newly offers.
+func (v *view) diffAdded(collection string) (diffs []Diff, err error) {
+	f, err := v.latest(collection, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, member := range f.offer.members {
+		if bundle := member.bundle; v.records.wanted.Skills[member.name] == nil && !f.entry.Excludes(member.name) && bundle.Files != nil {
+			diffs = append(diffs, Diff{Skill: member.name, Latest: bundle.Resolved, Local: []FileDiff{}, Upstream: diffFiles(nil, bundle.Files, ""), Compared: true})
+		}
+	}
+	return diffs, nil
 }
 
 // diffLocal fills in the user's edits, and returns the version that they started from.

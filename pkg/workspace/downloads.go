@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/frontmatter"
@@ -30,6 +32,37 @@ type downloads struct {
 	mu     sync.Mutex
 	wanted []download
 	done   map[download]hub.Bundle
+
+	wantedOfferings map[offeringKey]offeringFetch
+	offerings       map[offeringKey]offeringResult
+}
+
+type offeringKey struct{ address, version, plugin, known string }
+
+type offeringFetch func(context.Context, *hub.Client) (*offering, error)
+
+type offeringResult struct {
+	offering *offering
+	err      error
+}
+
+const parallelOfferings = 8
+
+func newDownloads(options hub.Options) *downloads {
+	return &downloads{
+		client: hub.New(options), done: map[download]hub.Bundle{},
+		wantedOfferings: map[offeringKey]offeringFetch{}, offerings: map[offeringKey]offeringResult{},
+	}
+}
+
+func (d *downloads) offering(key offeringKey, fetch offeringFetch) (*offering, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if result, ok := d.offerings[key]; ok {
+		return result.offering, result.err
+	}
+	d.wantedOfferings[key] = fetch
+	return nil, errPending
 }
 
 func (d *downloads) get(wanted download) (hub.Bundle, error) {
@@ -42,25 +75,41 @@ func (d *downloads) get(wanted download) (hub.Bundle, error) {
 	return hub.Bundle{}, errPending
 }
 
-func (d *downloads) pending() bool { return len(d.wanted) > 0 }
+func (d *downloads) pending() bool { return len(d.wanted)+len(d.wantedOfferings) > 0 }
 
 func (d *downloads) fetch(ctx context.Context) error {
-	if d.done == nil {
-		d.done = map[download]hub.Bundle{}
+	var group errgroup.Group
+	group.SetLimit(parallelOfferings)
+	group.Go(func() error {
+		d.fetchPins(ctx, true, d.client.Latest)
+		d.fetchPins(ctx, false, d.client.Restore)
+		return nil
+	})
+	for key, fetch := range d.wantedOfferings {
+		group.Go(func() error {
+			found, err := fetch(ctx, d.client)
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			d.offerings[key] = offeringResult{found, err}
+			return nil
+		})
 	}
-	for latest, fetch := range map[bool]func(context.Context, []hub.Pin) []hub.Bundle{true: d.client.Latest, false: d.client.Restore} {
-		var pins []hub.Pin
-		for _, wanted := range d.wanted {
-			if wanted.latest == latest {
-				pins = append(pins, wanted.pin)
-			}
-		}
-		for i, bundle := range fetch(ctx, pins) {
-			d.done[download{pins[i], latest}] = bundle
-		}
-	}
+	_ = group.Wait() // each failure is kept for the step that asked
 	d.wanted = nil
+	clear(d.wantedOfferings)
 	return ctx.Err()
+}
+
+func (d *downloads) fetchPins(ctx context.Context, latest bool, fetch func(context.Context, []hub.Pin) []hub.Bundle) {
+	var pins []hub.Pin
+	for _, wanted := range d.wanted {
+		if wanted.latest == latest {
+			pins = append(pins, wanted.pin)
+		}
+	}
+	for i, bundle := range fetch(ctx, pins) {
+		d.done[download{pins[i], latest}] = bundle
+	}
 }
 
 func (w *Workspace) localPath(source string) (string, bool) {
@@ -110,8 +159,12 @@ func (v *view) download(name string, lock *lockfile.Entry, latest bool) (hub.Bun
 	if _, err := v.localSource(lock.Source); err != nil {
 		return hub.Bundle{}, err
 	}
+	owner := name
+	if lock.Collection != "" {
+		owner = groupOf(lock.Collection)
+	}
 	pin := hub.Pin{
-		Source: v.records.manifest.WithCredentials(name, lock.Source), Resolved: lock.Resolved,
+		Source: v.records.manifest.WithCredentials(owner, lock.Source), Resolved: lock.Resolved,
 		Name: cmp.Or(lock.Name, name), Folder: lock.Folder, Upstream: lock.Upstream, Digest: lock.Digest, InstalledAs: name,
 	}
 	bundle, err := v.downloads.get(download{pin, latest})

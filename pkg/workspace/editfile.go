@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -147,7 +148,7 @@ func (w *Workspace) reverseFile(last *operation, done *step) (*step, error) {
 }
 
 // revertFile takes back what a step did to a file, and leaves what others have changed in it since.
-// Where they changed the same key or line, it refuses unless insist is set.
+// Where they changed the same line it refuses, and where the same key, unless insist is set.
 func (w *Workspace) revertFile(past *operation, done *step, insist bool) (*step, error) {
 	e, name := done.Exchanges[0], done.Change.Skill
 	if past.Personal {
@@ -165,19 +166,20 @@ func (w *Workspace) revertFile(past *operation, done *step, insist bool) (*step,
 	if e.Displaces && before == nil {
 		return nil, goneFromHistory(past, kept)
 	}
-	next := before
-	if now == nil || swap.File(now).Fingerprint != e.Result {
-		after, _, err := w.state.ReadFile(w.inHistory(past, e, swap.AreaWrote))
-		if err != nil {
-			return nil, err
-		}
-		reverted, ok := revertSince(path, before, after, now, insist)
-		switch {
-		case ok:
-			next = reverted
-		case !insist:
-			return nil, w.blockedUndo(past, path)
-		}
+	after, _, err := w.state.ReadFile(w.inHistory(past, e, swap.AreaWrote))
+	if err != nil {
+		return nil, err
+	}
+	next, ok := before, now != nil && swap.File(now).Fingerprint == e.Result
+	if !ok {
+		next, ok = revertSince(cmp.Or(name, path), before, after, now, insist)
+	}
+	switch {
+	case !ok && insist:
+		return nil, fault.New(fault.Conflict, "%s has changed since `%s` in a way that cannot be told apart from it", path, past.Command).
+			WithHint("Nothing was touched. Take what you need from the earlier file, %s.", kept)
+	case !ok:
+		return nil, w.blockedUndo(past, path)
 	}
 	if sameContent(next, now) {
 		return &step{Change: Change{Skill: name}}, nil
@@ -189,7 +191,7 @@ func (w *Workspace) revertFile(past *operation, done *step, insist bool) (*step,
 func revertSince(path string, before, after, now []byte, insist bool) (reverted []byte, ok bool) {
 	switch {
 	case now == nil:
-		return nil, before == nil
+		return before, before == nil || insist
 	case after == nil:
 		return nil, false // the first release kept no copy of what it wrote
 	case keyed.Handles(path):

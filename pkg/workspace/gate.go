@@ -62,7 +62,7 @@ func (p *planner) admitIncoming() error {
 	}
 	if len(refused) > 0 && !p.intent.allowRisky {
 		return fault.New(fault.Risky, "%s looks dangerous:\n%s", p.name, strings.Join(abridged(refused, 10), "\n")).
-			WithHint("Read it first. If you trust it, run the command again with --allow-risky.")
+			WithHint("%s", strings.TrimSpace("Read it first. If you trust it, run the command again with --allow-risky. "+p.intent.wayOut))
 	}
 	p.showAccepted(accepted)
 	for _, text := range slices.Concat(refused, abridged(warnings, 5)) {

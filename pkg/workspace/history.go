@@ -31,7 +31,7 @@ func (w *Workspace) History(ctx context.Context) ([]Operation, error) {
 		return w.eachOperation(func(op *operation, undone bool) bool {
 			entry := Operation{ID: op.ID, Command: op.Command, Time: op.Time, Changes: []Change{}, Undone: undone, Kept: w.isKept(op.ID), Path: w.entryDir(op.ID)}
 			for _, s := range op.Steps {
-				if s.Change.Skill != "" && s.matters() {
+				if s.Change.Skill != "" && s.matters() && !s.Quiet && s.Collection == nil {
 					entry.Changes = append(entry.Changes, s.Change)
 				}
 			}

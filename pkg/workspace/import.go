@@ -66,7 +66,7 @@ func (w *Workspace) Import(ctx context.Context, options ImportOptions) (Report, 
 			}
 		}
 		spellings := map[string]string{}
-		for name := range v.records.manifest.Skills {
+		for name := range v.records.wanted.Skills {
 			spellings[strings.ToLower(name)] = name
 		}
 		var taken []*holding

@@ -43,7 +43,7 @@ func (v *view) survey(asked []string) ([]*holding, error) {
 	}
 	for _, f := range slices.Concat([]*folder{v.customized}, v.placements(), shelves) {
 		for _, name := range f.names() {
-			if v.records.manifest.Skills[name] != nil || !names.Safe(name) || !v.holdsSkill(f, name) || v.placedByUs(f, name) {
+			if v.records.wanted.Skills[name] != nil || !names.Safe(name) || !v.holdsSkill(f, name) || v.placedByUs(f, name) {
 				continue
 			}
 			switch {
@@ -59,7 +59,7 @@ func (v *view) survey(asked []string) ([]*holding, error) {
 	}
 	removed := sync.OnceValue(v.removedSkills)
 	for name, record := range records {
-		if v.records.manifest.Skills[name] != nil || !names.Safe(name) {
+		if v.records.wanted.Skills[name] != nil || !names.Safe(name) {
 			continue
 		}
 		// The other tool's lockfile still lists what the user has removed with skillctl.

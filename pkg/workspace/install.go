@@ -8,17 +8,25 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/resolve"
 )
 
 // Installation is what Install is to do.
 type Installation struct {
-	// Bundles come from a hub.Client. One with no Source is copied in as hand-written.
+	// Bundles come from a hub.Client. One with no Source is copied in as hand-written. One with
+	// NeededBy is installed only along with one of those skills, and only warns if it cannot be.
 	Bundles []hub.Bundle
-	// Names are skills that need no download: builtins, or ones installed already.
+	// Names are skills that need no address: builtins, ones installed already, ones that a collection
+	// of the workspace leaves out and, in a project, the user's own.
 	Names []string
-	// As installs the one bundle under another name.
+	// Collections are addresses to follow, plugins, or baselines. Of each request, only
+	// Address, Version, Plugin and FullDepth count.
+	Collections []hub.Request
+	// As installs the one bundle or collection under another name.
 	As string
 	// Agents are those that the skills are for, besides any that have them already.
 	Agents []string
@@ -37,7 +45,13 @@ type Installation struct {
 // Install puts skills in the customized tier and enables them, as one operation.
 // A skill that is already installed from the same source stays at its locked version.
 func (w *Workspace) Install(ctx context.Context, wanted Installation) (Report, error) {
-	if wanted.As != "" && (len(wanted.Bundles) != 1 || len(wanted.Names) > 0) {
+	isNeed := func(bundle hub.Bundle) bool { return len(bundle.NeededBy) > 0 }
+	needs := slices.DeleteFunc(slices.Clone(wanted.Bundles), func(bundle hub.Bundle) bool { return !isNeed(bundle) })
+	wanted.Bundles = slices.DeleteFunc(slices.Clone(wanted.Bundles), isNeed)
+	if wanted.Link && len(wanted.Collections) > 0 {
+		return newReport(), fault.New(fault.Usage, "--link is for single skills, not for a collection").WithHint("Use --all in place of --follow.")
+	}
+	if wanted.As != "" && (len(wanted.Bundles)+len(wanted.Collections) != 1 || len(wanted.Names) > 0) {
 		return newReport(), fault.New(fault.Usage, "--as renames exactly one skill that comes from an address").WithHint("Choose one with --skill.")
 	}
 	if wanted.As != "" && (names.Folder(wanted.As) != wanted.As || !names.Safe(wanted.As)) {
@@ -47,7 +61,14 @@ func (w *Workspace) Install(ctx context.Context, wanted Installation) (Report, e
 		if wanted.Agents, err = v.checkAgents(wanted.Agents); err != nil {
 			return wish{}, err
 		}
-		return wish{intents: v.intendInstall(wanted, false)}, nil
+		installs := wish{needs: needs}
+		for _, request := range wanted.Collections {
+			v.follow(&installs, request, wanted)
+		}
+		members := installs.claimedNames()
+		singles := slices.DeleteFunc(v.intendInstall(wanted, false), func(in intent) bool { return members[in.name] != nil })
+		installs.intents = append(installs.intents, v.withRenames(singles, wanted)...)
+		return installs, nil
 	})
 }
 
@@ -91,8 +112,17 @@ func (v *view) intendInstall(wanted Installation, handWritten bool) []intent {
 
 func (v *view) installNamed(name string, wanted Installation) (intent, error) {
 	_, isBuiltin := v.builtins[name]
-	if !isBuiltin && v.records.of(name).Entry == nil {
-		return intent{}, v.unknown(name)
+	if v.records.of(name).Entry == nil {
+		if in, ok := v.rejoin(name, false); ok {
+			in.allowRisky = wanted.AllowRisky
+			return in, v.checkNameIsFree(name, in.entry.Source, hub.Bundle{Source: in.entry.Source}, false)
+		}
+		if !isBuiltin {
+			if in, ok, err := v.borrow(name, wanted); ok || err != nil {
+				return in, err
+			}
+			return intent{}, v.unknown(name)
+		}
 	}
 	in := v.installIntent(name, wanted)
 	in.reset = wanted.Force
@@ -108,6 +138,8 @@ func (v *view) installIntent(name string, wanted Installation) intent {
 	in := intent{action: ActionInstall, entry: &manifest.Entry{Agents: wanted.Agents}, lock: before.Lock, force: wanted.Force, allowRisky: wanted.AllowRisky}
 	if before.Entry != nil {
 		*in.entry = *before.Entry
+		in.entry.NeededBy = nil // it is the user's own choice from now on
+		in.lock = resolve.Pin(v.records.lockfile, name, before.Entry)
 		if wanted.Agents != nil {
 			in.entry.Agents = v.withAgents(name, before.Entry, wanted.Agents)
 		}
@@ -133,6 +165,14 @@ func (v *view) installBundle(name string, bundle hub.Bundle, wanted Installation
 	in.reset = wanted.Force
 	if before.Entry != nil && before.Lock != nil && before.Entry.Source == before.Lock.Source && isLocked(before.Lock, bundle) {
 		in.entry.Source = before.Entry.Source
+	}
+	if collection := in.entry.From; collection != "" {
+		if !wanted.Link && isSameChoice(before.Entry.Source, in.entry.Source, v.records.manifest.Collections[collection]) {
+			in.entry.Source = before.Entry.Source
+			return in, nil // it moves only with its collection
+		}
+		in.entry.From = ""
+		in.warnings = append(in.warnings, name+": your own entry beats the one in "+collection+"; removing yours brings that one back")
 	}
 	if wanted.Link {
 		if in.link, err = v.linkable(bundle, wanted.As); err != nil {
@@ -165,6 +205,54 @@ func (v *view) installBundle(name string, bundle hub.Bundle, wanted Installation
 	return in, nil
 }
 
+// isSameChoice reports whether a source asks for nothing but a member as its collection has it.
+func isSameChoice(member, source string, c *manifest.Collection) bool {
+	version := address.Stored(source).Version
+	return sameOrigin(member, source) && slices.Contains([]string{"", address.Stored(member).Version, address.Stored(c.Entry.Source).Version}, version)
+}
+
+// withRenames lets each new skill take the place, and the settings, of the one that its source has renamed to it.
+func (v *view) withRenames(intents []intent, how Installation) []intent {
+	if how.As != "" {
+		return intents
+	}
+	former := map[string]string{}
+	for name, lock := range v.records.lockfile.Skills {
+		hasOwnName := lock.Name == "" || lock.Renamed // not one that --as chose
+		if entry := v.records.wanted.Skills[name]; entry != nil && entry.From == "" && hasOwnName && hasOwnFolder(lock.Source) {
+			former[address.Stored(lock.Source).Origin()] = name
+		}
+	}
+	installed := map[string]bool{}
+	for _, in := range intents {
+		installed[in.name] = true
+	}
+	for i, in := range intents {
+		if in.err != nil || in.arrived == nil || in.entry.Source == "" || in.lock.Folder != "" || v.records.of(in.name).Entry != nil {
+			continue
+		}
+		old := former[address.Stored(in.entry.Source).Origin()]
+		if old == "" || installed[old] || !v.isOnlySkillAt(in) {
+			continue
+		}
+		settings := *v.records.wanted.Skills[old]
+		settings.Source = in.entry.Source
+		if how.Agents != nil {
+			settings.Agents = how.Agents
+		}
+		intents[i].entry = &settings
+		intents[i].message = "renamed from " + old
+		intents[i].group = "rename " + old
+		intents = append(intents, intent{name: old, message: "renamed to " + in.name, group: intents[i].group, force: how.Force, reset: how.Force})
+	}
+	return intents
+}
+
+// isOnlySkillAt is false for a local folder that holds several skills, which is the source of each that borrows files from it.
+func (v *view) isOnlySkillAt(in intent) bool {
+	return in.localFolder == "" || disk.MainFile(os.DirFS(in.localFolder)) != ""
+}
+
 // linkable is the real path of a bundle's folder, if a link can stand for the skill.
 func (v *view) linkable(bundle hub.Bundle, as string) (string, error) {
 	switch info, err := os.Stat(bundle.Source); {
@@ -186,7 +274,7 @@ func (v *view) linkable(bundle hub.Bundle, as string) (string, error) {
 func (v *view) checkNameIsFree(name, source string, bundle hub.Bundle, force bool) error {
 	before := v.records.of(name)
 	if before.Entry != nil && before.Entry.Source != "" {
-		if force || sameOrigin(before.Entry.Source, source) {
+		if force || sameOrigin(before.Entry.Source, source) || before.Entry.From != "" && source != "" {
 			return nil
 		}
 		return takenBy(name, before.Entry.Source, cmp.Or(bundle.Source, "a new skill"))

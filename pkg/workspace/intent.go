@@ -1,15 +1,15 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
-	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/resolve"
 )
 
 // errAlreadySo is an intent's way to say that there is nothing to plan.
@@ -24,9 +24,19 @@ type intent struct {
 	action   Action
 	message  string
 	warnings []string
+	// tag and previousTag name the next and the installed commit as versions. heldBack is a newer one that the source's pin keeps out.
+	tag, previousTag, heldBack string
+	// quiet is set where only the records change, which is not worth a line of the report.
+	quiet bool
+	// group is shared by the intents that succeed or fail together. wayOut says how to do without this one.
+	group, wayOut string
+
 	// entry is nil to remove the skill.
 	entry *manifest.Entry
 	lock  *lockfile.Entry
+	// defaults are a collection's settings for a member; nil keeps those that are locked.
+	defaults  *lockfile.Defaults
+	exclusion *exclusion
 
 	// arrived is a bundle that has just come from its source, and suspicion its hub's flag on it.
 	arrived   skill.Files
@@ -60,6 +70,8 @@ type intent struct {
 func (in *intent) arrive(name string, bundle hub.Bundle, previous *lockfile.Entry) {
 	in.arrived = bundle.Files
 	in.suspicion = bundle.Suspicion
+	in.tag = bundle.Tag
+	in.previousTag = bundle.PinnedTag
 	if filepath.IsAbs(bundle.Source) {
 		in.localFolder = bundle.Source
 	}
@@ -72,6 +84,36 @@ func (in *intent) arrive(name string, bundle hub.Bundle, previous *lockfile.Entr
 	}
 }
 
+// dropEdits lets the intent displace all of the user's edits, an accepted patch included.
+func (in *intent) dropEdits() {
+	in.force = true
+	in.reset = true
+	if in.lock != nil {
+		in.lock = in.lock.Clone()
+		in.lock.Patched = ""
+	}
+}
+
+func (in *intent) isAlreadySo() bool { return errors.Is(in.err, errAlreadySo) }
+
+// change is the intent's line of the report, as far as that is known without the disk.
+func (in *intent) change(before record) Change {
+	change := Change{Skill: in.name, Action: in.action, Message: in.message, Tag: in.tag}
+	if entry := cmp.Or(in.entry, before.Entry); entry != nil {
+		change.Collection = entry.From
+	}
+	if lock := in.lock; lock != nil {
+		change.Source = lock.Source
+		change.Resolved = lock.Resolved
+		change.Unpinned = lock.Unpinned
+		if old := before.Lock; old != nil && old.Resolved != lock.Resolved {
+			change.Previous = old.Resolved
+			change.PreviousTag = in.previousTag
+		}
+	}
+	return change
+}
+
 // keep is the intent to leave a skill as the records have it.
 func (v *view) keep(name string) (intent, error) {
 	r := v.records.of(name)
@@ -79,15 +121,15 @@ func (v *view) keep(name string) (intent, error) {
 		return intent{}, v.unknown(name)
 	}
 	entry := *r.Entry
-	return intent{action: ActionRepair, entry: &entry, lock: r.Lock}, nil
+	return intent{action: ActionRepair, entry: &entry, lock: resolve.Pin(v.records.lockfile, name, r.Entry)}, nil
 }
 
-// intendTracked asks intend about each name once, or about every skill in the manifest.
-func (v *view) intendTracked(names []string, intend func(name string) (intent, error)) []intent {
-	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(v.records.manifest.Skills))
-	}
-	names = union(nil, names)
+// intendTracked asks intend about each skill that the selectors stand for, or about all that are wanted.
+func (v *view) intendTracked(selectors []string, intend func(name string) (intent, error)) []intent {
+	return intendNamed(v.selectAll(selectors).skills, intend)
+}
+
+func intendNamed(names []string, intend func(name string) (intent, error)) []intent {
 	return intendEach(names, func(i int) (intent, error) { return intend(names[i]) })
 }
 

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // Tier is where a skill's files come from.
@@ -28,6 +30,10 @@ type Location struct {
 	Tier    Tier   `json:"tier"`
 	Scope   Scope  `json:"scope"`
 	Enabled bool   `json:"enabled"`
+	// OnDemand is set for a skill that is in no agent's folder, but is served over MCP. It is not Enabled.
+	OnDemand bool `json:"on_demand"`
+	// Collection is the one that it is a member of, or "".
+	Collection string `json:"collection"`
 	// Untracked is set for a skill that skillctl did not put there.
 	Untracked bool `json:"untracked"`
 	// Source is "" for a hand-written or builtin skill.
@@ -48,6 +54,13 @@ type Skill struct {
 	Missing bool `json:"missing"`
 	// Agents are those that can see it.
 	Agents []string `json:"agents"`
+	// NeededBy names the skills for whose sake it was installed.
+	NeededBy []string `json:"needed_by"`
+	// Version is its release: a git tag or a hub's version. It is "" where only a commit is known.
+	Version string `json:"version"`
+	// Digest is that of the locked files, and Accepted the keys of the audit findings that the lockfile lets through.
+	Digest   string   `json:"digest"`
+	Accepted []string `json:"accepted"`
 }
 
 // Locate finds the skills of the builtin and customized tiers, sorted by name. It
@@ -95,7 +108,7 @@ func (w *Workspace) List(ctx context.Context) (skills []Skill, warnings []string
 }
 
 func (v *view) locateAll() (found []Location) {
-	all := slices.Concat(slices.Collect(maps.Keys(v.records.manifest.Skills)), slices.Collect(maps.Keys(v.builtins)), v.customized.names())
+	all := slices.Concat(slices.Collect(maps.Keys(v.records.wanted.Skills)), slices.Collect(maps.Keys(v.builtins)), v.customized.names())
 	slices.Sort(all)
 	for _, name := range slices.Compact(all) {
 		if location, ok := v.locate(name); ok {
@@ -108,6 +121,10 @@ func (v *view) locateAll() (found []Location) {
 func (v *view) locate(name string) (l Location, ok bool) {
 	r := v.records.of(name)
 	l = Location{Name: name, Tier: TierCustomized, Scope: v.ws.Scope(), Enabled: r.Entry != nil && !r.Entry.Disabled, Dir: v.customized.at(name)}
+	if r.Entry != nil {
+		l.OnDemand = r.Entry.OnDemand
+		l.Collection = r.Entry.From
+	}
 	if r.Entry != nil && r.Entry.Source != "" {
 		l.Source = r.Entry.Source
 		if r.Lock != nil {
@@ -150,7 +167,7 @@ func (v *view) strangers() (found []Skill) {
 	index := map[string]int{}
 	for _, f := range v.placements() {
 		for _, name := range f.names() {
-			if v.records.manifest.Skills[name] != nil || !names.Safe(name) || v.placedByUs(f, name) || !v.holdsSkill(f, name) {
+			if v.records.wanted.Skills[name] != nil || !names.Safe(name) || v.placedByUs(f, name) || !v.holdsSkill(f, name) {
 				continue
 			}
 			if _, seen := index[name]; !seen {
@@ -181,7 +198,14 @@ func (f *folder) readers() (ids []string) {
 }
 
 func (v *view) describe(s *Skill) (err error) {
-	if entry := v.records.manifest.Skills[s.Name]; entry != nil {
+	s.NeededBy = append([]string{}, v.records.neededBy(s.Name)...)
+	s.Accepted = []string{}
+	if lock := v.records.lockfile.Skills[s.Name]; lock != nil && !s.Untracked {
+		s.Digest = lock.Digest
+		s.Version = v.records.versionOf(lock)
+		s.Accepted = append(s.Accepted, lock.Accepted...)
+	}
+	if entry := v.records.wanted.Skills[s.Name]; entry != nil {
 		if s.Enabled {
 			s.Agents = append(s.Agents, v.seenBy(s.Name, entry, v.records.manifest.Settings)...)
 		}
@@ -196,6 +220,14 @@ func (v *view) describe(s *Skill) (err error) {
 		return cmp.Or(parsed, &skill.Skill{}).Description, err
 	})
 	return cmp.Or(err, problem)
+}
+
+// versionOf is a locked skill's release, as people would name it, or "".
+func (r *records) versionOf(lock *lockfile.Entry) string {
+	if c := r.lockfile.Collections[lock.Collection]; c != nil && c.Resolved == lock.Resolved && lock.Tag == "" {
+		return c.Tag
+	}
+	return cmp.Or(lock.Tag, address.Stored(lock.Source).Release(lock.Resolved))
 }
 
 // Load parses the skill's SKILL.md, as skill.Load does.

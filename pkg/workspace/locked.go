@@ -23,6 +23,10 @@ func lockFor(name, source string, bundle hub.Bundle, previous *lockfile.Entry) *
 	lock := &lockfile.Entry{Source: source, Resolved: bundle.Resolved, Digest: tree.Digest(), Executable: tree.Executables()}
 	lock.Folder = bundle.Folder
 	lock.Upstream = bundle.Upstream
+	lock.Needs = bundle.Needs
+	if address.Stored(source).IsTagRange() {
+		lock.Tag = bundle.Tag // the first release, which would let it go stale, refuses such a file
+	}
 	lock.SetAudit(audit.Revision)
 	if bundle.Name != name {
 		lock.Name = bundle.Name
@@ -30,6 +34,7 @@ func lockFor(name, source string, bundle hub.Bundle, previous *lockfile.Entry) *
 	if previous == nil || !sameOrigin(previous.Source, source) {
 		return lock
 	}
+	lock.Renamed = lock.Name != "" && (previous.Renamed || cmp.Or(previous.Name, name) != lock.Name)
 	// A finding's key holds a hash of the offending text. A hub's flag is about one version only.
 	lock.Accepted = without(previous.Accepted, []string{suspicionKey})
 	if previous.Digest != lock.Digest {
@@ -51,13 +56,17 @@ func originOf(name string, lock *lockfile.Entry) pristine.Origin {
 
 // lockedFiles are the pristine files of a lock entry: stored ones if possible, else downloaded and checked.
 func (v *view) lockedFiles(name string, lock *lockfile.Entry) (skill.Files, error) {
-	if v.ws.store.Check(lock.Digest, originOf(name, lock)) == pristine.Confirmed || v.restsOnOwnRecord(name, lock) {
+	if v.isConfirmed(name, lock) || v.restsOnOwnRecord(name, lock) {
 		if files := v.ws.store.Get(lock.Digest); files != nil {
 			return withExecutables(files, lock.Executable), nil
 		}
 	}
 	files, err := v.downloadLocked(name, lock)
 	return withExecutables(files, lock.Executable), err
+}
+
+func (v *view) isConfirmed(name string, lock *lockfile.Entry) bool {
+	return v.ws.store.Check(lock.Digest, originOf(name, lock)) == pristine.Confirmed
 }
 
 // restsOnOwnRecord is true for locked files that this workspace has had as that skill, with no

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 
-	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/filelock"
 )
@@ -14,7 +13,7 @@ import (
 // When use asks for downloads, they are made with the lock released, and use
 // runs again on a new view.
 func (w *Workspace) withView(ctx context.Context, exclusive bool, use func(*view) error) error {
-	fetched := &downloads{client: hub.New(w.options.Hub)}
+	fetched := newDownloads(w.options.Hub)
 	defer fetched.client.Close()
 	for {
 		err := w.guarded(ctx, exclusive, func() error {

@@ -53,6 +53,8 @@ type operation struct {
 	Manifest edit[[]byte] `json:"manifest"`
 	// Creates is set if the operation makes a missing manifest or lockfile.
 	Creates bool `json:"creates,omitempty"`
+	// RaisesVersion is set if the manifest says version 1, and holds what needs version 2.
+	RaisesVersion bool `json:"raises_version,omitempty"`
 	// HadLockfile is whether there was one before.
 	HadLockfile bool `json:"had_lockfile"`
 
@@ -80,6 +82,11 @@ type step struct {
 	Adopts    bool       `json:"adopts,omitempty"`
 	After     record     `json:"after"`
 	Exchanges []exchange `json:"exchanges,omitempty"`
+	// Collection is set on the step of a collection itself, which has no files.
+	Collection *collectionEdit `json:"collection,omitempty"`
+	Exclusion  *exclusion      `json:"exclusion,omitempty"`
+	// Quiet is set where only the records change, which is not worth a line of the report.
+	Quiet bool `json:"quiet,omitempty"`
 	// Group is shared by the steps that succeed or fail together.
 	Group string `json:"group,omitempty"`
 	// Routine is set for a change to a file that replaces nothing which a person wrote.
@@ -131,22 +138,31 @@ func (e exchange) staged() swap.Exchange {
 // the file's path, which no skill's name can be, or not at all.
 func (s *step) isFile() bool { return s.Change.Skill == "" || filepath.IsAbs(s.Change.Skill) }
 
+func (s *step) isSkill() bool {
+	return !s.isFile() && !strings.HasPrefix(s.Change.Skill, manifest.CollectionPrefix)
+}
+
 // matters is false for a step that at most takes note of what is already there.
-func (s *step) matters() bool { return len(s.Exchanges) > 0 || !s.Before.sameWish(s.After) }
+func (s *step) matters() bool {
+	if c := s.Collection; c != nil {
+		return !c.Before.equal(c.After)
+	}
+	return len(s.Exchanges) > 0 || s.Exclusion != nil || !s.Before.sameWish(s.After)
+}
 
 // idle is true for a step with nothing to do, nor to take note of.
 func (s *step) idle() bool {
 	takesNote := !maps.Equal(s.Before.Written, s.After.Written) || !s.Before.Notes.equal(s.After.Notes) || s.base != nil || s.patch != nil
-	return !s.matters() && !takesNote
+	return !s.matters() && !takesNote && s.Collection == nil
 }
 
 func (op *operation) matters() bool {
-	return op.Creates || op.Settings != nil || op.Undoes != 0 || slices.ContainsFunc(op.Steps, (*step).matters)
+	return op.Creates || op.RaisesVersion || op.Settings != nil || op.Undoes != 0 || slices.ContainsFunc(op.Steps, (*step).matters)
 }
 
 // touchesRecords is false for an operation on other files alone, which needs no readable manifest.
 func (op *operation) touchesRecords() bool {
-	return op.Creates || op.Settings != nil || op.Verbatim || slices.ContainsFunc(op.Steps, func(s *step) bool { return !s.isFile() })
+	return op.Creates || op.RaisesVersion || op.Settings != nil || op.Verbatim || slices.ContainsFunc(op.Steps, func(s *step) bool { return !s.isFile() })
 }
 
 // withPaths is a copy of the operation in which every path has been through convert.
@@ -214,7 +230,8 @@ func (v *view) newOperation(command string, wanted wish, steps []*step) (*operat
 		op.reverses(wanted.undoes)
 		return op, nil
 	}
-	tracksSkill := slices.ContainsFunc(steps, func(s *step) bool { return s.err == nil && s.After.Entry != nil })
+	op.RaisesVersion = wanted.raisesVersion && r.manifest.Understated() != ""
+	tracksSkill := slices.ContainsFunc(steps, func(s *step) bool { return s.err == nil && (s.After.Entry != nil || s.Collection != nil) })
 	if wanted.frozen || !wanted.create && !tracksSkill {
 		return op, nil
 	}

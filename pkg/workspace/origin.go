@@ -33,3 +33,21 @@ func (v *view) moved(lock *lockfile.Entry, bundle hub.Bundle) bool {
 	locked := address.Stored(lock.Source)
 	return locked.Path != "" && !locked.PathOrName && locked.Path != address.Stored(bundle.Source).Path
 }
+
+// sameRepository reports whether two skills come from one repository, folder of skills, archive or site.
+func sameRepository(a, b string) bool {
+	first, second := address.Stored(a), address.Stored(b)
+	switch {
+	case a == "" || b == "":
+		return false
+	case first.Kind == address.Git:
+		return first.InSameRepository(second)
+	}
+	return first.Origin() == second.Origin()
+}
+
+// hasOwnFolder is false for a source that several skills can share, as an archive or a site.
+func hasOwnFolder(source string) bool {
+	a := address.Stored(source)
+	return a.Kind == address.Git || a.Kind == address.Local && !address.IsArchive(a.Location)
+}

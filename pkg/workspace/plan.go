@@ -1,13 +1,16 @@
 package workspace
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/resolve"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
 
@@ -26,6 +29,8 @@ type planner struct {
 	content content
 	// incoming are the files that a source supplies for this step, if any.
 	incoming skill.Files
+	// agents are those that are to see the skill.
+	agents []string
 	// copies remembers each copy as it was judged, so that the applier can tell a later change.
 	copies map[*folder]content
 	step   *step
@@ -71,29 +76,50 @@ func newPlanner(found *installed, in intent) *planner {
 
 // finish completes the step's records, and its line of the report.
 func (p *planner) finish() {
-	s, lock := p.step, p.intent.lock
-	s.After.Entry = p.intent.entry
-	s.After.Lock = lock
-	if p.frozen {
-		s.After.Lock = s.Before.Lock
-	}
-	if p.intent.entry == nil {
+	s, in := p.step, &p.intent
+	if in.entry == nil {
 		s.After = record{}
-	}
-	s.warnings = p.intent.warnings
-	s.Change.Action = p.intent.action
-	s.Change.Message = p.intent.message
-	if lock != nil {
-		s.Change.Source = lock.Source
-		s.Change.Resolved = lock.Resolved
-		s.Change.Unpinned = lock.Unpinned
-		if old := s.Before.Lock; old != nil && old.Resolved != lock.Resolved {
-			s.Change.Previous = old.Resolved
+	} else {
+		in.lock = p.lockWithMembership()
+		s.After.Entry = in.entry
+		s.After.Lock = in.lock
+		if p.frozen {
+			s.After.Lock = s.Before.Lock
 		}
 	}
+	files := s.Change.Files
+	s.Change = in.change(s.Before)
+	s.Change.Files = files
+	s.Change.Agents = p.agents
+	s.Group = in.group
+	s.Exclusion = in.exclusion
+	s.Quiet = in.quiet && len(s.Exchanges) == 0
+	s.warnings = in.warnings
 	for _, e := range s.Exchanges {
 		s.Change.Paths = append(s.Change.Paths, e.Path)
 	}
+}
+
+// lockWithMembership is the intent's lock entry, which says what collection the skill belongs to, if any.
+func (p *planner) lockWithMembership() *lockfile.Entry {
+	in := p.intent
+	lock, defaults := in.lock, lockfile.Defaults{}
+	if in.entry.From != "" {
+		pin := resolve.Pin(p.view.records.lockfile, p.name, in.entry)
+		lock = cmp.Or(lock, pin) // a builtin with an override has no entry of its own
+		if in.defaults != nil {
+			defaults = *in.defaults
+		} else if pin != nil {
+			defaults = pin.Defaults
+		}
+	}
+	if lock == nil || lock.Collection == in.entry.From && lock.Defaults.Equal(defaults) {
+		return lock
+	}
+	lock = lock.Clone()
+	lock.Collection = in.entry.From
+	lock.Defaults = defaults
+	return lock
 }
 
 func (p *planner) enabled() bool { return p.intent.entry != nil && !p.intent.entry.Disabled }

@@ -36,6 +36,8 @@ func (p *planner) planMerge(baseDigest string) error {
 		if err != nil {
 			return err
 		}
+		// A mode may have changed since the draft was made.
+		merged = p.found.withChangedModes(merged)
 	}
 	next := contentOf(merged)
 	if p.found.condition == patched && p.intent.arrived != nil && next.digest != p.intent.lock.Digest {

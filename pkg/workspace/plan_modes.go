@@ -43,14 +43,22 @@ func (p *planner) replaceKeepingModes(files skill.Files) error {
 	next := contentOf(files)
 	has, comes := p.found.tier.tree.Executables(), next.tree.Executables()
 	if disk.HasModes && p.found.inTier() && !p.intent.reset && !slices.Equal(has, comes) {
-		added, removed := p.found.changedModes()
-		next = contentOf(withExecutables(files, without(union(comes, added), removed)))
+		next = contentOf(p.found.withChangedModes(files))
 	}
 	p.noteModes(next)
 	if next.digest == p.found.tier.digest && slices.Equal(has, next.tree.Executables()) {
 		return nil
 	}
 	return p.replaceTier(next)
+}
+
+// withChangedModes is files, with the executable bits that the user has changed in the customized tier.
+func (s *installed) withChangedModes(files skill.Files) skill.Files {
+	if !disk.HasModes {
+		return files
+	}
+	added, removed := s.changedModes()
+	return withExecutables(files, without(union(disk.TreeOf(files).Executables(), added), removed))
 }
 
 // changedModes lists the files of the customized tier that the user made executable, and the reverse.

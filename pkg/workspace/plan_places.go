@@ -60,7 +60,7 @@ func (p *planner) nextAudience() (ids []string, detected bool) {
 	for _, id := range ids {
 		switch {
 		case v.folderOf[id] != nil:
-			p.step.Change.Agents = append(p.step.Change.Agents, id)
+			p.agents = append(p.agents, id)
 		case agents.Check(id) == nil: // the manifest's warnings name an unknown one
 			p.warn(id + " will not see it, having no skills folder in a " + string(p.ws.Scope()) + " workspace")
 		}

@@ -169,6 +169,13 @@ func (p *planner) wantedFiles() (skill.Files, error) {
 	if err != nil {
 		return nil, err
 	}
+	if lock.Upstream != "" && !p.view.isConfirmed(p.name, lock) && !p.view.restsOnOwnRecord(p.name, lock) {
+		// While a hub withholds a skill, only the lockfile says where its files are, and the download warns of that.
+		bundle, _ := p.view.download(p.name, lock, false) // it has just been made
+		for _, warning := range bundle.Warnings {
+			p.warn(warning)
+		}
+	}
 	p.receive(files, !p.view.restsOnOwnRecord(p.name, lock))
 	return files, nil
 }

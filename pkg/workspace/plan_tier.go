@@ -9,6 +9,9 @@ import (
 // planTier plans the customized tier, and settles what the skill's content is.
 func (p *planner) planTier() error {
 	in := p.intent
+	if old := p.found.record.Lock; in.entry != nil && in.entry.Source == "" && old != nil && !old.IsBuiltin() {
+		p.remember(p.view.customized, "") // it becomes hand-written, so its files are all the user's own
+	}
 	switch {
 	case in.entry == nil:
 		return p.planRemoval()
@@ -19,6 +22,9 @@ func (p *planner) planTier() error {
 	case in.restore != nil && in.restore.tier != "":
 		return p.planTierFromHistory()
 	case p.onlySwitchesOff():
+		if in.entry.Source == "" && p.found.inTier() {
+			p.intent.lock = nil
+		}
 		return p.planBuiltin()
 	case in.entry.Source != "":
 		return p.planSourced()
@@ -37,7 +43,7 @@ func (p *planner) planTier() error {
 // onlySwitchesOff is true where no files are needed, and so no network.
 func (p *planner) onlySwitchesOff() bool {
 	in := p.intent
-	return in.entry.Disabled && in.arrived == nil && !in.exact && !in.reset
+	return in.entry.Disabled && !in.entry.OnDemand && in.arrived == nil && !in.exact && !in.reset
 }
 
 func (p *planner) missingError() error {

@@ -33,7 +33,7 @@ func (w *Workspace) Profiles() ([]Profile, error) {
 
 func (r *records) enabledNames() []string {
 	enabled := []string{}
-	for name, entry := range r.manifest.Skills {
+	for name, entry := range r.wanted.Skills {
 		if !entry.Disabled {
 			enabled = append(enabled, name)
 		}
@@ -44,12 +44,26 @@ func (r *records) enabledNames() []string {
 
 // SaveProfile records the enabled skills under a name, replacing any profile of that name.
 func (w *Workspace) SaveProfile(ctx context.Context, name string) (Report, error) {
+	return w.SaveProfileOf(ctx, name, nil)
+}
+
+// SaveProfileOf is SaveProfile for the skills that selectors stand for, or with none for the enabled ones.
+func (w *Workspace) SaveProfileOf(ctx context.Context, name string, selectors []string) (Report, error) {
 	if names.Folder(name) != name || name == "" {
 		return newReport(), fault.New(fault.Usage, "%q cannot be a profile's name", name).WithHint("Use lower-case letters, digits and hyphens.")
 	}
 	return w.change(ctx, "profile save "+name, func(v *view) (wish, error) {
 		settings := v.records.manifest.Clone()
 		settings.Profiles[name] = v.records.enabledNames()
+		if len(selectors) > 0 {
+			skills := v.selectAll(selectors).skills
+			for _, skill := range skills {
+				if len(v.match(skill).skills) == 0 {
+					return wish{}, v.unknown(skill)
+				}
+			}
+			settings.Profiles[name] = append([]string{}, slices.Sorted(slices.Values(skills))...)
+		}
 		return wish{settings: &settings, create: true}, nil
 	})
 }
@@ -64,10 +78,17 @@ func (w *Workspace) RemoveProfile(ctx context.Context, name string) (Report, err
 	})
 }
 
-// UseProfile enables exactly the skills of a profile, as one operation.
+// UseProfile enables exactly the skills of a profile, as one operation. A project can use a
+// profile of the user's own, and takes from the user's workspace the skills that it lacks.
 func (w *Workspace) UseProfile(ctx context.Context, name string) (Report, error) {
 	return w.change(ctx, "profile use "+name, func(v *view) (wish, error) {
 		skills, err := v.profile(name)
+		if user, _ := v.lender(); err != nil && user != nil && user.records.manifest.Profiles[name] != nil { // one that cannot be read has none
+			skills, err = user.profile(name)
+		}
+		if err != nil {
+			return wish{}, err
+		}
 		wanted := map[string]bool{}
 		for _, skill := range skills {
 			wanted[skill] = true
@@ -77,12 +98,15 @@ func (w *Workspace) UseProfile(ctx context.Context, name string) (Report, error)
 		if len(involved) == 0 {
 			return wish{}, err
 		}
-		return wish{intents: v.intendTracked(involved, func(skill string) (intent, error) {
+		return wish{intents: intendNamed(slices.Compact(involved), func(skill string) (intent, error) {
 			if !wanted[skill] {
 				return v.disable(skill, Selection{})
 			}
 			in, err := v.enable(skill, Selection{})
 			if fault.Is(err, fault.NotFound) {
+				if borrowed, ok, err := v.borrow(skill, Installation{}); ok {
+					return borrowed, err
+				}
 				err = fault.From(err).WithHint("Install it again, or drop it from the profile with `skillctl profile save %s`.", name)
 			}
 			return in, err

@@ -10,6 +10,7 @@ import (
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/resolve"
 )
 
 // record is all that is written down about one skill.
@@ -53,14 +54,16 @@ type recordFile struct {
 type records struct {
 	manifest *manifest.Manifest
 	lockfile *lockfile.Lockfile
-	written  map[string]map[string]string
-	notes    map[string]notes
+	// wanted follows from those two.
+	wanted  resolve.Wanted
+	written map[string]map[string]string
+	notes   map[string]notes
 
 	manifestSource, lockSource, writtenSource, notesSource recordFile
 }
 
 func (r *records) of(name string) record {
-	return record{Entry: r.manifest.Skills[name], Lock: r.lockfile.Skills[name], Written: r.written[name], Notes: r.notes[name]}
+	return record{Entry: r.wanted.Skills[name], Lock: r.lockfile.Skills[name], Written: r.written[name], Notes: r.notes[name]}
 }
 
 // readRecords parses only what differs from known, which may be nil.
@@ -99,7 +102,11 @@ func (w *Workspace) readRecords(known *records) (*records, error) {
 		r.notes = decodeState[notes](data)
 		return nil
 	})
-	return r, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	r.wanted = resolve.Skills(r.manifest, r.lockfile)
+	return r, nil
 }
 
 // decodeState reads a damaged file as an empty one. More folders then count as edited, and nothing is lost.

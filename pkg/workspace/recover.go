@@ -1,7 +1,7 @@
 package workspace
 
 import (
-	"maps"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -95,35 +95,54 @@ func (a *applier) whatChanged(now *records) string {
 }
 
 // explains reports whether the records are as they were before the operation, but for its own changes.
+// The two files are written one after the other, so each may be at either end.
 func (op *operation) explains(now *records) bool {
-	before, err := manifest.Parse("", op.Manifest.Before)
-	if err != nil {
+	if now.manifestSource.data == nil && op.Manifest.Before != nil && !op.Verbatim {
 		return false
 	}
-	wasDeleted := now.manifestSource.data == nil && op.Manifest.Before != nil && !op.Verbatim
-	settingsFit := now.manifest.Equal(before.Settings) || op.Settings != nil && now.manifest.Equal(op.Settings.After)
-	if wasDeleted || !settingsFit {
-		return false
-	}
-	othersThen, othersNow := maps.Clone(before.Skills), maps.Clone(now.manifest.Skills)
 	for _, s := range op.Steps {
-		name := s.Change.Skill
-		r := now.of(name)
-		// The two files are written one after the other, so each may be at either end.
-		if !r.Entry.Equal(s.Before.Entry) && !r.Entry.Equal(s.After.Entry) || !r.Lock.Equal(s.Before.Lock) && !r.Lock.Equal(s.After.Lock) {
+		lock := now.lockfile.Skills[s.Change.Skill]
+		if !lock.Equal(s.Before.Lock) && !lock.Equal(s.After.Lock) {
 			return false
 		}
-		delete(othersThen, name)
-		delete(othersNow, name)
 	}
-	return maps.EqualFunc(othersThen, othersNow, (*manifest.Entry).Equal)
+	before, after := op.manifests()
+	return now.manifest.SaysTheSame(before) || now.manifest.SaysTheSame(after)
+}
+
+// manifests are those that the operation found and would leave; nil for one that cannot be had.
+func (op *operation) manifests() (before, after *manifest.Manifest) {
+	before, err := manifest.Parse("", op.Manifest.Before)
+	if err != nil {
+		return nil, nil
+	}
+	data := op.Manifest.After
+	if !op.Verbatim {
+		if data, err = op.editManifest(before, op.Manifest.Before); err != nil {
+			return before, nil
+		}
+	}
+	after, _ = manifest.Parse("", data)
+	return before, after
+}
+
+// isCommitting reports whether the operation has begun to write its records, which it does after all its exchanges.
+func (op *operation) isCommitting(now *records) bool {
+	if now == nil {
+		return false
+	}
+	before, _ := op.manifests()
+	return !now.manifest.SaysTheSame(before) || slices.ContainsFunc(op.Steps, func(s *step) bool {
+		return !now.lockfile.Skills[s.Change.Skill].Equal(s.Before.Lock)
+	})
 }
 
 // finish goes on from wherever the operation was cut short, under the same checks as a fresh one.
 func (a *applier) finish(now *records) (finished bool, err error) {
-	all := a.op.Steps
-	// Once a step's record is written, its exchanges have all been made.
-	open := slices.DeleteFunc(slices.Clone(all), func(s *step) bool { return !s.isUnrecorded(now) })
+	all, open := a.op.Steps, a.op.Steps
+	if a.op.isCommitting(now) {
+		open = nil
+	}
 	for _, s := range open {
 		s.err = a.checkStaged(s)
 	}
@@ -146,7 +165,22 @@ func (a *applier) finish(now *records) (finished bool, err error) {
 	if err := a.advance(phaseApplied); err != nil {
 		return false, err
 	}
-	return true, a.archive()
+	if err := a.archive(); err != nil {
+		return false, err
+	}
+	a.nameUncheckedWork()
+	return true, nil
+}
+
+// nameUncheckedWork is for a journal of the first release, which does not say what its plan found.
+func (a *applier) nameUncheckedWork() {
+	for _, s := range a.op.Steps {
+		for _, e := range s.Exchanges {
+			if e.Expects == nil && e.Displaces && a.ws.isWork(s, e, a.ws.inHistory(a.op, e, swap.AreaOld)) {
+				a.warn(fmt.Sprintf("%s: your changes in %s went to the history; `skillctl history restore %d` brings them back", s.Change.Skill, e.Path, a.op.ID))
+			}
+		}
+	}
 }
 
 // isUnrecorded reports whether the manifest and the lockfile still say of the skill what they did before the step.

@@ -233,3 +233,73 @@ func TestAProjectsLockExcludesAnotherHome(t *testing.T) {
 	_, err = other.Disable(t.Context(), Selection{All: true})
 	w.must(err)
 }
+
+func TestRecoveryRecordsNoUpdateThatGitHasReverted(t *testing.T) {
+	t.Parallel()
+	w := projectWith(t, "alpha")
+	w.publish("alpha", 2)
+	committed := w.tree()
+	w.eachKillWhenReady(func(ws *Workspace) { _, _ = ws.Update(t.Context(), UpdateOptions{}) }, func(at int) {
+		for path, content := range committed { // as `git reset --hard` would
+			if mode, text, _ := strings.Cut(content, " "); mode[0] == '-' {
+				w.write(w.path(path), text)
+			}
+		}
+		w.recoveryNotes()
+		if problems, err := w.open().Verify(t.Context()); err != nil || len(problems) > 0 {
+			t.Fatalf("at operation %d: %+v, %v", at, problems, err)
+		}
+	})
+}
+
+func TestAnotherHomeIsToldOfWhatAKillLeftHalfway(t *testing.T) {
+	t.Parallel()
+	w := projectWith(t, "alpha")
+	notes := w.path("project/.skillctl/customized_skills/alpha/notes.txt")
+	w.write(notes, userText)
+	w.eachKillWhenReady(func(ws *Workspace) { _, _ = removeBoth(w, ws) }, func(at int) {
+		wasDisplaced := !exists(notes)
+		options := w.options
+		options.Home = t.TempDir()
+		other, err := Open(options)
+		w.must(err)
+		report, _ := other.Sync(t.Context(), SyncOptions{}) // it may refuse
+		if wasDisplaced && !strings.Contains(strings.Join(report.Warnings, "\n"), "holds alpha from an interrupted command") {
+			t.Fatalf("at operation %d it said only %q", at, report.Warnings)
+		}
+		said := w.recoveryNotes()
+		if !w.holds(userText) || strings.Contains(said, "Finished") && exists(filepath.Dir(notes)) {
+			t.Fatalf("at operation %d the edit is gone, or this is false: %s", at, said)
+		}
+	})
+}
+
+func TestAnUnhashedFolderThatCannotMoveBlocksNothing(t *testing.T) {
+	t.Parallel()
+	w := projectWith(t, "alpha")
+	w.publish("alpha", 2)
+	installed := w.path("project/.skillctl/customized_skills/alpha/node_modules/x.js")
+	w.write(installed, userText)
+	reset, failed := w.checkpoint(), 0
+	for at, reached := 1, true; reached; at++ {
+		reset()
+		reached = false
+		report, _ := w.gated(func(n int) error {
+			if n != at {
+				return nil
+			}
+			reached = true
+			return syscall.EACCES
+		}).Update(t.Context(), UpdateOptions{})
+		if !strings.Contains(strings.Join(report.Warnings, "\n"), "node_modules is no part of the skill") {
+			continue
+		}
+		failed++
+		if w.open().Interrupted() || !w.holds(userText) {
+			t.Fatalf("at operation %d the journal stays, or the folder is gone", at)
+		}
+	}
+	if failed != 1 {
+		t.Errorf("the move was made to fail %d times", failed)
+	}
+}

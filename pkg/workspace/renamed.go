@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/internal/files/layout"
@@ -27,10 +28,7 @@ type projectCard struct {
 
 // card is that of the project as it is now.
 func (w *Workspace) card() projectCard {
-	card := projectCard{Root: w.paths.Root}
-	if info, err := os.Stat(w.paths.Root); err == nil {
-		card.Folder = folderNumber(info)
-	}
+	card := projectCard{Root: w.paths.Root, Folder: numberAt(w.paths.Root)}
 	records := sha256.New()
 	for _, path := range []string{w.paths.Manifest(), w.paths.Lockfile()} {
 		data, _, _ := w.tree.ReadFile(path) // one that cannot be read counts as empty
@@ -54,7 +52,11 @@ func (w *Workspace) recordProject() {
 
 // followRename gives a project with no state of its own that of the one it used to be.
 func (w *Workspace) followRename() {
-	if !w.paths.IsProject || exists(w.paths.State) || !w.hasManifest() {
+	if !w.paths.IsProject || exists(layout.ProjectCard(w.paths.State)) || !w.hasManifest() {
+		return
+	}
+	if exists(w.paths.State) {
+		w.recordProject() // the first release wrote no card
 		return
 	}
 	stranded := w.strandedProjects()
@@ -75,7 +77,7 @@ func (w *Workspace) followRename() {
 	}
 }
 
-// sharesSkillWith reports whether the manifest lists a skill that another project's state knows.
+// sharesSkillWith reports whether the manifest lists a skill that another project's state knows, or neither has any.
 func (w *Workspace) sharesSkillWith(card projectCard) bool {
 	other := *w
 	other.paths.State = card.state
@@ -84,25 +86,35 @@ func (w *Workspace) sharesSkillWith(card projectCard) bool {
 		return false
 	}
 	for name := range r.written {
-		if r.manifest.Skills[name] != nil {
+		if r.wanted.Skills[name] != nil {
 			return true
 		}
 	}
-	return false
+	return len(r.written)+len(r.wanted.Skills) == 0
 }
 
-// strandedProjects are those that have state in this home, and whose folders are gone.
-func (w *Workspace) strandedProjects() (stranded []projectCard) {
+// otherProjects are the cards of all others with state in this home. One that the first release left has no Root.
+func (w *Workspace) otherProjects() (cards []projectCard) {
 	projects := filepath.Dir(w.paths.State)
 	entries, _ := os.ReadDir(projects) // no folder, no projects
 	for _, entry := range entries {
 		card := projectCard{state: filepath.Join(projects, entry.Name())}
 		data, _ := os.ReadFile(layout.ProjectCard(card.state))
-		if json.Unmarshal(data, &card) == nil && !exists(card.Root) {
-			stranded = append(stranded, card)
+		_ = json.Unmarshal(data, &card) // a damaged card is as good as none
+		if card.state != w.paths.State {
+			cards = append(cards, card)
 		}
 	}
-	return stranded
+	return cards
+}
+
+// strandedProjects are those whose folders are no longer at their paths.
+func (w *Workspace) strandedProjects() []projectCard {
+	here := numberAt(w.paths.Root)
+	return slices.DeleteFunc(w.otherProjects(), func(card projectCard) bool {
+		movedHere := card.Folder == here && numberAt(card.Root) != here
+		return card.Root == "" || exists(card.Root) && !movedHere
+	})
 }
 
 // mentionStrandedHistories is for a project with no history: it may be one that could not be recognised.
@@ -110,15 +122,37 @@ func (w *Workspace) mentionStrandedHistories() {
 	if !w.paths.IsProject || len(w.historyIDs()) > 0 {
 		return
 	}
+	manifest, _, _ := w.tree.ReadFile(w.paths.Manifest())
 	var lines []string
-	for _, card := range w.strandedProjects() {
+	for _, card := range w.otherProjects() {
 		other := *w
 		other.paths.State = card.state
-		if len(other.historyIDs()) > 0 {
+		switch {
+		case len(other.historyIDs()) == 0:
+		case card.Root != "" && !exists(card.Root):
 			lines = append(lines, "The history of "+card.Root+", which is gone, is in "+other.paths.History())
+		case card.Root == "" && other.lastLeft(manifest):
+			lines = append(lines, "The history of a project with this same manifest is in "+other.paths.History())
 		}
 	}
 	for _, line := range abridged(lines, 5) {
 		w.options.Note(line)
 	}
+}
+
+// lastLeft reports whether the newest operation left this manifest.
+func (w *Workspace) lastLeft(manifest []byte) (same bool) {
+	_ = w.eachOperation(func(op *operation, _ bool) bool { // one that cannot be read left nothing
+		same = manifest != nil && bytes.Equal(op.Manifest.After, manifest)
+		return false
+	})
+	return same
+}
+
+func numberAt(dir string) uint64 {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return 0
+	}
+	return folderNumber(info)
 }

@@ -2,8 +2,11 @@ package workspace
 
 import (
 	"cmp"
+	"errors"
+	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
 // Action is what happened to a skill.
@@ -28,6 +31,11 @@ type Change struct {
 	Resolved string `json:"resolved,omitempty"`
 	// Previous is the commit or version that Resolved replaced.
 	Previous string `json:"previous,omitempty"`
+	// Tag and PreviousTag are the git tags that name those two as versions.
+	Tag         string `json:"tag,omitempty"`
+	PreviousTag string `json:"previous_tag,omitempty"`
+	// Collection is the one that the skill belongs to. Where a whole collection fails, Skill is collection:NAME.
+	Collection string `json:"collection,omitempty"`
 	// Files counts the files installed or, in an update, those that changed.
 	Files int `json:"files,omitempty"`
 	// Agents are those that can see the skill now.
@@ -48,15 +56,20 @@ type Report struct {
 	// Unchanged names the skills that were already as wanted.
 	Unchanged []string `json:"unchanged,omitempty"`
 	Warnings  []string `json:"warnings"`
+	// HeldBack comes from Outdated and Update. It is no change, and no failure.
+	HeldBack []HeldBack `json:"held_back,omitempty"`
 	// Wrote is set if anything changed, or would have in a dry run.
 	Wrote bool `json:"-"`
 }
 
 func newReport() Report { return Report{Changes: []Change{}, Warnings: []string{}} }
 
-func skipped(name string, err error) Change {
-	failure := fault.From(err)
-	return Change{Skill: name, Action: ActionSkip, Message: failure.Message, Code: string(failure.Code), Hint: failure.Hint}
+// skipped is the report's line for a step that failed.
+func (s *step) skipped() Change {
+	failure := fault.From(s.err)
+	change := Change{Skill: s.Change.Skill, Action: ActionSkip, Collection: s.Change.Collection, Message: failure.Message, Code: string(failure.Code), Hint: failure.Hint}
+	change.Unpinned = s.Before.Lock != nil && s.Before.Lock.Unpinned
+	return change
 }
 
 // record adds the outcome of an operation's steps, and returns the first failure.
@@ -74,14 +87,15 @@ func (r *Report) record(op *operation, steps []*step) error {
 }
 
 func (r *Report) add(s *step) {
+	_, isHeldBack := errors.AsType[heldBack](s.err)
 	switch {
+	case isHeldBack && s.isSkill() && strings.HasPrefix(s.Group, manifest.CollectionPrefix):
+		return // its collection has one line for all
 	case s.err != nil:
-		change := skipped(s.Change.Skill, s.err)
-		change.Unpinned = s.Before.Lock != nil && s.Before.Lock.Unpinned
-		r.Changes = append(r.Changes, change)
+		r.Changes = append(r.Changes, s.skipped())
 		return
-	case s.Change.Skill == "":
-	case s.matters():
+	case s.Change.Skill == "", s.Collection != nil:
+	case s.matters() && !s.Quiet:
 		r.Changes = append(r.Changes, s.Change)
 	default:
 		r.Unchanged = append(r.Unchanged, s.Change.Skill)

@@ -9,7 +9,9 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/resolve"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
 
@@ -51,6 +53,10 @@ func (w *Workspace) Restore(ctx context.Context, id int, names ...string) (Repor
 		if len(steps) == 0 && wanted.settings == nil {
 			return wish{}, fault.New(fault.NotFound, "operation %d, `%s`, displaced nothing", id, past.Command).WithHint("`skillctl history` lists the others.")
 		}
+		collections := map[string]*lockfile.Collection{}
+		if len(names) == 0 {
+			collections = v.restoreCollections(&wanted, past)
+		}
 		for _, done := range steps {
 			if done.isFile() {
 				s, err := w.revertFile(past, done, true)
@@ -61,12 +67,55 @@ func (w *Workspace) Restore(ctx context.Context, id int, names ...string) (Repor
 				continue
 			}
 			in, err := v.intendRestore(past, done)
+			v.settleMembership(&in, done, collections)
 			in.name = done.Change.Skill
 			in.err = err
 			wanted.intents = append(wanted.intents, in)
 		}
 		return wanted, nil
 	})
+}
+
+// restoreCollections brings back the collections that an operation removed, and gives their lock entries.
+func (v *view) restoreCollections(wanted *wish, past *operation) map[string]*lockfile.Collection {
+	restored := map[string]*lockfile.Collection{}
+	for _, done := range past.Steps {
+		if c := done.Collection; c != nil && c.Before.Entry != nil && c.After.Entry == nil && v.records.manifest.Collections[c.Name] == nil {
+			wanted.steps = append(wanted.steps, v.collectionStep(c.Name, ActionInstall, c.Before))
+			restored[c.Name] = c.Before.Lock
+		}
+	}
+	return restored
+}
+
+// settleMembership lets a skill come back as a member only at the version that its collection has.
+// At any other it is an entry of the user's own, since members never mix versions.
+func (v *view) settleMembership(in *intent, done *step, restored map[string]*lockfile.Collection) {
+	name, r := done.Change.Skill, v.records
+	if in.lock == nil {
+		in.entry.From = ""
+		return
+	}
+	collection := in.lock.Collection
+	in.entry.From = collection
+	in.defaults = &in.lock.Defaults
+	switch pin := resolve.Pin(r.lockfile, name, in.entry); {
+	case collection == "":
+	case restored[collection] != nil:
+		in.group = groupOf(collection)
+	case r.manifest.Collections[collection] == nil || pin == nil || pin.Digest != in.lock.Digest:
+		in.entry.From = ""
+		in.warnings = append(in.warnings, name+" comes back as an entry of your own, since "+collection+" does not have that version of it")
+	default:
+		lock := pin.Clone()
+		lock.Patched = in.lock.Patched
+		lock.Accepted = in.lock.Accepted
+		in.lock = lock
+		in.entry.Source = resolve.Plain(collection, r.manifest.Collections[collection], lock).Source
+		if r.manifest.Collections[collection].Excludes(name) {
+			in.exclusion = &exclusion{Collection: collection}
+		}
+	}
 }
 
 // displaces reports whether a step took away any file, link or entry of the manifest.

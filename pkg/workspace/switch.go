@@ -15,6 +15,7 @@ import (
 
 // Selection names the skills that a verb is about.
 type Selection struct {
+	// Names are selectors, as Select takes them.
 	Names []string
 	// All stands for every skill in the manifest.
 	All bool
@@ -22,6 +23,8 @@ type Selection struct {
 	Agents []string
 	// Force moves edits that are in the way to the history.
 	Force bool
+	// OnDemand makes Enable keep the skills out of every agent's folder, to be found and read over MCP.
+	OnDemand bool
 }
 
 // Enable shows skills to their agents. It adopts an untracked skill as hand-written.
@@ -47,12 +50,58 @@ func (w *Workspace) changeSelected(ctx context.Context, command string, which Se
 		if which.Agents, err = v.checkAgents(which.Agents); err != nil {
 			return wish{}, err
 		}
-		return wish{intents: v.intendTracked(which.Names, func(name string) (intent, error) {
+		chosen := v.selectAll(which.Names)
+		wanted := wish{intents: intendNamed(chosen.skills, func(name string) (intent, error) {
 			in, err := intend(v, name, which)
 			in.force = which.Force
 			return in, err
-		})}, nil
+		})}
+		for _, name := range chosen.collections {
+			v.changeWhole(&wanted, name, command == "remove" && (which.Agents == nil || which.Agents[0] == agents.Every))
+		}
+		return wanted, nil
 	})
+}
+
+// changeWhole makes the intents for a collection's members one change to the collection. What they
+// all agree on becomes its own setting, so that later members get it too.
+func (v *view) changeWhole(wanted *wish, name string, removes bool) {
+	r := v.records.collection(name)
+	var members []*intent
+	for i := range wanted.intents {
+		if entry := v.records.wanted.Skills[wanted.intents[i].name]; entry != nil && entry.From == name {
+			members = append(members, &wanted.intents[i])
+		}
+	}
+	removes = removes || len(members) > 0 && !slices.ContainsFunc(members, func(in *intent) bool { return in.entry != nil })
+	for _, in := range members {
+		in.group = groupOf(name)
+		if removes {
+			in.exclusion = nil
+		}
+	}
+	if removes {
+		wanted.steps = append(wanted.steps, v.collectionStep(name, ActionRemove, collectionRecord{}))
+		return
+	}
+	if len(members) == 0 || slices.ContainsFunc(members, func(in *intent) bool { return in.entry == nil }) {
+		return
+	}
+	entry, first := *r.Entry, members[0].entry
+	agree := func(same func(other *manifest.Entry) bool) bool {
+		return !slices.ContainsFunc(members, func(in *intent) bool { return !same(in.entry) })
+	}
+	if agree(func(other *manifest.Entry) bool {
+		return other.Disabled == first.Disabled && other.OnDemand == first.OnDemand
+	}) {
+		entry.Entry.Disabled = first.Disabled
+		entry.Entry.OnDemand = first.OnDemand
+	}
+	agentsChange := !slices.Equal(first.Agents, v.records.wanted.Skills[members[0].name].Agents)
+	if agentsChange && agree(func(other *manifest.Entry) bool { return slices.Equal(other.Agents, first.Agents) }) {
+		entry.Entry.Agents = first.Agents
+	}
+	wanted.steps = append(wanted.steps, v.collectionStep(name, members[0].action, collectionRecord{Entry: &entry, Lock: r.Lock}))
 }
 
 func (v *view) enable(name string, which Selection) (in intent, err error) {
@@ -66,7 +115,11 @@ func (v *view) enable(name string, which Selection) (in intent, err error) {
 		return in, err
 	}
 	in.action = ActionEnable
-	in.entry.Disabled = false
+	in.entry.Disabled = which.OnDemand
+	in.entry.OnDemand = which.OnDemand
+	if which.OnDemand {
+		in.message = "on demand"
+	}
 	if which.Agents != nil {
 		in.entry.Agents = which.Agents
 		if before != nil && !before.Disabled {
@@ -132,6 +185,7 @@ func (v *view) disable(name string, which Selection) (intent, error) {
 	in.action = ActionDisable
 	if in.entry.Disabled || !v.withdraw(name, &in, which.Agents) {
 		in.entry.Disabled = true
+		in.entry.OnDemand = false
 	}
 	return in, nil
 }
@@ -145,11 +199,25 @@ func (v *view) remove(name string, which Selection) (intent, error) {
 		return in, err
 	}
 	in.action = ActionRemove
-	if !v.withdraw(name, &in, which.Agents) {
-		in.entry = nil
-		in.reset = which.Force
+	if v.withdraw(name, &in, which.Agents) {
+		return in, nil
 	}
+	if collection := in.entry.From; collection != "" {
+		in.exclusion = &exclusion{Collection: collection, Excluded: true}
+	} else if member, returns := v.rejoin(name, true); returns && !which.All && !v.wouldLoseWork(name, which.Force) {
+		member.message = "yours is removed, and the one " + member.message + " takes its place"
+		member.reset = true
+		return member, nil
+	}
+	in.entry = nil
+	in.reset = which.Force
 	return in, nil
+}
+
+// wouldLoseWork is true where the planner refuses to displace a skill's folder.
+func (v *view) wouldLoseWork(name string, force bool) bool {
+	found, err := v.find(name)
+	return err != nil || found.condition.holdsWork() && !force
 }
 
 // tracked is keep, with a reason for a skill that is there but is not ours to change.

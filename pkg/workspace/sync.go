@@ -12,6 +12,7 @@ import (
 
 // SyncOptions shape Sync. The zero value syncs every skill.
 type SyncOptions struct {
+	// Names are selectors, as Select takes them.
 	Names []string
 	// Frozen fails on a missing or stale lockfile, and never writes it.
 	Frozen bool
@@ -53,23 +54,42 @@ func (w *Workspace) sync(ctx context.Context, options SyncOptions) (Report, erro
 				return wish{}, err
 			}
 		}
-		leftovers, selected := v.leftovers(), options.Names
-		if len(selected) == 0 {
-			selected = slices.Concat(slices.Sorted(maps.Keys(v.records.manifest.Skills)), slices.Sorted(maps.Keys(leftovers)))
-		}
-		intents := v.intendTracked(selected, func(name string) (in intent, err error) {
-			if !leftovers[name] {
-				in, err = v.keep(name)
-			}
-			in.exact = true
-			in.force = options.Force
-			in.reset = options.Force
-			in.merge = options.Merge
-			in.allowRisky = options.AllowRisky
-			return in, err
-		})
-		return wish{intents: intents, frozen: options.Frozen, mostlyIdle: true}, nil
+		return v.wishSync(options), nil
 	})
+}
+
+func (v *view) wishSync(options SyncOptions) wish {
+	wanted := wish{frozen: options.Frozen, mostlyIdle: true, raisesVersion: true}
+	adjust := func(in *intent, _ string, _ bool) {
+		in.exact = true
+		in.force = options.Force
+		in.reset = options.Force
+		in.merge = options.Merge
+		in.allowRisky = options.AllowRisky
+	}
+	leftovers, chosen := v.leftovers(), v.selectAll(options.Names)
+	if len(options.Names) == 0 {
+		chosen.skills = append(chosen.skills, slices.Sorted(maps.Keys(leftovers))...)
+	}
+	for _, name := range v.records.wanted.Stale {
+		members := v.records.membersOf(name)
+		switch {
+		case len(options.Names) > 0 && !slices.Contains(chosen.collections, name) && len(without(members, chosen.skills)) == len(members):
+		case v.records.manifest.Collections[name] == nil:
+			wanted.steps = append(wanted.steps, v.collectionStep(name, ActionRemove, collectionRecord{}))
+		default:
+			v.advance(&wanted, name, adjust)
+			chosen.skills = without(chosen.skills, members)
+		}
+	}
+	wanted.intents = append(wanted.intents, intendNamed(wanted.withoutIntents(chosen.skills), func(name string) (in intent, err error) {
+		if !leftovers[name] {
+			in, err = v.keep(name)
+		}
+		adjust(&in, name, false)
+		return in, err
+	})...)
+	return wanted
 }
 
 // checkManifestIsNotLost stands before a sync, and before making a new manifest,
@@ -80,7 +100,7 @@ func (v *view) checkManifestIsNotLost() error {
 		return nil
 	}
 	const hint = "Bring the manifest back. To drop every skill instead, write `version: 1` in it and run `skillctl sync`."
-	if len(r.lockfile.Skills) > 0 {
+	if len(r.lockfile.Skills)+len(r.lockfile.Collections) > 0 {
 		return fault.New(fault.Invalid, "%s is missing or empty, but the lockfile lists skills", v.ws.paths.Manifest()).WithHint(hint)
 	}
 	for name := range r.written {
@@ -94,7 +114,7 @@ func (v *view) checkManifestIsNotLost() error {
 // leftovers are the skills that left a trace of ours, but are not in the manifest.
 func (v *view) leftovers() map[string]bool {
 	found := map[string]bool{}
-	gone := func(name string) bool { return v.records.manifest.Skills[name] == nil && names.Safe(name) }
+	gone := func(name string) bool { return v.records.wanted.Skills[name] == nil && names.Safe(name) }
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(v.records.lockfile.Skills)), slices.Collect(maps.Keys(v.records.written))) {
 		if gone(name) {
 			found[name] = true
@@ -110,19 +130,23 @@ func (v *view) leftovers() map[string]bool {
 	return found
 }
 
-// staleNames lists the skills on which the manifest and the lockfile disagree.
+// staleNames lists the skills and collections on which the manifest and the lockfile disagree.
 func (r *records) staleNames() (stale []string) {
-	for name, entry := range r.manifest.Skills {
+	for name, entry := range r.wanted.Skills {
 		lock := r.lockfile.Skills[name]
 		needsNoSource := entry.Source == "" && (lock == nil || lock.IsBuiltin())
-		if !needsNoSource && !lock.Satisfies(entry.Source) {
+		isMisfiled := lock == nil && entry.From != "" || lock != nil && lock.Collection != entry.From
+		if isMisfiled || !needsNoSource && !lock.Satisfies(entry.Source) {
 			stale = append(stale, name)
 		}
 	}
 	for name := range r.lockfile.Skills {
-		if r.manifest.Skills[name] == nil {
+		if r.wanted.Skills[name] == nil {
 			stale = append(stale, name)
 		}
+	}
+	for _, name := range r.wanted.Stale {
+		stale = append(stale, groupOf(name))
 	}
 	slices.Sort(stale)
 	return stale
@@ -130,6 +154,10 @@ func (r *records) staleNames() (stale []string) {
 
 func (v *view) checkFrozen() error {
 	const hint = "Run `skillctl sync` without --frozen, and commit the lockfile."
+	if feature := v.records.manifest.Understated(); feature != "" {
+		return fault.New(fault.Invalid, "%s has %s, which needs `version: 2`: an earlier release would ignore it", v.ws.paths.Manifest(), feature).
+			WithHint("Run `skillctl sync` without --frozen, and commit the manifest.")
+	}
 	if v.records.lockSource.data == nil {
 		return fault.New(fault.StaleLock, "%s is missing", v.ws.paths.Lockfile()).WithHint(hint)
 	}

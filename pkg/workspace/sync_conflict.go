@@ -9,7 +9,7 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
-// LockConflict is a skill that both sides of a git merge have locked differently.
+// LockConflict is a skill, or a collection:NAME, that both sides of a git merge have locked differently.
 type LockConflict struct {
 	Skill string
 	// Ours and Theirs describe the two entries: their source, version and digest.
@@ -33,8 +33,17 @@ func (w *Workspace) settleLockfile(ctx context.Context, options SyncOptions) (ne
 	if err != nil {
 		return nil, false, err
 	}
-	joined, err := conflict.Settle(func(name string, ours, theirs *lockfile.Entry) (*lockfile.Entry, error) {
-		return chooseSide(path, name, wanted.Skills[name], ours, theirs, options.ChooseLocked)
+	joined, err := conflict.Settle(func(name string, ours, theirs *lockfile.Collection) (bool, error) {
+		c := cmp.Or(wanted.Collections[name], &manifest.Collection{})
+		fits := func(side *lockfile.Collection) bool { return side.Satisfies(c.Entry.Source, c.Plugin, c.FullDepth) }
+		describe := func(side *lockfile.Collection) string { return side.Source + " at " + cmp.Or(side.Tag, side.Resolved) }
+		return chooseSide(path, LockConflict{groupOf(name), describe(ours), describe(theirs)}, fits(ours), fits(theirs), options.ChooseLocked)
+	}, func(name string, ours, theirs *lockfile.Entry) (bool, error) {
+		source := ours.Source // a member's
+		if entry := wanted.Skills[name]; ours.Collection == "" || entry != nil && entry.Source != "" {
+			source = cmp.Or(entry, &manifest.Entry{}).Source
+		}
+		return chooseSide(path, LockConflict{name, describeLocked(ours), describeLocked(theirs)}, ours.Satisfies(source), theirs.Satisfies(source), options.ChooseLocked)
 	})
 	if err != nil {
 		return nil, false, err
@@ -53,24 +62,16 @@ func (w *Workspace) settleLockfile(ctx context.Context, options SyncOptions) (ne
 	return w, true, err
 }
 
-// chooseSide goes by the manifest where that tells the two apart, and otherwise asks.
-func chooseSide(path, name string, wanted *manifest.Entry, ours, theirs *lockfile.Entry, ask func(LockConflict) (bool, error)) (*lockfile.Entry, error) {
-	if wanted == nil || wanted.Source == "" || !theirs.Satisfies(wanted.Source) {
-		return ours, nil
+// chooseSide goes by the manifest where only one side fits it, and otherwise asks.
+func chooseSide(path string, conflict LockConflict, oursFits, theirsFits bool, ask func(LockConflict) (bool, error)) (takeOurs bool, err error) {
+	switch {
+	case !oursFits || !theirsFits:
+		return !theirsFits, nil
+	case ask != nil:
+		return ask(conflict)
 	}
-	if !ours.Satisfies(wanted.Source) {
-		return theirs, nil
-	}
-	conflict := LockConflict{Skill: name, Ours: describeLocked(ours), Theirs: describeLocked(theirs)}
-	if ask == nil {
-		return nil, fault.New(fault.ChoiceNeeded, "both sides of the merge in %s have changed %s:\nours:   %s\ntheirs: %s", path, name, conflict.Ours, conflict.Theirs).
-			WithHint("Run `skillctl sync` in a terminal to choose. Or keep one side of that entry in the file, and sync settles the rest.")
-	}
-	takeOurs, err := ask(conflict)
-	if takeOurs {
-		return ours, err
-	}
-	return theirs, err
+	return false, fault.New(fault.ChoiceNeeded, "both sides of the merge in %s have changed %s:\nours:   %s\ntheirs: %s", path, conflict.Skill, conflict.Ours, conflict.Theirs).
+		WithHint("Run `skillctl sync` in a terminal to choose. Or keep one side of that entry in the file, and sync settles the rest.")
 }
 
 func describeLocked(lock *lockfile.Entry) string {

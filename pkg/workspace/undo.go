@@ -56,11 +56,13 @@ func (v *view) reverse(last *operation) (wish, error) {
 		wanted.settings = &last.Settings.Before
 	}
 	for _, done := range last.Steps {
-		if !done.matters() {
-			continue
-		}
 		reverse := v.reverseSkill
-		if done.isFile() {
+		switch {
+		case done.Collection != nil:
+			reverse = v.reverseCollection
+		case !done.matters():
+			continue
+		case done.isFile():
 			reverse = v.ws.reverseFile
 		}
 		s, err := reverse(last, done)
@@ -85,13 +87,25 @@ func (op *operation) reverses(last *operation) {
 	}
 }
 
+func (v *view) reverseCollection(last *operation, done *step) (*step, error) {
+	c := done.Collection
+	now := v.records.collection(c.Name)
+	if !now.Lock.SameVersion(c.After.Lock) || !now.Entry.Equal(c.After.Entry) && !slices.ContainsFunc(last.Steps, func(s *step) bool { return s.Exclusion != nil }) {
+		return nil, v.ws.blockedUndo(last, "the collection "+c.Name+" in the manifest or the lockfile")
+	}
+	return v.collectionStep(c.Name, opposites[done.Change.Action], c.Before), nil
+}
+
 func (v *view) reverseSkill(last *operation, done *step) (*step, error) {
 	name := done.Change.Skill
 	now := v.records.of(name)
 	if !now.sameWish(done.After) {
 		return nil, v.ws.blockedUndo(last, "the entry of "+name+" in the manifest or the lockfile")
 	}
-	s := &step{Before: now, After: done.Before, Change: v.oppositeOf(done)}
+	s := &step{Before: now, After: done.Before, Change: v.oppositeOf(done), Quiet: done.Quiet}
+	if e := done.Exclusion; e != nil {
+		s.Exclusion = &exclusion{Collection: e.Collection, Excluded: !e.Excluded}
+	}
 	for _, e := range slices.Backward(done.Exchanges) {
 		back, err := v.ws.reverseExchange(last, e)
 		if err != nil {
@@ -106,7 +120,7 @@ func (v *view) reverseSkill(last *operation, done *step) (*step, error) {
 
 // oppositeOf is the line of the report for reversing a step.
 func (v *view) oppositeOf(done *step) Change {
-	change := Change{Skill: done.Change.Skill, Action: opposites[done.Change.Action], Paths: done.Change.Paths}
+	change := Change{Skill: done.Change.Skill, Action: opposites[done.Change.Action], Collection: done.Change.Collection, Paths: done.Change.Paths}
 	addedTier := slices.ContainsFunc(done.Exchanges, func(e exchange) bool { return v.ws.isTier(done, e) && !e.Displaces })
 	wasThere := done.Adopts || done.Before.Entry != nil && !addedTier
 	if change.Action == ActionRemove && wasThere {
@@ -118,6 +132,8 @@ func (v *view) oppositeOf(done *step) Change {
 		change.Resolved = lock.Resolved
 		if done.Change.Previous != "" {
 			change.Previous = done.Change.Resolved
+			change.Tag = done.Change.PreviousTag
+			change.PreviousTag = done.Change.Tag
 		}
 	}
 	return change
@@ -178,7 +194,7 @@ func (w *Workspace) blockedUndo(last *operation, what string) error {
 	blocked := fault.New(fault.Edited, "cannot undo `%s`: %s has changed since", last.Command, what)
 	var nearest *operation
 	_ = w.eachOperation(func(op *operation, undone bool) bool { // what cannot be read is not offered
-		if !undone && op.Undoes == 0 && slices.ContainsFunc(op.Steps, (*step).displaces) {
+		if !undone && op.Undoes == 0 && slices.ContainsFunc(slices.Concat(op.Steps, op.Stopped), (*step).displaces) {
 			nearest = op
 		}
 		return nearest == nil

@@ -3,16 +3,19 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/skillctl/skillctl/hub"
+	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/shell"
+	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
 // UpdateOptions shape Update. The zero value updates every skill that is not edited.
 type UpdateOptions struct {
+	// Names are selectors, as Select takes them. A member stands for its collection.
 	Names []string
 	// Merge carries edits over to the new version; Force moves them to the history.
 	Merge, Force bool
@@ -21,32 +24,68 @@ type UpdateOptions struct {
 	Unpinned bool
 }
 
-// Update moves skills to the newest version that their sources allow.
+// Update moves skills to the newest version that their sources allow. A collection moves as a whole or not at all.
 func (w *Workspace) Update(ctx context.Context, options UpdateOptions) (Report, error) {
-	return w.change(ctx, "update", func(v *view) (wish, error) {
-		return wish{intents: v.intendTracked(options.Names, func(name string) (intent, error) { return v.update(name, options) })}, nil
-	})
+	return w.change(ctx, "update", func(v *view) (wish, error) { return v.wishUpdate(options), nil })
 }
 
-func (v *view) update(name string, options UpdateOptions) (intent, error) {
-	in, err := v.keep(name)
-	if err != nil {
+func (v *view) wishUpdate(options UpdateOptions) (wanted wish) {
+	chosen := v.selectAll(options.Names)
+	named := setOf(chosen.skills)
+	collections := chosen.collections
+	var singles []string
+	for _, name := range chosen.skills {
+		entry := v.records.wanted.Skills[name]
+		switch {
+		case entry == nil || entry.From == "":
+			singles = append(singles, name)
+		case !slices.Contains(collections, entry.From):
+			collections = append(collections, entry.From)
+			wanted.warnings = append(wanted.warnings, name+" is part of "+entry.From+", which is updated as a whole")
+		}
+	}
+	// --force reaches only the skills that were named or, with no name, those that have a new version.
+	adjust := func(in *intent, name string, isNew bool) {
+		in.merge = options.Merge
+		in.allowRisky = options.AllowRisky
+		in.replaceUnpinned = options.Unpinned
+		if options.Force && named[name] && (isNew || len(options.Names) > 0) {
+			in.dropEdits()
+		}
+	}
+	for _, collection := range collections {
+		if !v.advance(&wanted, collection, adjust) {
+			singles = append(singles, slices.DeleteFunc(v.records.membersOf(collection), func(name string) bool { return !named[name] })...)
+		}
+	}
+	singles = wanted.withoutIntents(singles)
+	intents := intendEach(singles, func(i int) (intent, error) { return v.update(singles[i], adjust) })
+	for _, in := range intents {
+		if in.heldBack != "" {
+			wanted.heldBack = append(wanted.heldBack, HeldBack{Name: in.name, Source: in.entry.Source, Newest: in.heldBack})
+		}
+	}
+	wanted.intents = append(wanted.intents, intents...)
+	return wanted
+}
+
+// update is for a skill of the user's own choice, or a member of a collection that has nothing new.
+func (v *view) update(name string, adjust adjuster) (in intent, err error) {
+	if in, err = v.keep(name); err != nil {
 		return in, err
 	}
-	bundle, isNew, err := v.newer(name)
-	if err != nil {
-		return in, err
+	var bundle hub.Bundle
+	isNew := false
+	if in.entry.From == "" {
+		if bundle, isNew, err = v.newer(name); err != nil {
+			return in, v.explainLoss(name, err)
+		}
 	}
-	in.merge = options.Merge
-	in.allowRisky = options.AllowRisky
-	in.replaceUnpinned = options.Unpinned
-	if options.Force && (isNew || len(options.Names) > 0) {
-		in.force = true
-		in.reset = true
-	}
-	switch {
-	case isNew && in.entry.Source != "":
+	in.heldBack = bundle.HeldBack
+	if isNew {
 		in.action = ActionUpdate
+	}
+	if isNew && in.entry.Source != "" {
 		previous := in.lock
 		if v.moved(previous, bundle) {
 			previous = previous.Clone()
@@ -54,16 +93,32 @@ func (v *view) update(name string, options UpdateOptions) (intent, error) {
 			in.entry.Source = bundle.Source
 		}
 		in.arrive(name, bundle, previous)
-	case isNew:
-		in.action = ActionUpdate
-	case !in.reset:
+		if in.lock.Renamed && !previous.Renamed {
+			in.message = "its source now calls it " + bundle.Name + "; `" + v.command("install", in.entry.Source) + "` renames it here too"
+		}
+	}
+	adjust(&in, name, isNew)
+	if !isNew && !in.reset {
 		return in, errAlreadySo
 	}
-	if in.reset && in.lock != nil {
-		in.lock = in.lock.Clone()
-		in.lock.Patched = ""
-	}
 	return in, nil
+}
+
+// explainLoss gives the one command that settles a skill which its source no longer has.
+func (v *view) explainLoss(name string, err error) error {
+	if !fault.Is(err, fault.NotFound) || !v.isCustomized(name) {
+		return err
+	}
+	return fault.From(err).WithHint("Keep it as your own with `%s`, or drop it with `%s`.",
+		v.command("install", v.customized.at(name), "--force"), v.command("remove", name))
+}
+
+// command is a command line for this workspace, which can be pasted wherever the failing one was run.
+func (v *view) command(words ...string) string {
+	if root, _ := FindProject(v.ws.options.WorkDir, v.ws.options); root != "" && !v.ws.paths.IsProject {
+		words = append(words, "-g")
+	}
+	return "skillctl " + shell.Command(words...)
 }
 
 // newer asks a skill's source for its latest version, and reports whether the skill's
@@ -71,85 +126,50 @@ func (v *view) update(name string, options UpdateOptions) (intent, error) {
 func (v *view) newer(name string) (bundle hub.Bundle, isNew bool, err error) {
 	r := v.records.of(name)
 	if r.Entry.Source == "" {
-		found, ok := v.builtins[name]
+		builtin, ok := v.builtins[name]
 		if !ok || r.Lock == nil || v.isCustomized(name) {
 			return bundle, false, nil
 		}
-		bundle.Files, err = found.Files(v.ws.options.Limits)
+		bundle.Files, err = builtin.Files(v.ws.options.Limits)
 		return bundle, err == nil && bundle.Files.Digest() != r.Lock.Digest, err
 	}
 	lock := r.Lock
 	if !lock.Satisfies(r.Entry.Source) {
 		lock = &lockfile.Entry{Source: r.Entry.Source}
 	}
-	bundle, err = v.download(name, lock, true)
+	if r.Entry.From != "" {
+		bundle, err = v.offeredMember(name, r.Entry.From)
+	} else {
+		bundle, err = v.download(name, lock, true)
+	}
 	if err != nil || bundle.Files == nil {
 		return bundle, false, err
 	}
 	tree := disk.TreeOf(bundle.Files)
-	return bundle, tree.Digest() != lock.Digest || lock.Unpinned || v.hasNewModes(lock, tree) || v.moved(lock, bundle), nil
+	// The files take the name that they are installed under, so a new name alone leaves the digest as it was.
+	isRenamed := bundle.Name != "" && bundle.Name != cmp.Or(lock.Name, name)
+	return bundle, tree.Digest() != lock.Digest || isRenamed || lock.Unpinned || v.hasNewModes(lock, tree.Executables()) || v.moved(lock, bundle), nil
+}
+
+// offeredMember is a member as its collection has it now. It has no files if the collection is unchanged.
+func (v *view) offeredMember(name, collection string) (hub.Bundle, error) {
+	f, err := v.latest(collection, nil)
+	if err != nil || f.offer.about.Unchanged {
+		return hub.Bundle{}, err
+	}
+	for _, member := range f.offer.members {
+		if member.name == name {
+			return member.bundle, member.bundle.Err
+		}
+	}
+	return hub.Bundle{Resolved: f.offer.about.Resolved, Files: skill.Files{}}, nil // every file is gone
 }
 
 // hasNewModes reports whether a source's executable bits have changed. The lockfile's may be ones that the team accepted.
-func (v *view) hasNewModes(lock *lockfile.Entry, upstream disk.Tree) bool {
-	if slices.Equal(upstream.Executables(), lock.Executable) || lock.Patched != "" {
+func (v *view) hasNewModes(lock *lockfile.Entry, upstream []string) bool {
+	if slices.Equal(upstream, lock.Executable) || lock.Patched != "" {
 		return false
 	}
 	base := v.storedTree(lock.Digest)
-	return base == nil || !slices.Equal(upstream.Executables(), base.Executables())
-}
-
-// Outdated reports what newer versions there are, as the changes that taking them
-// would make. It writes nothing. A source that cannot be reached is a failure.
-func (w *Workspace) Outdated(ctx context.Context, names ...string) (Report, error) {
-	report := newReport()
-	err := w.withView(ctx, false, func(v *view) error {
-		if len(names) == 0 {
-			names = slices.Sorted(maps.Keys(v.records.manifest.Skills))
-		}
-		changes, failures := make([]*Change, len(names)), make([]error, len(names))
-		inParallel(len(names), func(i int) { changes[i], failures[i] = v.upgrade(names[i]) })
-		if v.downloads.pending() {
-			return errPending
-		}
-		report.Warnings = append(report.Warnings, v.warnings...)
-		for i, name := range names {
-			switch {
-			case failures[i] != nil:
-				report.Changes = append(report.Changes, skipped(name, failures[i]))
-			case changes[i] != nil:
-				report.Changes = append(report.Changes, *changes[i])
-			default:
-				report.Unchanged = append(report.Unchanged, name)
-			}
-		}
-		return cmp.Or(failures...)
-	})
-	return report, err
-}
-
-// upgrade is nil for a skill that is up to date.
-func (v *view) upgrade(name string) (*Change, error) {
-	r := v.records.of(name)
-	if r.Entry == nil {
-		return nil, v.unknown(name)
-	}
-	bundle, isNew, err := v.newer(name)
-	if err != nil || !isNew {
-		return nil, err
-	}
-	change := &Change{Skill: name, Action: ActionUpdate, Source: cmp.Or(r.Entry.Source, lockfile.Builtin), Resolved: bundle.Resolved}
-	if r.Lock != nil {
-		change.Previous = r.Lock.Resolved
-		if base := v.storedTree(r.Lock.Digest); base != nil {
-			change.Files = len(disk.TreeOf(bundle.Files).Since(base))
-		}
-	}
-	edited, err := v.isEdited(name)
-	if edited {
-		change.Message = "you have edits to merge"
-	} else if v.moved(r.Lock, bundle) {
-		change.Message = "moved to " + bundle.Source
-	}
-	return change, err
+	return base == nil || !slices.Equal(upstream, base.Executables())
 }

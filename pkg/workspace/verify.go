@@ -27,16 +27,22 @@ type Problem struct {
 // It downloads a locked version only to name the files of a skill that differs.
 func (w *Workspace) Verify(ctx context.Context, names ...string) (problems []Problem, err error) {
 	err = w.withView(ctx, false, func(v *view) error {
-		stale, selected := v.records.staleNames(), names
-		for _, name := range names {
+		stale, chosen := v.records.staleNames(), v.selectAll(names)
+		selected := chosen.skills
+		for _, name := range selected {
 			if v.records.of(name).Entry == nil {
 				return v.unknown(name)
 			}
 		}
 		if len(names) == 0 {
-			selected = slices.Concat(slices.Collect(maps.Keys(v.records.manifest.Skills)), slices.Collect(maps.Keys(v.leftovers())))
-			slices.Sort(selected)
+			selected = slices.AppendSeq(selected, maps.Keys(v.leftovers()))
 		}
+		for _, name := range v.records.wanted.Stale {
+			if len(names) == 0 || slices.Contains(chosen.collections, name) {
+				selected = append(selected, groupOf(name))
+			}
+		}
+		slices.Sort(selected)
 		found := make([][]Problem, len(selected))
 		inParallel(len(selected), func(i int) {
 			_, isStale := slices.BinarySearch(stale, selected[i])

@@ -35,6 +35,8 @@ type view struct {
 	builtins  map[string]builtin.Skill
 	downloads *downloads
 	warnings  []string
+	// lender is the user's own workspace, from which a project can take skills and profiles. It gives nil outside a project.
+	lender func() (*view, error)
 	// memo is set only in a view from which nothing is changed; see glance.
 	memo *memo.Memo
 }
@@ -60,8 +62,9 @@ func (w *Workspace) look() (*view, error) {
 		return nil, err
 	}
 	v := &view{ws: w, records: r, customized: w.openFolder(w.paths.Customized()), active: w.openFolder(w.paths.Active())}
+	v.lender = sync.OnceValues(v.lookAtUser)
 	v.builtins, v.warnings = builtin.Find(w.options.BuiltinDirs)
-	v.warnings = append(v.warnings, r.manifest.Warnings...)
+	v.warnings = append(v.warnings, slices.Concat(r.manifest.Warnings, r.wanted.Warnings)...)
 	if err := cmp.Or(v.customized.err, v.active.err); err != nil {
 		v.close()
 		return nil, err
@@ -81,8 +84,11 @@ func (v *view) lookAtAgents() {
 		}
 	}
 	v.addDirAgents(v.records.manifest.Agents)
-	for _, entry := range v.records.manifest.Skills {
+	for _, entry := range v.records.wanted.Skills {
 		v.addDirAgents(entry.Agents)
+	}
+	for _, c := range v.records.manifest.Collections {
+		v.addDirAgents(c.Entry.Agents)
 	}
 	seen := map[string]bool{}
 	for _, places := range v.records.written {
@@ -252,14 +258,4 @@ func (v *view) isCustomized(name string) bool {
 func dangles(link string) bool {
 	_, err := os.Stat(link)
 	return err != nil && !errors.Is(err, fs.ErrPermission)
-}
-
-// unknown is the error for a name that the workspace does not have.
-func (v *view) unknown(name string) error {
-	known := slices.Concat(slices.Sorted(maps.Keys(v.records.manifest.Skills)), slices.Sorted(maps.Keys(v.builtins)), v.customized.names())
-	advice := "`skillctl list` shows the names."
-	if v.ws.paths.IsProject {
-		advice += " Add -g for a skill of your own workspace."
-	}
-	return fault.New(fault.NotFound, "there is no skill %q in %s", name, v.ws.paths.Root).WithHint("%s", fault.DidYouMean(name, known, advice))
 }

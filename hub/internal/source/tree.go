@@ -277,6 +277,31 @@ func (t *Tree) walk(ctx context.Context, dir Entry, depth int, visit func(Entry)
 	return nil
 }
 
+// FilesAt reads the files at paths that start at dir. A path that leads to no file is left out.
+func (t *Tree) FilesAt(ctx context.Context, dir string, paths []string) (files skill.Files, err error) {
+	fromRoot := make([]string, len(paths))
+	for i, name := range paths {
+		fromRoot[i] = join(dir, name)
+	}
+	entries, err := t.fetchPaths(ctx, fromRoot)
+	if err != nil {
+		return nil, err
+	}
+	for i, entry := range entries {
+		if !entry.isFile() {
+			continue
+		}
+		content, err := t.store.Read(entry, t.limits.Bytes)
+		if errors.Is(err, ErrTooLarge) {
+			return nil, TooLarge(join(t.Label, entry.Path), t.limits)
+		} else if err != nil {
+			return nil, err
+		}
+		files = append(files, skill.File{Path: paths[i], Mode: 0o644, Content: content})
+	}
+	return files, nil
+}
+
 // FilesNamed reads every file below dir that has one of the names, in any letter
 // case. Paths are relative to dir. A file over the limit of a SKILL.md is named in skipped.
 func (t *Tree) FilesNamed(ctx context.Context, dir Entry, wanted ...string) (files skill.Files, skipped []string, err error) {

@@ -11,16 +11,14 @@ import (
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
-// Verb is one call on a workspace. names are the request's, as the workspace knows them.
-type Verb func(ctx context.Context, ws *workspace.Workspace, names []string) (workspace.Report, error)
+// Verb is one call on a workspace.
+type Verb func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error)
 
 // Request is a change that is asked for.
 type Request struct {
 	// Workspace is where it happens. With nil, that is the current one.
 	Workspace *workspace.Workspace
-	// Names are the skills that it is about, as the user typed them.
-	Names []string
-	Verb  Verb
+	Verb      Verb
 }
 
 // Outcome is what a change did, in the shape that --json and the REST API give.
@@ -40,7 +38,7 @@ type Outcome struct {
 // OnlyFailed reports whether the error is all there is to tell: no skill changed or was skipped.
 func (o Outcome) OnlyFailed() bool { return o.Error != nil && len(o.Changes) == 0 }
 
-// Run finds the workspace, settles the names and calls the verb. Progress goes to a.Progress.
+// Run finds the workspace and calls the verb. Progress goes to a.Progress.
 func Run(ctx context.Context, a *app.App, request Request) Outcome {
 	started := time.Now()
 	outcome := Outcome{DryRun: a.DryRun}
@@ -64,10 +62,6 @@ func (o *Outcome) carryOut(ctx context.Context, a *app.App, request Request) (er
 	o.Workspace = ws
 	o.Scope = ws.Scope()
 	o.Root = ws.Root()
-	names, err := installedNames(ctx, ws, request.Names)
-	if err != nil {
-		return err
-	}
-	o.Report, err = request.Verb(ctx, ws, names)
+	o.Report, err = request.Verb(ctx, ws)
 	return err
 }

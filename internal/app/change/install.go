@@ -25,6 +25,8 @@ type InstallOptions struct {
 	Addresses []string
 	// Pick says which skills to take from each address; its own Address is not used.
 	Pick hub.Request
+	// Follow makes a collection of each address.
+	Follow bool
 	// How holds the flags; its Bundles and Names are filled in from the addresses.
 	How workspace.Installation
 	// Confirm is asked before a bare name is taken from ClawHub. With none, that is refused.
@@ -41,6 +43,14 @@ func Install(a *app.App, options InstallOptions) Request {
 }
 
 func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options InstallOptions) (workspace.Report, error) {
+	collections, singles, err := sortAddresses(a, options)
+	if err != nil {
+		return workspace.Report{}, err
+	}
+	options.How.Collections = collections
+	if len(singles) == 0 {
+		return ws.Install(ctx, options.How)
+	}
 	here, err := ws.Locate(ctx)
 	if err != nil {
 		return workspace.Report{}, err
@@ -49,21 +59,22 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 	if err != nil {
 		return workspace.Report{}, err
 	}
-	f := &fetcher{app: a, catalogs: library.NewCatalogs(a), client: a.Hub(), options: options, here: here}
+	f := &fetcher{app: a, catalogs: library.NewCatalogs(a), client: a.Hub(), options: options, here: here, ws: ws}
 	defer f.client.Close()
 
 	how := options.How
-	fetched := make([][]hub.Bundle, len(options.Addresses))
-	passedOver := make([][]string, len(options.Addresses))
+	fetched := make([][]hub.Bundle, len(singles))
+	passedOver := make([][]string, len(singles))
 	var group errgroup.Group
 	group.SetLimit(parallelAddresses)
-	for i, typed := range options.Addresses {
-		if f.isAtHand(typed) {
+	for i, request := range singles {
+		typed := request.Address
+		if f.isAtHand(ctx, typed) {
 			how.Names = append(how.Names, typed)
 			continue
 		}
 		group.Go(func() (err error) {
-			fetched[i], err = f.fetch(ctx, typed, &passedOver[i])
+			fetched[i], err = f.fetch(ctx, request, &passedOver[i])
 			if err != nil && len(options.Addresses) > 1 {
 				fetched[i] = []hub.Bundle{{Name: app.WithoutSecrets(typed), Err: err}}
 				err = nil
@@ -79,7 +90,36 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 	how.Bundles = slices.Concat(fetched...)
 	report, err := ws.Install(ctx, how)
 	report.Warnings = slices.Concat(slices.Concat(passedOver...), report.Warnings, requirementWarnings(a, report, how))
+	if err == nil && options.Pick.All && len(singles) == 1 && len(how.Bundles) > 1 && !how.Link {
+		a.Tell(app.Notice{Text: "These are single skills. With --follow in place of --all, `update` also adds and removes what their source does."})
+	}
 	return report, err
+}
+
+// sortAddresses parts the collections from the addresses that single skills are taken from.
+func sortAddresses(a *app.App, options InstallOptions) (collections, singles []hub.Request, err error) {
+	for _, typed := range options.Addresses {
+		request := hub.Request{Address: typed, Plugin: options.Pick.Plugin, Version: options.Pick.Version, FullDepth: options.Pick.FullDepth}
+		inCatalog, isPlugin, err := library.NewCatalogs(a).Plugin(typed)
+		if err != nil {
+			return nil, nil, err
+		}
+		if isPlugin {
+			request.Address = inCatalog.Address
+			request.Plugin = inCatalog.Plugin
+		}
+		isWhole, picks := options.Follow || address.Stored(typed).IsBaseline(), len(options.Pick.Skills) > 0
+		switch {
+		case isWhole && picks:
+			return nil, nil, fault.New(fault.Usage, "a collection is all the skills of %s, so it takes no --skill", app.WithoutSecrets(typed)).
+				WithHint("Install it whole, then leave skills out with `skillctl remove NAME`.")
+		case isWhole, request.Plugin != "" && !picks && !options.Pick.All:
+			collections = append(collections, request)
+		default:
+			singles = append(singles, request)
+		}
+	}
+	return collections, singles, nil
 }
 
 // forWorkspace adds what decides among skills of one name: the agents, and what is installed.
@@ -126,23 +166,31 @@ type fetcher struct {
 	catalogs library.Catalogs
 	client   *hub.Client
 	options  InstallOptions
+	ws       *workspace.Workspace
 	here     []workspace.Location
 	// asking keeps the questions about several addresses apart.
 	asking sync.Mutex
 }
 
-// isAtHand is true for a builtin, and for an installed skill named just to change its settings.
-func (f *fetcher) isAtHand(typed string) bool {
+// isAtHand is true for a name that needs no address: a builtin, an installed skill named just to change
+// its settings, one that a collection leaves out, and in a project one of the user's own.
+func (f *fetcher) isAtHand(ctx context.Context, typed string) bool {
+	if !address.IsBareName(typed) {
+		return false
+	}
 	wantsFiles := f.options.How.Force || f.options.How.As != "" || f.options.Pick.Version != ""
-	return slices.ContainsFunc(f.here, func(l workspace.Location) bool {
+	isHere := slices.ContainsFunc(f.here, func(l workspace.Location) bool {
 		return l.Name == typed && (l.Tier == workspace.TierBuiltin || !l.Untracked && !wantsFiles)
 	})
+	return isHere || !wantsFiles && f.ws.HasAtHand(ctx, typed)
 }
 
 // fetch adds to passedOver what the user has not been told of the skills that were left out.
-func (f *fetcher) fetch(ctx context.Context, typed string, passedOver *[]string) ([]hub.Bundle, error) {
+func (f *fetcher) fetch(ctx context.Context, request hub.Request, passedOver *[]string) ([]hub.Bundle, error) {
+	typed := request.Address
 	pick := f.options.Pick
 	pick.Address = typed
+	pick.Plugin = request.Plugin
 	pick.PassedOver = func(line string) { *passedOver = append(*passedOver, line) }
 	if choose := pick.Choose; choose != nil {
 		pick.Choose = func(candidates []hub.Candidate) ([]int, error) {
@@ -164,7 +212,7 @@ func (f *fetcher) fetch(ctx context.Context, typed string, passedOver *[]string)
 	case err != nil:
 		return nil, err
 	case len(pins) == 1:
-		return f.client.Restore(ctx, pins), nil
+		return fromCatalog(ctx, f.client, pick, pins), nil
 	case len(pins) > 1:
 		return fetchNamesake(ctx, f.client, pick, pins)
 	}

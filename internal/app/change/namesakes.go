@@ -28,5 +28,5 @@ func fetchNamesake(ctx context.Context, client *hub.Client, pick hub.Request, pi
 	for _, i := range picked {
 		chosen = append(chosen, pins[i])
 	}
-	return client.Restore(ctx, chosen), nil
+	return fromCatalog(ctx, client, pick, chosen), nil
 }

@@ -22,38 +22,31 @@ func Remove(which workspace.Selection) Request {
 }
 
 func selecting(which workspace.Selection, verb func(*workspace.Workspace, context.Context, workspace.Selection) (workspace.Report, error)) Request {
-	return Request{Names: which.Names, Verb: func(ctx context.Context, ws *workspace.Workspace, names []string) (workspace.Report, error) {
-		which.Names = names
+	return Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
 		return verb(ws, ctx, which)
-	}}
+	})
 }
 
 // Sync makes the disk match the manifest and the lockfile.
 func Sync(options workspace.SyncOptions) Request {
-	return Request{Names: options.Names, Verb: func(ctx context.Context, ws *workspace.Workspace, names []string) (workspace.Report, error) {
-		options.Names = names
+	return Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
 		return ws.Sync(ctx, options)
-	}}
+	})
 }
 
 // SyncBack carries edits that were made in copies back to their skills.
 func SyncBack(force bool, names []string) Request {
-	return Request{Names: names, Verb: func(ctx context.Context, ws *workspace.Workspace, names []string) (workspace.Report, error) {
+	return Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
 		return ws.SyncBack(ctx, force, names...)
-	}}
+	})
 }
 
 // Update moves skills to their newest allowed versions.
 func Update(options workspace.UpdateOptions) Request {
-	return Request{Names: options.Names, Verb: func(ctx context.Context, ws *workspace.Workspace, names []string) (workspace.Report, error) {
-		options.Names = names
+	return Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
 		return ws.Update(ctx, options)
-	}}
+	})
 }
 
-// Call is a request for a call that needs no names settled. With a nil ws, it gets the current workspace.
-func Call(ws *workspace.Workspace, call func(context.Context, *workspace.Workspace) (workspace.Report, error)) Request {
-	return Request{Workspace: ws, Verb: func(ctx context.Context, ws *workspace.Workspace, _ []string) (workspace.Report, error) {
-		return call(ctx, ws)
-	}}
-}
+// Call is a request for any other verb. With a nil ws, it gets the current workspace.
+func Call(ws *workspace.Workspace, verb Verb) Request { return Request{Workspace: ws, Verb: verb} }

@@ -12,10 +12,8 @@ import (
 
 // KeepPermissions gives each file and folder below next the permissions of its counterpart below
 // old, where someone has changed those from the usual ones. Whether a file is executable stays as next has it.
+// Empty folders, which no source ships, are kept too.
 func (d Disk) KeepPermissions(root *os.Root, old, next string) error {
-	if !HasModes {
-		return nil
-	}
 	return fs.WalkDir(root.FS(), old, func(oldPath string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil //nolint:nilerr // what has changed since it was read is refused at the rename
@@ -23,11 +21,14 @@ func (d Disk) KeepPermissions(root *os.Root, old, next string) error {
 		if oldPath != old && entry.IsDir() && names.Ignored(entry.Name()) {
 			return fs.SkipDir
 		}
+		nextPath := next + oldPath[len(old):]
+		if entry.IsDir() && isEmpty(root, oldPath) {
+			_ = root.MkdirAll(nextPath, 0o755) // unless a file has its place now
+		}
 		was, err := entry.Info()
-		if err != nil || !isUnusual(was.Mode()) {
+		if err != nil || !HasModes || !isUnusual(was.Mode()) {
 			return nil //nolint:nilerr // likewise
 		}
-		nextPath := next + oldPath[len(old):]
 		is, err := root.Lstat(nextPath)
 		if err != nil || is.Mode().Type() != was.Mode().Type() {
 			return nil //nolint:nilerr // it has no counterpart
@@ -38,6 +39,11 @@ func (d Disk) KeepPermissions(root *os.Root, old, next string) error {
 		}
 		return d.chmod(root, nextPath, is.Mode().Perm(), perm)
 	})
+}
+
+func isEmpty(root *os.Root, dir string) bool {
+	entries, err := fs.ReadDir(root.FS(), dir)
+	return err == nil && len(entries) == 0
 }
 
 func isUnusual(mode fs.FileMode) bool {

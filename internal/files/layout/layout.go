@@ -13,6 +13,8 @@ const (
 	ManifestName = "skillctl.yaml"
 	LockfileName = "skillctl.lock"
 	DataName     = ".skillctl"
+
+	customizedName = "customized_skills"
 )
 
 // Home is the absolute path of $SKILLCTL_HOME.
@@ -76,7 +78,7 @@ func (w Workspace) Manifest() string { return filepath.Join(w.Root, ManifestName
 func (w Workspace) Lockfile() string { return filepath.Join(w.Root, LockfileName) }
 
 // Customized is the tier of installed and hand-written skills.
-func (w Workspace) Customized() string { return filepath.Join(w.data, "customized_skills") }
+func (w Workspace) Customized() string { return filepath.Join(w.data, customizedName) }
 
 // Active is the tier of enabled skills.
 func (w Workspace) Active() string { return filepath.Join(w.data, "active_skills") }
@@ -113,3 +115,6 @@ func (w Workspace) Leftovers() string { return filepath.Join(w.State, "leftovers
 
 // ProjectCard says which project a state folder belongs to.
 func ProjectCard(state string) string { return filepath.Join(state, "project.json") }
+
+// CustomizedInProject is a skill's folder from the root of its project, with forward slashes.
+func CustomizedInProject(name string) string { return DataName + "/" + customizedName + "/" + name }

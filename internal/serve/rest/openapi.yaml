@@ -315,6 +315,12 @@ components:
               edited: {type: boolean}
               missing: {type: boolean}
               untracked: {type: boolean}
+              on_demand: {type: boolean}
+              collection: {type: string}
+              needed_by: {$ref: "#/components/schemas/Words"}
+              version: {type: string}
+              digest: {type: string}
+              accepted: {$ref: "#/components/schemas/Words"}
               shadowed: {type: boolean}
               path: {type: string}
               source: {type: string}
@@ -341,6 +347,9 @@ components:
         address: {type: string, description: Neither a path nor a file URL nor a bare name}
         skills: {$ref: "#/components/schemas/Words"}
         all: {type: boolean}
+        follow: {type: boolean}
+        plugin: {type: string}
+        deps: {type: boolean, description: Also install the skills that the chosen ones need}
         version: {type: string}
         as: {type: string}
         agents: {$ref: "#/components/schemas/Words"}
@@ -357,6 +366,9 @@ components:
         source: {type: string}
         resolved: {type: string}
         previous: {type: string}
+        tag: {type: string}
+        previous_tag: {type: string}
+        collection: {type: string}
         files: {type: integer}
         agents: {$ref: "#/components/schemas/Words"}
         paths: {$ref: "#/components/schemas/Words"}

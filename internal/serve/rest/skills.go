@@ -93,6 +93,9 @@ func (c *call) installSkills() (any, error) {
 		Address string   `json:"address"`
 		Skills  []string `json:"skills"`
 		All     bool     `json:"all"`
+		Follow  bool     `json:"follow"`
+		Plugin  string   `json:"plugin"`
+		Deps    bool     `json:"deps"`
 		Version string   `json:"version"`
 		As      string   `json:"as"`
 	}
@@ -105,8 +108,8 @@ func (c *call) installSkills() (any, error) {
 			WithHint("Give an address such as github.com/owner/repo/skill, or send the files to POST /api/skills.")
 	}
 	request := change.InstallOptions{
-		Addresses: []string{body.Address}, How: body.installation(),
-		Pick: hub.Request{Skills: body.Skills, All: body.All, Version: body.Version},
+		Addresses: []string{body.Address}, How: body.installation(), Follow: body.Follow,
+		Pick: hub.Request{Skills: body.Skills, All: body.All, Version: body.Version, Plugin: body.Plugin, Needs: body.Deps},
 	}
 	request.How.As = body.As
 	return c.apply(change.Install(c.app, request))

@@ -62,3 +62,9 @@ func (s Skill) Files(limits skill.Limits) (skill.Files, error) {
 	}
 	return files, err
 }
+
+// IsEmbedded reports whether the binary has a skill of that name.
+func IsEmbedded(name string) bool {
+	_, err := fs.Stat(embedded, path.Join("skills", name, skill.FileName))
+	return err == nil
+}

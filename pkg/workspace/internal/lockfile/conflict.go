@@ -1,6 +1,7 @@
 package lockfile
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -77,24 +78,61 @@ func splitSides(text string) (sides [outside]string, ok bool) {
 	return sides, at == outside
 }
 
-// Settle joins the two sides. choose is asked about each skill that both sides have
-// changed, in order of name; it returns one of the two.
-func (c *Conflict) Settle(choose func(name string, ours, theirs *Entry) (*Entry, error)) ([]byte, error) {
-	settled := &Lockfile{Skills: maps.Clone(c.Theirs.Skills), top: maps.Clone(c.Theirs.top)}
+// Settle joins the two sides. The two functions are asked, in order of name, about each
+// collection and each other skill that both sides have changed; they say whether to take ours.
+func (c *Conflict) Settle(chooseCollection func(name string, ours, theirs *Collection) (bool, error), chooseSkill func(name string, ours, theirs *Entry) (bool, error)) ([]byte, error) {
+	settled := &Lockfile{Skills: maps.Clone(c.Theirs.Skills), Collections: maps.Clone(c.Theirs.Collections), top: maps.Clone(c.Theirs.top)}
 	maps.Copy(settled.top, c.Ours.top)
+	base := cmp.Or(c.Base, &Lockfile{})
+	// A collection's members never mix versions, so they all come from the side that it does.
+	winners := map[string]*Lockfile{}
+	for _, name := range slices.Sorted(maps.Keys(c.Ours.Collections)) {
+		ours, theirs := c.Ours.Collections[name], c.Theirs.Collections[name]
+		if theirs == nil || theirs.SameVersion(ours) {
+			settled.Collections[name] = joinLeftOut(ours, theirs)
+			continue
+		}
+		takeOurs := theirs.SameVersion(base.Collections[name])
+		if !takeOurs && !ours.SameVersion(base.Collections[name]) {
+			var err error
+			if takeOurs, err = chooseCollection(name, ours, theirs); err != nil {
+				return nil, err
+			}
+		}
+		winners[name] = c.Theirs
+		if takeOurs {
+			winners[name] = c.Ours
+		}
+		settled.Collections[name] = winners[name].Collections[name]
+	}
+	maps.DeleteFunc(settled.Skills, func(_ string, theirs *Entry) bool { return winners[theirs.Collection] == c.Ours })
 	for _, name := range slices.Sorted(maps.Keys(c.Ours.Skills)) {
-		ours, theirs := c.Ours.Skills[name], c.Theirs.Skills[name]
+		ours, theirs := c.Ours.Skills[name], settled.Skills[name]
 		switch {
-		case theirs == nil, theirs.Equal(ours), c.Base != nil && theirs.Equal(c.Base.Skills[name]):
+		case winners[ours.Collection] == c.Theirs:
+		case theirs == nil, theirs.Equal(ours), theirs.Equal(base.Skills[name]):
 			settled.Skills[name] = ours
-		case c.Base != nil && ours.Equal(c.Base.Skills[name]):
+		case ours.Equal(base.Skills[name]):
 		default:
-			chosen, err := choose(name, ours, theirs)
+			takeOurs, err := chooseSkill(name, ours, theirs)
 			if err != nil {
 				return nil, err
 			}
-			settled.Skills[name] = chosen
+			if takeOurs {
+				settled.Skills[name] = ours
+			}
 		}
 	}
-	return settled.Edit(nil)
+	return settled.Edit(nil, nil)
+}
+
+// joinLeftOut is ours, which also leaves out what theirs does. theirs may be nil.
+func joinLeftOut(ours, theirs *Collection) *Collection {
+	if theirs == nil {
+		return ours
+	}
+	for name, entry := range theirs.LeftOut {
+		ours = ours.LeavingOut(name, entry)
+	}
+	return ours
 }

@@ -47,11 +47,11 @@ func TestAConflictIsSettledFromBothSides(t *testing.T) {
 			continue
 		}
 		conflicts++
-		data, err := conflict.Settle(func(name string, _, theirs *Entry) (*Entry, error) {
+		data, err := conflict.Settle(nil, func(name string, _, _ *Entry) (bool, error) {
 			if !contested[name] {
 				t.Errorf("round %d: asked about %s, which only one side changed", round, name)
 			}
-			return theirs, nil
+			return false, nil
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -79,7 +79,7 @@ func gitMerge(t *testing.T, sides [3]map[string]*Entry, withBase bool) []byte {
 	}
 	for _, entries := range sides {
 		empty, _ := Parse("", nil)
-		data, err := empty.Edit(entries)
+		data, err := empty.Edit(entries, nil)
 		path := filepath.Join(t.TempDir(), "skillctl.lock")
 		if err != nil || os.WriteFile(path, data, 0o644) != nil {
 			t.Fatalf("cannot write a side: %v", err)

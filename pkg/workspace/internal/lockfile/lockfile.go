@@ -19,7 +19,8 @@ import (
 	"github.com/skillctl/skillctl/internal/secret"
 )
 
-const version = 1
+// A lockfile says version 2 only while it holds what the first release would misread.
+const newestVersion = 2
 
 // Builtin is the source of a skill from the builtin tier.
 const Builtin = "builtin"
@@ -29,7 +30,10 @@ type Entry struct {
 	// Accepted holds the keys of the audit findings that --allow-risky let through.
 	Accepted []string `json:"accepted,omitempty"`
 	// Audit is the revision of the audit's rules that admitted this version; 0 is the first.
-	Audit      int      `json:"audit,omitempty"`
+	Audit int `json:"audit,omitempty"`
+	// Collection is the one that the skill is a member of, and Defaults are that one's settings for it.
+	Collection string   `json:"collection,omitempty"`
+	Defaults   Defaults `json:"defaults,omitzero"`
 	Digest     string   `json:"digest"`
 	Executable []string `json:"executable,omitempty"`
 	// Folder is the skill's place in a source that has others of its name, where Source cannot say it.
@@ -38,10 +42,16 @@ type Entry struct {
 	Imported string `json:"imported,omitempty"`
 	// Name is the skill's name at its source, where it is installed under another.
 	Name string `json:"name,omitempty"`
+	// Needs names the skills of its source that it does not work without.
+	Needs []string `json:"needs,omitempty"`
 	// Patched is the digest of edits that the team accepted.
-	Patched  string `json:"patched,omitempty"`
+	Patched string `json:"patched,omitempty"`
+	// Renamed is set where the source has changed Name since the skill was installed.
+	Renamed  bool   `json:"renamed,omitempty"`
 	Resolved string `json:"resolved"`
 	Source   string `json:"source"`
+	// Tag is the git tag that a range resolved to.
+	Tag string `json:"tag,omitempty"`
 	// Unpinned is set for imported files whose version is not known. Unless Imported is
 	// set too, they may hold edits.
 	Unpinned bool `json:"unpinned,omitempty"`
@@ -52,7 +62,9 @@ type Entry struct {
 	Unknown map[string]json.RawMessage `json:"-"`
 }
 
-var entryKeys = []string{"accepted", "audit", "digest", "executable", "folder", "imported", "name", "patched", "resolved", "source", "unpinned", "upstream"}
+var entryKeys = []string{
+	"accepted", "audit", "collection", "defaults", "digest", "executable", "folder", "imported", "name", "needs", "patched", "renamed", "resolved", "source", "tag", "unpinned", "upstream",
+}
 
 // known is an Entry without its JSON methods.
 type known Entry
@@ -94,7 +106,8 @@ func (e *Entry) Equal(other *Entry) bool {
 	samePlace := e.Source == other.Source && e.Name == other.Name && e.Folder == other.Folder && e.Upstream == other.Upstream
 	sameVersion := samePlace && e.Resolved == other.Resolved && e.Unpinned == other.Unpinned
 	sameFiles := e.Digest == other.Digest && e.Patched == other.Patched && e.Imported == other.Imported && slices.Equal(e.Executable, other.Executable)
-	return sameVersion && sameFiles && e.Audit == other.Audit && slices.Equal(e.Accepted, other.Accepted)
+	sameRole := e.Collection == other.Collection && e.Defaults.Equal(other.Defaults) && e.Renamed == other.Renamed && slices.Equal(e.Needs, other.Needs)
+	return sameVersion && sameFiles && sameRole && e.Audit == other.Audit && slices.Equal(e.Accepted, other.Accepted)
 }
 
 // Satisfies reports whether the entry, which may be absent, is a resolution of a
@@ -130,13 +143,14 @@ func (e *Entry) Is(digest string) bool {
 
 // Lockfile is a parsed skillctl.lock.
 type Lockfile struct {
-	Skills map[string]*Entry
-	top    map[string]json.RawMessage
+	Skills      map[string]*Entry
+	Collections map[string]*Collection
+	top         map[string]json.RawMessage
 }
 
 // Parse reads a lockfile; nil data, for a missing file, is an empty one.
 func Parse(path string, data []byte) (*Lockfile, error) {
-	l := &Lockfile{Skills: map[string]*Entry{}, top: map[string]json.RawMessage{}}
+	l := &Lockfile{Skills: map[string]*Entry{}, Collections: map[string]*Collection{}, top: map[string]json.RawMessage{}}
 	if data == nil {
 		return l, nil
 	}
@@ -159,15 +173,15 @@ func Parse(path string, data []byte) (*Lockfile, error) {
 		return nil, err
 	}
 	for key, value := range top {
-		if lower := strings.ToLower(key); lower == "version" || lower == "skills" {
+		if lower := strings.ToLower(key); lower == "version" || lower == "skills" || lower == "collections" {
 			key = lower
 		}
 		l.top[key] = value
 	}
 	switch number, _ := strconv.ParseFloat(string(l.top["version"]), 64); {
-	case number > version:
+	case number > newestVersion:
 		return nil, fault.From(mistake(`"version"`, fmt.Sprintf("version %v is newer than this skillctl reads", number))).WithHint("Upgrade skillctl.")
-	case number != version:
+	case number != 1 && number != newestVersion:
 		return nil, mistake(`"version"`, `it lacks "version": 1`)
 	}
 	entries, repeated := textfile.Members(string(l.top["skills"]))
@@ -184,14 +198,22 @@ func Parse(path string, data []byte) (*Lockfile, error) {
 			return nil, mistake(strconv.Quote(name)+":", fmt.Sprintf("the entry %q %s", name, reason))
 		}
 	}
+	if near, reason := l.readCollections(l.top["collections"]); reason != "" {
+		return nil, mistake(near, reason)
+	}
 	return l, nil
 }
 
 // read says what is wrong with the entry, if anything.
 func (e *Entry) read(name string, data []byte) string {
-	switch err := e.UnmarshalJSON(data); {
-	case err != nil:
+	if err := e.UnmarshalJSON(data); err != nil {
 		return "has a value of the wrong type"
+	}
+	return e.check(name)
+}
+
+func (e *Entry) check(name string) string {
+	switch {
 	case !names.Safe(name):
 		return "is not a plain folder name"
 	case e.Source == "":
@@ -213,15 +235,35 @@ func Sum(digest string) []byte {
 	return sum
 }
 
-// Edit returns the file with the given skills changed; a nil entry removes its skill.
-func (l *Lockfile) Edit(skills map[string]*Entry) ([]byte, error) {
-	entries, top := maps.Clone(l.Skills), maps.Clone(l.top)
+// Edit returns the file with the given skills and collections changed; nil removes one.
+func (l *Lockfile) Edit(skills map[string]*Entry, collections map[string]*Collection) (data []byte, err error) {
+	entries, sets, top := maps.Clone(l.Skills), maps.Clone(l.Collections), maps.Clone(l.top)
 	maps.Copy(entries, skills)
 	maps.DeleteFunc(entries, func(_ string, entry *Entry) bool { return entry == nil })
-	var err error
+	maps.Copy(sets, collections)
+	maps.DeleteFunc(sets, func(_ string, c *Collection) bool { return c == nil })
 	if top["skills"], err = textfile.EncodeJSON(entries); err != nil {
 		return nil, err
 	}
+	if top["collections"], err = textfile.EncodeJSON(sets); err != nil {
+		return nil, err
+	}
+	if len(sets) == 0 {
+		delete(top, "collections")
+	}
+	version := 1
+	if len(sets) > 0 || hasTagRange(entries) {
+		version = newestVersion
+	}
 	top["version"] = []byte(strconv.Itoa(version))
 	return textfile.EncodeJSON(top)
+}
+
+func hasTagRange(entries map[string]*Entry) bool {
+	for _, entry := range entries {
+		if strings.ContainsAny(entry.Source, "#@") && address.Stored(entry.Source).IsTagRange() {
+			return true
+		}
+	}
+	return false
 }

@@ -15,7 +15,7 @@ func TestRewriteSortsKeysAndKeepsUnknownOnes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := l.Edit(map[string]*Entry{"a": {Source: "y", Resolved: "1.0.0", Digest: digest}})
+	got, err := l.Edit(map[string]*Entry{"a": {Source: "y", Resolved: "1.0.0", Digest: digest}}, nil)
 	want := strings.ReplaceAll(`{
   "future": [
     1
@@ -46,7 +46,7 @@ func TestMistakesGiveLineAndCause(t *testing.T) {
 		"":                                  ":1: the lockfile is empty",
 		"{\n<<<<<<< HEAD\n}":                ":2: a git merge conflict",
 		"{\n\"version\": 1,\n}":             ":3: not valid JSON",
-		"{\n\"version\": 2, \"skills\": 3}": ":2: version 2 is newer",
+		"{\n\"version\": 3, \"skills\": 3}": ":2: version 3 is newer",
 		`{"skills": {}}`:                    `:1: it lacks "version": 1`,
 		"{\"version\":1,\"skills\":{\n\"a\":{},\n\"a\":{}}}": `:2: the entry "a" is there twice`,
 		"{\n\"caf\xe9\": 1}":                         ":2: the line is not UTF-8",

@@ -8,14 +8,15 @@ import (
 	"github.com/skillctl/skillctl/internal/secret"
 )
 
-// setSource keeps a credential out of the entry, from which it would spread.
-func (m *Manifest) setSource(name, written string, line int) {
+// withoutSecret keeps a credential out of an entry, from which it would spread. owner is
+// a skill's name, or a collection's with CollectionPrefix.
+func (m *Manifest) withoutSecret(owner, written string, line int) string {
 	source := secret.Strip(written)
-	m.Skills[name].Source = source
 	if source != written {
-		m.credentialed[name] = written
-		m.warn(line, "the source of "+name+" holds a password or token, for all who read this file; use GITHUB_TOKEN or git's credential helper instead")
+		m.credentialed[owner] = written
+		m.warn(line, "the source of "+owner+" holds a password or token, for all who read this file; use GITHUB_TOKEN or git's credential helper instead")
 	}
+	return source
 }
 
 // WithCredentials is a source of the skill, with any password or token that the file
@@ -25,7 +26,7 @@ func (m *Manifest) WithCredentials(name, source string) string {
 	if !ok {
 		return source
 	}
-	if source == m.Skills[name].Source {
+	if source == secret.Strip(written) {
 		return written
 	}
 	// Another folder or ref on the same server takes the same login.

@@ -12,26 +12,9 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 )
 
-// Edit returns the file with these settings and with the given skills changed; a
-// nil entry removes its skill. Only the lines of what changes are rewritten.
-func (m *Manifest) Edit(settings Settings, skills map[string]*Entry) ([]byte, error) {
-	text := m.text
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += "\n"
-	}
-	if m.Blank() {
-		text += "version: " + strconv.Itoa(version) + "\n"
-	}
-	var err error
-	if !sameList(m.Agents, settings.Agents) {
-		text, err = splice(text, "", map[string]change{"agents": func(old *yaml.Node) *yaml.Node { return listNode(old, settings.Agents) }})
-	}
-	if changes := m.skillChanges(skills); err == nil && (len(changes) > 0 || m.Blank()) {
-		text, err = splice(text, "skills", changes)
-	}
-	if changes := m.profileChanges(settings.Profiles); err == nil && len(changes) > 0 {
-		text, err = splice(text, "profiles", changes)
-	}
+// Edit returns the file with these settings, and with the given skills and collections changed; nil removes one.
+func (m *Manifest) Edit(settings Settings, skills map[string]*Entry, collections map[string]*Collection) ([]byte, error) {
+	text, err := m.spliceAll(settings, skills, collections)
 	var edited *Manifest
 	if err == nil {
 		edited, err = Parse(m.path, []byte(text))
@@ -39,14 +22,64 @@ func (m *Manifest) Edit(settings Settings, skills map[string]*Entry) ([]byte, er
 	if errors.Is(err, errTooLarge) {
 		return nil, err
 	}
-	if err != nil || !m.readsBack(edited, settings, skills) {
+	if err != nil || !m.readsBack(edited, settings, skills, collections) {
 		return nil, fault.New(fault.Invalid, "cannot edit %s without changing what the rest of it means", m.path).
 			WithHint("Write the entry out on lines of its own, with no YAML anchor that others refer to.")
+	}
+	if version := m.versionAfter(edited); version != edited.version {
+		text, err = splice(text, "", map[string]change{"version": func(old *yaml.Node) *yaml.Node {
+			node := scalarIf(true, "!!int", strconv.Itoa(version))
+			if old != nil {
+				node.LineComment = old.LineComment
+			}
+			return node
+		}})
 	}
 	if m.crlf {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	return []byte(text), nil
+	return []byte(text), err
+}
+
+// spliceAll rewrites only the lines of what changes.
+func (m *Manifest) spliceAll(settings Settings, skills map[string]*Entry, collections map[string]*Collection) (text string, err error) {
+	text = m.text
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	if m.Blank() {
+		text += "version: 1\n"
+	}
+	top := map[string]change{}
+	if !sameList(m.Agents, settings.Agents) {
+		top["agents"] = func(old *yaml.Node) *yaml.Node { return listNode(old, settings.Agents) }
+	}
+	collectionChanges := m.collectionChanges(collections)
+	if len(collectionChanges) > 0 && len(overlay(m.Collections, collections)) == 0 {
+		// The first release would warn of even an empty section.
+		top["collections"] = func(*yaml.Node) *yaml.Node { return nil }
+		collectionChanges = nil
+	}
+	for _, section := range []struct {
+		name    string
+		changes map[string]change
+	}{{"", top}, {"collections", collectionChanges}, {"skills", m.skillChanges(skills)}, {"profiles", m.profileChanges(settings.Profiles)}} {
+		if len(section.changes) == 0 && (section.name != "skills" || !m.Blank()) {
+			continue
+		}
+		if text, err = splice(text, section.name, section.changes); err != nil {
+			return "", err
+		}
+	}
+	return text, nil
+}
+
+// overlay is all with the changes made; a nil value deletes its key.
+func overlay[T any](all, changes map[string]*T) map[string]*T {
+	changed := maps.Clone(all)
+	maps.Copy(changed, changes)
+	maps.DeleteFunc(changed, func(_ string, value *T) bool { return value == nil })
+	return changed
 }
 
 func (m *Manifest) skillChanges(skills map[string]*Entry) map[string]change {
@@ -54,7 +87,7 @@ func (m *Manifest) skillChanges(skills map[string]*Entry) map[string]change {
 	for name, entry := range skills {
 		if was := m.Skills[name]; !entry.Equal(was) {
 			was, entry := m.asWritten(name, was), m.asWritten(name, entry)
-			changes[name] = func(old *yaml.Node) *yaml.Node { return entryNode(old, was, entry) }
+			changes[name] = func(old *yaml.Node) *yaml.Node { return entryNode(old, was, entry, func(*yaml.Node) {}) }
 		}
 	}
 	return changes
@@ -81,16 +114,13 @@ func (m *Manifest) profileChanges(profiles map[string][]string) map[string]chang
 }
 
 // readsBack guards against YAML in which one line gives meaning to another.
-func (m *Manifest) readsBack(got *Manifest, settings Settings, skills map[string]*Entry) bool {
-	wanted := maps.Clone(m.Skills)
-	maps.Copy(wanted, skills)
-	maps.DeleteFunc(wanted, func(_ string, entry *Entry) bool { return entry == nil })
-	return maps.EqualFunc(got.Skills, wanted, (*Entry).Equal) && got.Equal(settings)
+func (m *Manifest) readsBack(got *Manifest, settings Settings, skills map[string]*Entry, collections map[string]*Collection) bool {
+	return got.SaysTheSame(&Manifest{Settings: settings, Skills: overlay(m.Skills, skills), Collections: overlay(m.Collections, collections)})
 }
 
 // entryNode changes only the fields that differ, and uses the one-line form for
-// an entry that has only a source.
-func entryNode(old *yaml.Node, was, entry *Entry) *yaml.Node {
+// an entry that has only a source. setOthers sets the fields that a collection adds.
+func entryNode(old *yaml.Node, was, entry *Entry, setOthers func(*yaml.Node)) *yaml.Node {
 	if entry == nil {
 		return nil
 	}
@@ -109,12 +139,15 @@ func entryNode(old *yaml.Node, was, entry *Entry) *yaml.Node {
 	if entry.Source != was.Source {
 		set(node, "source", scalarIf(entry.Source != "", "!!str", entry.Source))
 	}
-	if !sameList(entry.Agents, was.Agents) {
-		_, list := find(node, "agents")
-		set(node, "agents", listNode(list, entry.Agents))
+	if entry.From != was.From {
+		set(node, "from", scalarIf(entry.From != "", "!!str", entry.From))
 	}
-	if entry.Disabled != was.Disabled {
-		set(node, "enabled", scalarIf(entry.Disabled, "!!bool", "false"))
+	setOthers(node)
+	setList(node, "needed_by", nilIfEmpty(was.NeededBy), nilIfEmpty(entry.NeededBy))
+	setList(node, "agents", was.Agents, entry.Agents)
+	if entry.Disabled != was.Disabled || entry.SaysEnabled != was.SaysEnabled || entry.OnDemand != was.OnDemand {
+		set(node, "enabled", scalarIf(entry.Disabled || entry.SaysEnabled, "!!bool", strconv.FormatBool(!entry.Disabled)))
+		set(node, "on_demand", scalarIf(entry.OnDemand, "!!bool", "true"))
 	}
 	if entry.Copy != was.Copy {
 		set(node, "copy", scalarIf(entry.Copy, "!!bool", "true"))
@@ -133,6 +166,13 @@ func scalarIf(present bool, tag, value string) *yaml.Node {
 		return nil
 	}
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: value}
+}
+
+func setList(mapping *yaml.Node, name string, was, items []string) {
+	if !sameList(was, items) {
+		_, old := find(mapping, name)
+		set(mapping, name, listNode(old, items))
+	}
 }
 
 // listNode keeps the style of the old list, and the items that stay.

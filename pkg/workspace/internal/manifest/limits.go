@@ -33,8 +33,11 @@ func tooManyValues(path string) error {
 // checkCost refuses before parsing. Every value needs one of these marks ahead of it.
 func checkCost(path, text string) error {
 	marks := 0
-	for _, mark := range []string{"\n", ",", ": ", ":\n", "- ", "? ", "[", "{"} {
+	for _, mark := range []string{"\n", "\u0085", "\u2028", "\u2029", ",", ": ", ":\n", ":\t", "- ", "? ", "[", "{"} {
 		marks += strings.Count(text, mark)
+	}
+	if strings.Count(text, "{") > strings.Count(text, "{}") {
+		marks += strings.Count(text, ",") // in braces, a comma starts both a key and a value
 	}
 	if marks > maxValues {
 		return tooManyValues(path)

@@ -8,7 +8,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -16,28 +15,7 @@ import (
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
-	"github.com/skillctl/skillctl/internal/format/names"
 )
-
-const version = 1
-
-// Entry is what is wanted of one skill.
-type Entry struct {
-	// Source is empty for a hand-written or builtin skill. It holds no credential.
-	Source string `json:"source,omitempty"`
-	// Agents is nil where the manifest's own list, or this machine, decides.
-	Agents   []string `json:"agents"`
-	Disabled bool     `json:"disabled,omitempty"`
-	Copy     bool     `json:"copy,omitempty"`
-}
-
-// Equal compares two entries, either of which may be absent.
-func (e *Entry) Equal(other *Entry) bool {
-	if e == nil || other == nil {
-		return e == other
-	}
-	return e.Source == other.Source && e.Disabled == other.Disabled && e.Copy == other.Copy && sameList(e.Agents, other.Agents)
-}
 
 // Settings are the parts of a manifest that belong to no one skill.
 type Settings struct {
@@ -48,14 +26,17 @@ type Settings struct {
 // Manifest is a parsed skillctl.yaml.
 type Manifest struct {
 	Settings
-	Skills map[string]*Entry
+	// Skills are the entries as they are written; package resolve adds the collections' members.
+	Skills      map[string]*Entry
+	Collections map[string]*Collection
 	// Warnings name unknown keys, which are kept.
 	Warnings []string
 
-	path string
-	text string
-	crlf bool
-	root *yaml.Node
+	version int
+	path    string
+	text    string
+	crlf    bool
+	root    *yaml.Node
 	// credentialed has the sources that hold a password or token, as they are written.
 	credentialed map[string]string
 	// strangers are the unknown agents that have been warned about.
@@ -80,6 +61,8 @@ func Parse(path string, data []byte) (*Manifest, error) {
 		return nil, err
 	}
 	m := &Manifest{path: path, text: text, crlf: bytes.Contains(data, []byte("\r\n")), Skills: map[string]*Entry{}}
+	m.version = 1
+	m.Collections = map[string]*Collection{}
 	m.credentialed = map[string]string{}
 	m.strangers = map[string]bool{}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
@@ -103,18 +86,15 @@ func Parse(path string, data []byte) (*Manifest, error) {
 			return nil, err
 		}
 	}
+	if feature := m.Understated(); feature != "" {
+		m.warn(1, feature+" needs `version: 2`, or earlier releases misread the file; `skillctl sync` raises it")
+	}
 	return m, nil
 }
 
 func (m *Manifest) readTop() error {
-	// A newer file may not fit the rules below, so its version speaks first.
-	if _, value := find(m.root, "version"); value != nil {
-		number, err := strconv.ParseFloat(value.Value, 64)
-		if err == nil && number > version {
-			return m.mistake(value, "version "+value.Value+" is newer than this skillctl reads", "Upgrade skillctl.")
-		} else if number != version {
-			return m.mistake(value, fmt.Sprintf("%q is not a version", value.Value), "Write `version: 1`.")
-		}
+	if err := m.readVersion(); err != nil {
+		return err
 	}
 	return m.eachKey(m.root, "the manifest", func(key, value *yaml.Node) (err error) {
 		switch strings.ToLower(key.Value) {
@@ -123,6 +103,8 @@ func (m *Manifest) readTop() error {
 			m.Agents, err = m.readAgents(value)
 		case "skills":
 			err = m.eachKey(value, "`skills`", m.readSkill)
+		case "collections":
+			err = m.eachKey(value, "`collections`", m.readCollection)
 		case "profiles":
 			m.Profiles = map[string][]string{}
 			err = m.eachKey(value, "`profiles`", func(key, value *yaml.Node) (err error) {
@@ -130,56 +112,10 @@ func (m *Manifest) readTop() error {
 				return err
 			})
 		default:
-			err = m.unknownKey(key, value, "version", "agents", "skills", "profiles")
+			err = m.unknownKey(key, value, "version", "agents", "skills", "collections", "profiles")
 		}
 		return err
 	})
-}
-
-func (m *Manifest) readSkill(name, value *yaml.Node) error {
-	if !names.Safe(name.Value) {
-		return m.mistake(name, fmt.Sprintf("%q cannot be a skill's name", name.Value),
-			"A name is one plain folder name, as in `pdf: github.com/anthropics/skills//skills/pdf`.")
-	}
-	if len(m.Skills) == maxSkills {
-		return tooLarge(m.path, fmt.Sprintf("lists more than %d skills", maxSkills))
-	}
-	entry := &Entry{}
-	m.Skills[name.Value] = entry
-	if value.Kind == yaml.ScalarNode && !isNull(value) {
-		return m.readSource(name.Value, value)
-	}
-	return m.eachKey(value, "`"+name.Value+"`", func(key, value *yaml.Node) (err error) {
-		switch strings.ToLower(key.Value) {
-		case "source":
-			err = m.readSource(name.Value, value)
-		case "agents":
-			entry.Agents, err = m.readAgents(value)
-		case "enabled":
-			var enabled bool
-			enabled, err = m.readSwitch(key, value)
-			entry.Disabled = !enabled
-		case "copy":
-			entry.Copy, err = m.readSwitch(key, value)
-		case "disabled":
-			err = m.mistake(key, "there is no key `disabled`", "Write `enabled: false`.")
-		default:
-			err = m.unknownKey(key, value, "source", "agents", "enabled", "copy")
-		}
-		return err
-	})
-}
-
-func (m *Manifest) readSource(name string, value *yaml.Node) error {
-	if isNull(value) {
-		return nil
-	}
-	if value.Kind != yaml.ScalarNode || value.Tag == "!!bool" || strings.TrimSpace(value.Value) == "" {
-		return m.mistake(value, "a skill's source must be an address",
-			"Write one such as `clawhub:ana/tide`. To switch a skill off, put `enabled: false` on a line under its name.")
-	}
-	m.setSource(name, strings.TrimSpace(value.Value), value.Line)
-	return nil
 }
 
 func (m *Manifest) readSwitch(key, value *yaml.Node) (bool, error) {
@@ -293,6 +229,12 @@ func resolve(node *yaml.Node) *yaml.Node {
 func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
 
 func sameList(a, b []string) bool { return (a == nil) == (b == nil) && slices.Equal(a, b) }
+
+// SaysTheSame compares what two manifests mean; other may be nil.
+func (m *Manifest) SaysTheSame(other *Manifest) bool {
+	return other != nil && m.Equal(other.Settings) &&
+		maps.EqualFunc(m.Skills, other.Skills, (*Entry).Equal) && maps.EqualFunc(m.Collections, other.Collections, (*Collection).Equal)
+}
 
 // Clone is a copy whose profiles can be changed.
 func (s Settings) Clone() Settings {

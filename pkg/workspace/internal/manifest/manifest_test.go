@@ -44,7 +44,7 @@ func edited(t *testing.T, text string, settings *Settings, skills map[string]*En
 	if settings == nil {
 		settings = &m.Settings
 	}
-	data, err := m.Edit(*settings, skills)
+	data, err := m.Edit(*settings, skills, nil)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
@@ -106,7 +106,7 @@ func TestRandomEditsKeepEveryComment(t *testing.T) {
 
 func TestMistakesGiveLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"version: 2\nskills: [a]\n":                     ":1: version 2 is newer.*Upgrade",
+		"version: 3\nskills: [a]\n":                     ":1: version 3 is newer.*Upgrade",
 		"skills:\n\tpdf: a/b\n":                         ":2: not valid YAML.*not tabs",
 		"skills:\n  tide: @ana/tide\n":                  ":2: not valid YAML.*quotes",
 		"skills:\n  pdf: a/b\n    enabled: false\n":     ":3: not valid YAML.*source:",
@@ -139,7 +139,7 @@ func TestEditRefusesToChangeWhatAnAliasMeans(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if data, err := m.Edit(m.Settings, map[string]*Entry{"a": {Copy: true, Disabled: true}}); !fault.Is(err, fault.Invalid) {
+	if data, err := m.Edit(m.Settings, map[string]*Entry{"a": {Copy: true, Disabled: true}}, nil); !fault.Is(err, fault.Invalid) {
 		t.Errorf("got %s, %v", data, err)
 	}
 }
@@ -164,6 +164,8 @@ func TestACostlyManifestIsRefused(t *testing.T) {
 	}
 	for want, text := range map[string]string{
 		"list items": "x-list: [" + strings.Repeat("a,", maxValues) + "]\n",
+		"keys":       "x-map: {" + strings.Repeat("a,", maxValues/2) + "}\n",
+		"more than":  "x-list:\n" + strings.Repeat("-\u2028", maxValues),
 		"lines":      strings.Repeat("#\n", maxValues+1),
 		"skills":     "skills:\n" + skills.String(),
 		"aliases":    "x-list: &long [" + strings.Repeat("a,", 10_000) + "]\nprofiles:\n" + aliases.String(),
@@ -179,7 +181,7 @@ func TestEditWritesNothingThatCannotBeRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := m.Edit(m.Settings, map[string]*Entry{"a": {Copy: true}}); !errors.Is(err, errTooLarge) {
+	if _, err := m.Edit(m.Settings, map[string]*Entry{"a": {Copy: true}}, nil); !errors.Is(err, errTooLarge) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -40,7 +40,7 @@ func (s *Stage) Forward(e Exchange) error {
 	staged, aside := s.in(areaNew, e.Name), s.in(AreaOld, e.Name)
 	switch {
 	case e.adds() && !s.has(staged):
-		if !s.isRenamedIn(e) {
+		if !s.isRenamedIn(e) || s.isReverted(e) {
 			return s.changed(e)
 		}
 		return nil
@@ -61,16 +61,21 @@ func (s *Stage) Forward(e Exchange) error {
 		}
 	}
 	switch {
-	case !e.adds():
-		return nil
 	case s.has(e.Name):
 		return s.changed(e)
+	case !e.adds():
+		return nil
 	}
 	return s.rename(e.Name, staged, e.Name)
 }
 
 func (s *Stage) isRenamedIn(e Exchange) bool {
 	return e.adds() && !s.has(s.in(areaNew, e.Name)) && s.has(e.Name) && (!e.Displaces || s.has(s.in(AreaOld, e.Name)))
+}
+
+// isReverted reports whether something else, such as git, has put back what the exchange displaced.
+func (s *Stage) isReverted(e Exchange) bool {
+	return e.Expects != nil && e.Expects.Fingerprint != e.Result.Fingerprint && s.expect(e, e.Name) == nil
 }
 
 func (s *Stage) expect(e Exchange, at string) error {
@@ -162,8 +167,8 @@ func (s *Stage) Holds(e Exchange) bool {
 }
 
 // CarryOver moves what no digest covers (.git, .venv, node_modules) from a displaced
-// folder into the one that replaced it. It returns the paths that had no place there.
-func (s *Stage) CarryOver(e Exchange) (left []string, err error) {
+// folder into the one that replaced it. It returns the paths that have no place there, or cannot be moved.
+func (s *Stage) CarryOver(e Exchange) (left []string) {
 	aside := s.in(AreaOld, e.Name)
 	for _, inner := range s.unhashed(aside) {
 		target := path.Join(e.Name, inner)
@@ -177,11 +182,11 @@ func (s *Stage) CarryOver(e Exchange) (left []string, err error) {
 			}
 			return s.folder.Rename(path.Join(aside, inner), target)
 		})
-		if err != nil {
-			return left, err
+		if err != nil { // as for a folder that a container made, and root owns
+			left = append(left, inner)
 		}
 	}
-	return left, nil
+	return left
 }
 
 // hasRoomFor is false if the path is taken, or leads through a file or a link.

@@ -73,6 +73,17 @@ func open(d disk.Disk, folder, id string) (*Stage, error) {
 // IsStage reports whether a path names a staging folder.
 func IsStage(path string) bool { return strings.HasPrefix(filepath.Base(path), Prefix) }
 
+// Displaced lists what the staging folder of that name, in a folder, has taken out of it.
+func Displaced(folder *os.Root, stage string) (names []string) {
+	entries, _ := fs.ReadDir(folder.FS(), path.Join(stage, AreaOld)) // what cannot be read goes unnamed
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
 // Close releases the folder, and leaves its files as they are.
 func (s *Stage) Close() error { return s.folder.Close() }
 

@@ -1,0 +1,82 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/skillctl/skillctl/internal/files/disk"
+)
+
+// HeldBack is a newer release that a pin or a range keeps out.
+type HeldBack struct {
+	// Name is a skill's, or collection:NAME.
+	Name   string `json:"name"`
+	Source string `json:"source"`
+	Newest string `json:"newest"`
+}
+
+// Outdated reports what newer versions there are, as the changes that taking them
+// would make. It writes nothing. A source that cannot be reached is a failure.
+func (w *Workspace) Outdated(ctx context.Context, names ...string) (Report, error) {
+	report := newReport()
+	err := w.withView(ctx, false, func(v *view) error {
+		wanted := v.wishUpdate(UpdateOptions{Names: names})
+		steps := make([]*step, len(wanted.intents))
+		inParallel(len(steps), func(i int) { steps[i] = v.foresee(wanted.intents[i]) })
+		if v.downloads.pending() {
+			return errPending
+		}
+		steps = append(steps, wanted.steps...)
+		report.Warnings = slices.Concat(report.Warnings, v.warnings)
+		report.HeldBack = wanted.heldBack
+		for _, s := range steps {
+			switch {
+			case s.err != nil:
+				report.Changes = append(report.Changes, s.skipped())
+			case s.Collection != nil:
+			case s.Quiet:
+				report.Unchanged = append(report.Unchanged, s.Change.Skill)
+			default:
+				report.Changes = append(report.Changes, s.Change)
+			}
+		}
+		return firstFailure(steps)
+	})
+	return report, err
+}
+
+// foresee describes what an update would do to a skill, without planning it.
+func (v *view) foresee(in intent) *step {
+	before := v.records.of(in.name)
+	s := &step{Change: Change{Skill: in.name}, Before: before, Quiet: in.quiet}
+	switch {
+	case in.isAlreadySo():
+		s.Quiet = true
+		return s
+	case in.err != nil || in.quiet:
+		s.err = in.err
+		return s
+	}
+	s.Change = in.change(before)
+	if in.arrived != nil {
+		var base disk.Tree
+		if before.Lock != nil {
+			base = v.storedTree(before.Lock.Digest)
+		}
+		if base != nil || before.Lock == nil {
+			s.Change.Files = len(disk.TreeOf(in.arrived).Since(base))
+		}
+	}
+	if before.Entry == nil || in.arrived == nil {
+		return s
+	}
+	edited, err := v.isEdited(in.name)
+	s.err = err
+	if edited {
+		s.Change.Message = "you have edits to merge"
+	} else if before.Lock != nil && !sameOrigin(before.Lock.Source, in.entry.Source) {
+		s.Change.Message = cmp.Or(s.Change.Message, "moved to "+in.entry.Source)
+	}
+	return s
+}
