@@ -48,7 +48,8 @@ type Pin struct {
 	// Name is the skill's name at its source. It finds a skill that has moved, and
 	// chooses one where Source was written by hand and holds several.
 	Name string
-	// Folder and Upstream are the Bundle's.
+	// Folder and Upstream are the Bundle's. Folder only chooses among the skills of that
+	// Name which Source offers, and is ignored where Source can say the folder itself.
 	Folder, Upstream string
 	// Digest is that of the locked files. With it, Restore gives LFS pointers and leaves
 	// submodules out if that is how the commit was locked. It does not enforce the digest.

@@ -46,7 +46,7 @@ type namesake struct {
 	copies []*source.Skill
 }
 
-func (n namesake) isBroken() bool { return n.Parsed == nil || n.Parsed.Description == "" }
+func isBroken(s *source.Skill) bool { return s.Parsed == nil || s.Parsed.Description == "" }
 
 func (n namesake) compare(other namesake) int {
 	last := func(condition bool) int {
@@ -57,7 +57,7 @@ func (n namesake) compare(other namesake) int {
 	}
 	return cmp.Or(
 		cmp.Compare(last(n.fit != installedAlready), last(other.fit != installedAlready)),
-		cmp.Compare(last(n.isBroken()), last(other.isBroken())),
+		cmp.Compare(last(isBroken(n.Skill)), last(isBroken(other.Skill))),
 		cmp.Compare(last(n.unusual), last(other.unusual)),
 		cmp.Compare(n.fit, other.fit),
 		cmp.Compare(n.order, other.order),

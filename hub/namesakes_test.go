@@ -99,3 +99,32 @@ func TestABuildInAnArchiveIsFoundAgain(t *testing.T) {
 		equal(t, "updated", w.client().Latest(t.Context(), pins)[0].Skill.Description, "claude")
 	}
 }
+
+func TestARecordedFolderCannotOverrideTheSource(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, &standin.Git{})
+	texts := builds(map[string]string{"skills": "real", ".claude/skills": "claude", "tests/evil": "evil"})
+	texts["skills/moon/SKILL.md"] = skillText("moon")
+	texts["skills/tide/examples/tide/SKILL.md"] = skillText("tide")
+	commit := w.commit(texts)
+	var files skill.Files
+	for path, text := range texts {
+		files = append(files, skill.File{Path: path, Data: []byte(text)})
+	}
+	w.write(map[string]string{"site/kit.zip": string(standin.Zip(files))})
+	notOffered := []string{"tests/evil/tide", "skills/moon", "skills/tide/examples/tide", "../../tests/evil/tide"}
+	for pin, folders := range map[hub.Pin][]string{
+		{Source: "github.com/ana/kit//skills/tide", Resolved: commit}: append(notOffered, ".claude/skills/tide"),
+		{Source: "github.com/ana/kit", Resolved: commit}:              append(notOffered, ".claude/skills/tide"),
+		{Source: filepath.Join(w.repo, "skills", "tide")}:             append(notOffered, "examples/tide"),
+		{Source: w.site + "/kit.zip#tide"}:                            notOffered,
+		{Source: filepath.Join(w.root, "site", "kit.zip")}:            notOffered,
+	} {
+		client := w.client()
+		for _, folder := range folders {
+			pin.Name, pin.Folder = "tide", folder
+			b := client.Restore(t.Context(), []hub.Pin{pin})[0]
+			equal(t, pin.Source+" with "+folder, must(b.Skill, b.Err).Description, "real")
+		}
+	}
+}

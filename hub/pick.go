@@ -29,12 +29,17 @@ type pick struct {
 
 // folderToRecord is the skill's folder, if its address alone would not find it again.
 func (p pick) folderToRecord(s *source.Skill) string {
-	elsewhere := *s
-	elsewhere.Dir.Path += "/elsewhere"
-	if p.contested && p.from.Source(s) == p.from.Source(&elsewhere) {
+	if p.contested && !sourceSaysFolder(p.from, *s) {
 		return cmp.Or(s.Dir.Path, ".")
 	}
 	return ""
+}
+
+// sourceSaysFolder reports whether a skill would have another address if it lay in another folder.
+func sourceSaysFolder(release *source.Release, s source.Skill) bool {
+	moved := s
+	moved.Dir.Path += "/elsewhere"
+	return release.Source(&s) != release.Source(&moved)
 }
 
 // pick settles which skills are meant. whole says that their files will be wanted too.

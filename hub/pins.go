@@ -1,9 +1,11 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -157,10 +159,8 @@ func (c *Client) start(ctx context.Context, j *job, latest bool) error {
 func (j *job) pick(ctx context.Context, mayHaveMoved bool) pick {
 	s := j.shelf
 	failed := func(err error) pick { return pick{from: s.Release, name: j.Name, err: err} }
-	if j.Folder != "" {
-		if dir, found, _ := s.tree.Folder(ctx, j.Folder); found && s.tree.IsSkill(dir) {
-			return pick{from: s.Release, dir: dir, contested: true}
-		}
+	if dir, ok := j.recordedFolder(ctx); ok {
+		return pick{from: s.Release, dir: dir, contested: true}
 	}
 	if j.gone == nil && s.name == "" && s.tree.IsSkill(s.top) {
 		return j.pickTop(ctx)
@@ -204,6 +204,37 @@ func (j *job) pick(ctx context.Context, mayHaveMoved bool) pick {
 		p.warnings = []string{fmt.Sprintf("%s moved from %s to %s", j.Name, s.Address.Path, s.Source(&source.Skill{Dir: p.dir, Name: name}))}
 	}
 	return p
+}
+
+// recordedFolder gives the pin's Folder, if an install from the pin's Source could have
+// recorded it. Anyone can edit a lockfile, so it must not lead to what Source does not offer.
+// A failure to read is left to the search by name, which meets it again.
+func (j *job) recordedFolder(ctx context.Context) (source.Entry, bool) {
+	s := j.shelf
+	if j.Folder == "" || j.gone != nil {
+		return source.Entry{}, false
+	}
+	// Whether it borrows files may change with an update, which must not choose again.
+	recorded := source.Skill{Name: j.Name, Dir: source.Entry{Path: j.Folder}, Borrows: true}
+	if sourceSaysFolder(s.Release, recorded) {
+		return source.Entry{}, false
+	}
+	dir, found, _ := s.tree.Folder(ctx, j.Folder)
+	if !found || !s.top.Holds(dir) || !s.tree.IsSkill(dir) {
+		return source.Entry{}, false
+	}
+	usual, err := s.tree.Discover(ctx, s.top, false)
+	if err != nil {
+		return source.Entry{}, false
+	}
+	skills, err := s.tree.Headers(ctx, append([]source.Entry{dir}, usual...))
+	if err != nil {
+		return source.Entry{}, false
+	}
+	hasName := func(found *source.Skill) bool { return address.SameName(found.Name, cmp.Or(s.name, j.Name)) }
+	isUsual := slices.ContainsFunc(usual, func(other source.Entry) bool { return other.Path == dir.Path })
+	hasUsualRival := slices.ContainsFunc(skills[1:], func(found *source.Skill) bool { return hasName(found) && !isBroken(found) })
+	return dir, hasName(skills[0]) && (isUsual || !hasUsualRival)
 }
 
 // pickTop takes the address's own folder. Only a local source can stand for a skill

@@ -98,6 +98,9 @@ type Entry struct {
 
 func (e Entry) isFile() bool { return e.Name != "" && e.Mode.IsRegular() }
 
+// Holds reports whether other is this folder, or lies below it.
+func (e Entry) Holds(other Entry) bool { return within(e.Path, other.Path) }
+
 // PlainMode reduces a file's mode to what an Entry keeps of it.
 func PlainMode(mode fs.FileMode) fs.FileMode {
 	switch {
