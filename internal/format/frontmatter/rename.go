@@ -38,7 +38,8 @@ func Rename(path string, data []byte, name string) ([]byte, error) {
 	if at := nameField().FindSubmatchIndex(data); at != nil {
 		renamed := bytes.Join([][]byte{data[:at[2]], []byte(" "), bytes.TrimSpace(value), data[at[3]:]}, nil)
 		text, _ = textfile.Decode(path, renamed)
-		if doc, problem = Split(text, len(text)); problem == nil && field(doc.Fields, "name").Value == name {
+		doc, problem = Split(text, len(text))
+		if written := field(doc.Fields, "name"); problem == nil && written != nil && written.Value == name {
 			return renamed, nil
 		}
 	}

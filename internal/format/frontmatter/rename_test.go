@@ -13,7 +13,9 @@ func TestRenameChangesOnlyTheName(t *testing.T) {
 			t.Errorf("%q: got %q, %v", before, got, err)
 		}
 	}
-	if _, err := Rename("SKILL.md", []byte("---\n{name: old}\n---\nname: body\n"), "new"); err == nil {
-		t.Error("a name that cannot be rewritten was not refused")
+	for _, before := range []string{"---\n{name: old}\n---\nname: body\n", "---\ndescription: 'a\nname: b'\nname: old'\n---\n"} {
+		if _, err := Rename("SKILL.md", []byte(before), "new"); err == nil {
+			t.Errorf("%q: a name that cannot be rewritten was not refused", before)
+		}
 	}
 }
