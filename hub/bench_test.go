@@ -1,8 +1,10 @@
 package hub_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/skillctl/skillctl/hub"
@@ -60,6 +62,24 @@ func BenchmarkCorpusRepository(b *testing.B) {
 				c := hub.New(w.options)
 				must(c.Fetch(b.Context(), request))
 				_ = c.Close()
+			}
+		})
+	}
+}
+
+// BenchmarkPackedRefs reads a repository on this machine. The time should grow no faster than the number of branches.
+func BenchmarkPackedRefs(b *testing.B) {
+	for _, branches := range []int{1000, 4000} {
+		w := newWorld(b, &standin.Git{})
+		commit := w.kit()
+		var refs strings.Builder
+		for i := range branches {
+			fmt.Fprintf(&refs, "%s refs/heads/b%05d\n", commit, i)
+		}
+		write(b, w.repo, map[string]string{".git/packed-refs": refs.String()})
+		b.Run(fmt.Sprint(branches), func(b *testing.B) {
+			for b.Loop() {
+				must(w.fetch("file://" + filepath.ToSlash(w.repo) + "#b00999"))
 			}
 		})
 	}

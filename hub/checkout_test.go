@@ -238,3 +238,51 @@ func TestALockedClawHubSkillOnGitHubRestores(t *testing.T) {
 	point("lunar", second, `,"moderation":"blocked"`)
 	fails(t, restore(b.Upstream).Err, fault.Risky, "blocked")
 }
+
+func TestAnLFSURLGetsNoOtherServersLogin(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, public())
+	w.store(w.options.GitHubURL, "me:s3cret")
+	other := w.serve(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		equal(t, "the login at another server", r.Header.Get("Authorization"), "")
+		out.WriteHeader(http.StatusUnauthorized)
+	}))
+	for _, ending := range []string{`#\nurl=` + w.options.GitHubURL, `#\nhost=` + strings.TrimPrefix(w.options.GitHubURL, "http://")} {
+		w.commit(map[string]string{
+			"SKILL.md": skillText("tide"), ".gitattributes": lfsAttributes, "model.bin": w.git.Large("weights"),
+			".lfsconfig": "[lfs]\nurl = \"" + other + "/lfs" + ending + "\"\n",
+		})
+		_, err := w.fetch("ana/kit")
+		fails(t, err, fault.Auth, "model.bin")
+	}
+}
+
+func TestARepositoryInAProjectCannotLeadOutOfIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, public())
+	private := w.other("me/private")
+	commit := private.commit(map[string]string{"SKILL.md": skillText("private")})
+	w.commit(map[string]string{"README.md": ""})
+	for _, url := range []string{private.repo, "../../me/private"} {
+		w.addSubmodule("tide", url, commit)
+		w.options.WorkDir = w.root
+		equal(t, "from a folder that holds both", must(w.fetch(w.repo+"//tide#main")).Name, "private")
+		w.options.WorkDir = w.repo
+		_, err := w.fetch(w.repo + "//tide#main")
+		fails(t, err, fault.Invalid, "the submodule tide", "no repository inside")
+	}
+
+	w.run("clone", "-q", "--bare", private.repo, "whole.git")
+	equal(t, "a whole copy", must(w.fetch("./whole.git")).Name, "private")
+	gitDir := filepath.Join(private.repo, ".git")
+	for dir, files := range map[string]map[string]string{
+		"common.git":    {"commondir": gitDir, "objects/.keep": ""},
+		"alternate.git": {"objects/info/alternates": filepath.Join(gitDir, "objects")},
+		"linked.git":    {"objects": "-> " + filepath.Join(gitDir, "objects")},
+	} {
+		files["HEAD"], files["refs/.keep"] = commit+"\n", ""
+		write(t, filepath.Join(w.repo, dir), files)
+		_, err := w.fetch("./" + dir)
+		fails(t, err, fault.Invalid, "leads to another repository")
+	}
+}

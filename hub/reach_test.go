@@ -71,6 +71,10 @@ func TestCompanyCertificate(t *testing.T) {
 	w.configure("http.postBuffer", "5000000")
 	fails(t, w.refuses(server+"/ana/kit.git"), fault.Network, "the certificate of")
 
+	mistyped := *w
+	mistyped.setenv("GIT_SSL_CAINFO=" + authority + ".missing")
+	fails(t, mistyped.refuses(server+"/ana/kit.git"), fault.Network, "lacks a certificate file", "http.sslCAInfo")
+
 	byVariable := *w
 	byVariable.setenv("GIT_SSL_CAINFO=" + authority)
 	byVariable.reaches(server+"/ana/kit.git", server+"/ana/kit.git")
@@ -227,7 +231,10 @@ func TestOnlyTheUsersOwnSettingsCount(t *testing.T) {
 		fails(t, err, fault.Auth, "asks for credentials")
 	}
 
-	w.write(map[string]string{"home/work.inc": "[http]\n\textraHeader = Authorization: Basic bWU6czNjcmV0\n"})
+	w.write(map[string]string{
+		"home/work.inc":  "[include]\n\tpath = login.inc\n",
+		"home/login.inc": "[http]\n\textraHeader = Authorization: Basic bWU6czNjcmV0\n",
+	})
 	w.configure("includeIf.gitdir:work/.path", "work.inc")
 	equal(t, "with the user's settings for that folder", must(w.fetch(url)).Name, "tide")
 	equal(t, "the project's helper", w.read("planted"), "")
@@ -272,8 +279,10 @@ func TestFailuresThroughGit(t *testing.T) {
 			fails(t, err, code, "github.com/ana/kit")
 		}
 		w.options.Timeout = 0
-		w.servers["github"].Fail("once:502", at)
-		equal(t, "after a retry", must(w.fetch("ana/kit")).Name, "tide")
+		for _, status := range []string{"502", "429"} {
+			w.servers["github"].Fail("once:"+status, at)
+			equal(t, "after a "+status, must(w.fetch("ana/kit")).Name, "tide")
+		}
 	}
 	w.options.Limits.Bytes = 100 << 10
 	w.commit(map[string]string{"skills/big/SKILL.md": skillText("big"), "skills/big/data": "-> ../../large.bin"})
@@ -375,5 +384,27 @@ func TestTheHeadOfAPullRequest(t *testing.T) {
 		}
 		_, err := w.fetch("ana/kit#refs/pull/2/head")
 		fails(t, err, fault.NotFound, "no branch or tag refs/pull/2/head")
+	})
+}
+
+func TestAFailureOfSSHItselfIsNotBlamedOnTheServer(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, public())
+	url := strings.Replace(w.site, "http", "ssh", 1) + "/ana/kit.git"
+	w.program("ssh", "exit 255") // as with LogLevel QUIET
+	fails(t, w.refuses(url), fault.Network, "does not say why", "ssh -v")
+	w.configure("core.sshCommand", filepath.Join(w.root, "gone", "ssh"))
+	fails(t, w.refuses(url), fault.Invalid, "is missing", "core.sshCommand")
+}
+
+func TestAServerThatFiltersAndSendsNoSingleFiles(t *testing.T) {
+	eachCarrier(t, func() *standin.Git { return &standin.Git{Version0: true, OnlyTips: true} }, func(t *testing.T, w *world) {
+		old := w.kit()
+		newest := w.commit(map[string]string{"notes.md": "Newest."})
+		must(w.userGit(w.root, "clone", "-q", w.options.GitHubURL+"/ana/kit.git"))
+		equal(t, "fetched", text(must(w.fetch("ana/kit")), "notes.md"), "Newest.")
+		const tide = "github.com/ana/kit//skills/tide"
+		both := w.client().Restore(t.Context(), []hub.Pin{{Source: tide, Resolved: newest}, {Source: tide, Resolved: old}})
+		equal(t, "restored", text(must(both[0], both[0].Err), "notes.md")+text(must(both[1], both[1].Err), "notes.md"), "Newest.Notes.")
 	})
 }

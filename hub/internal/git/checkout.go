@@ -105,6 +105,12 @@ func (p *part) openSubmodule(ctx context.Context, a address.Address, submodule s
 			return nil, err
 		}
 	}
+	if path, isLocal := a.LocalPath(); isLocal {
+		parent, _ := p.address.LocalPath() // only a local repository can name one
+		if err := p.hub.checkLocalSubmodule(parent, path); err != nil {
+			return nil, err
+		}
+	}
 	repo, err := p.hub.repository(ctx, a)
 	if err != nil {
 		return nil, err

@@ -34,21 +34,36 @@ func newScratch(ctx context.Context, client *web.Client, service web.Service, ru
 	s.run = run.without("GIT_NO_LAZY_FETCH", "GIT_PROTOCOL").with("GIT_DIR="+dir, "GIT_DEFAULT_HASH=sha1").withSettings(
 		setting{"remote.origin.url", url}, setting{"core.hooksPath", os.DevNull}, setting{"fetch.unpackLimit", "1"},
 		setting{"gc.auto", "0"}, setting{"maintenance.auto", "false"})
-	if _, err := s.text(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
+	if err := s.reset(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
+// reset makes the folder an empty repository.
+func (s *scratch) reset(ctx context.Context) error {
+	entries, err := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(s.dir, entry.Name())))
+	}
+	if err != nil {
+		return fault.Disk("write to", s.dir, err)
+	}
+	_, err = s.text(ctx, "init", "--quiet", "--bare", "--template=")
+	return err
+}
+
 func (s *scratch) Close() error { return os.RemoveAll(s.dir) }
 
 func (s *scratch) text(ctx context.Context, args ...string) (string, error) {
-	var out []byte
-	err := s.stream(ctx, "", args, func(from io.Reader) (err error) {
-		out, err = io.ReadAll(io.LimitReader(from, maxListBytes))
-		return err
+	return withRetries(ctx, func() (string, error) {
+		var out []byte
+		err := s.stream(ctx, "", args, func(from io.Reader) (err error) {
+			out, err = io.ReadAll(io.LimitReader(from, maxListBytes))
+			return err
+		})
+		return string(out), err
 	})
-	return string(out), err
 }
 
 // stream runs git and passes its output to read. It ends a git that stalls or stores too much.
@@ -127,6 +142,8 @@ type clone struct {
 	// mu lets one git at a time write to the repository.
 	mu                   sync.Mutex
 	isShallow, isPartial bool
+	// fetched are the commits whose files may still be asked for.
+	fetched []id
 }
 
 func openClone(ctx context.Context, s *scratch, target string) (*clone, error) {
@@ -186,9 +203,7 @@ func (c *clone) fetchOne(ctx context.Context, wanted string) error {
 	return err
 }
 
-func (c *clone) fetchTrees(ctx context.Context, commit id) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (c *clone) fetchCommit(ctx context.Context, commit id) error {
 	// An old server gives a tag's commit only when it is asked for the tag.
 	wanted := commit.String()
 	for name, at := range c.listed {
@@ -201,13 +216,25 @@ func (c *clone) fetchTrees(ctx context.Context, commit id) error {
 		c.mayFilter = c.isPartial
 		err = c.fetchHistory(ctx)
 	}
-	if err != nil {
-		return wholeRepository(c.scratch.service.Name, err)
+	return wholeRepository(c.scratch.service.Name, err)
+}
+
+// isWithheld reports whether git failed for an object that the server lacks, or will not send by its hash.
+func isWithheld(err error) bool {
+	return err != nil && containsAny(err.Error(), "bad object", "not our ref", "unadvertised object")
+}
+
+func (c *clone) fetchTrees(ctx context.Context, commit id) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.fetchCommit(ctx, commit); err != nil {
+		return err
 	}
-	err = c.unpack(ctx, commit.String()+"\n", maxFetchBytes, "--revs", "--filter=blob:none")
-	if err != nil && containsAny(err.Error(), "bad object", "not our ref", "unadvertised object") {
+	err := c.unpack(ctx, commit.String()+"\n", maxFetchBytes, "--revs", "--filter=blob:none")
+	if isWithheld(err) {
 		return noCommit(c.scratch.service.Name, commit.String())
 	}
+	c.fetched = append(c.fetched, commit)
 	return wholeRepository(c.scratch.service.Name, err)
 }
 
@@ -222,7 +249,29 @@ func (c *clone) fetchBlobs(ctx context.Context, blobs []id, limit int64) error {
 	if list.Len() == 0 {
 		return nil
 	}
-	return c.unpack(ctx, list.String(), min(limit, maxFetchBytes))
+	limit = min(limit, maxFetchBytes)
+	err := c.unpack(ctx, list.String(), limit)
+	if !c.isPartial || !isWithheld(err) {
+		return err
+	}
+	if err := c.fetchUnfiltered(ctx); err != nil {
+		return err
+	}
+	return c.unpack(ctx, list.String(), limit)
+}
+
+// fetchUnfiltered starts over. In version 0, a server may leave files out and then refuse to send them singly.
+func (c *clone) fetchUnfiltered(ctx context.Context) error {
+	c.mayFilter, c.isShallow, c.isPartial = false, false, false
+	if err := c.scratch.reset(ctx); err != nil {
+		return err
+	}
+	for _, commit := range c.fetched {
+		if err := c.fetchCommit(ctx, commit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *clone) unpack(ctx context.Context, wanted string, limit int64, options ...string) error {

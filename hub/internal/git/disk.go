@@ -32,13 +32,11 @@ type disk struct {
 }
 
 func openDisk(path string) (*disk, error) {
-	dir := path
+	dir := withGitSuffix(path)
 	if info, err := os.Stat(filepath.Join(path, ".git")); err == nil && info.IsDir() {
 		dir = filepath.Join(path, ".git")
 	} else if err == nil {
 		dir = follow(path, ".git") // a linked work tree or a submodule
-	} else if _, err := os.Stat(path); err != nil {
-		dir = path + ".git"
 	}
 	if _, err := os.Stat(filepath.Join(dir, "HEAD")); err != nil {
 		return nil, fault.New(fault.NotFound, "%s is not a git repository", path).WithHint("For a plain folder, give its path without file://.")
@@ -49,6 +47,14 @@ func openDisk(path string) (*disk, error) {
 	// The cache is small because a command may read many repositories.
 	storage := filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(512*cache.KiByte), options)
 	return &disk{path: path, commonDir: commonDir, storage: storage, unpacked: map[id]*spool.Content{}}, nil
+}
+
+// withGitSuffix adds the .git that may be left off a repository's path, if nothing is at the path itself.
+func withGitSuffix(path string) string {
+	if _, err := os.Stat(path); err != nil {
+		return path + ".git"
+	}
+	return path
 }
 
 // follow gives the folder that a pointer file in dir names, or dir if there is no such file.
@@ -76,8 +82,15 @@ func (d *disk) refs(context.Context) (map[string]id, error) {
 	refs := map[string]id{}
 	return refs, all.ForEach(func(ref *plumbing.Reference) error {
 		name := ref.Name()
-		if resolved, err := storer.ResolveReference(d.storage, name); err == nil && (name == plumbing.HEAD || name.IsBranch() || name.IsTag()) {
-			refs[name.String()] = d.peel(id(resolved.Hash()), name.IsTag())
+		if name != plumbing.HEAD && !name.IsBranch() && !name.IsTag() {
+			return nil
+		}
+		// Only a symbolic ref is looked up, since each look-up reads all of packed-refs.
+		if ref.Type() == plumbing.SymbolicReference {
+			ref, _ = storer.ResolveReference(d.storage, name) // its branch may have no commit yet
+		}
+		if ref != nil {
+			refs[name.String()] = d.peel(id(ref.Hash()), name.IsTag())
 		}
 		return nil
 	})

@@ -22,11 +22,14 @@ type login struct {
 }
 
 // storedLogin asks git's credential helpers for what they have. account may be empty.
-func (s *setup) storedLogin(ctx context.Context, repoURL, account string) *login {
-	if !s.has("credential.") {
+func (s *setup) storedLogin(ctx context.Context, location, account string) *login {
+	u, err := url.Parse(location)
+	if err != nil || !s.has("credential.") {
 		return nil
 	}
-	request := "url=" + repoURL + "\n"
+	// The location may be a repository's word. It is written anew, since a line break in it could ask about another server.
+	server := url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
+	request := "url=" + server.String() + "\n"
 	if account != "" {
 		request += "username=" + account + "\n"
 	}

@@ -61,7 +61,10 @@ func gitFailure(service web.Service, output string) error {
 	case status != nil && status[1] >= "300":
 		code, _ := strconv.Atoi(status[1])
 		return web.Refusal(service, code, serverSaid)
-	case mentions("certificate", "ca cert"):
+	case mentions("ca cert (path", "error setting certificate", "client certificate", "local ssl certificate", "certificate required"):
+		return fault.New(fault.Network, "git lacks a certificate file that it needs for %s: %s", service.Name, reason).
+			WithHint("Check the files that git's http.sslCAInfo, http.sslCert and http.sslKey name, and any GIT_SSL_* variable.")
+	case mentions("certificate"):
 		return web.BadCertificate(service.Name, errors.New(reason))
 	case mentions("is this a git repository", "unable to update url base"):
 		return web.Garbled(service.Name, "that of a git server")

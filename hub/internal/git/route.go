@@ -102,6 +102,9 @@ func (h *Hub) IsSetUpFor(ctx context.Context, a address.Address) bool {
 func (h *Hub) open(ctx context.Context, r *route) (backend, error) {
 	label := r.service.Name
 	if path, ok := localPath(r.target); ok {
+		if err := h.checkSelfContained(withGitSuffix(path)); err != nil {
+			return nil, err
+		}
 		return openDisk(path)
 	}
 	switch {

@@ -139,14 +139,10 @@ func (t *sessionTransport) exchange(ctx context.Context, request []byte, version
 	})
 }
 
-// reply takes the turn and gives the reply to what send asked. Like the HTTP client, it repeats a request twice after a 5xx.
+// reply takes the turn and gives the reply to what send asked.
 func (t *sessionTransport) reply(ctx context.Context, endsAtFlush bool, send func() (*session, error)) (*web.Stream, error) {
 	t.turn.Lock()
-	s, err := send()
-	for attempt := 0; attempt < web.Retries && web.Status(err) >= 500; attempt++ {
-		time.Sleep(web.Backoff(attempt))
-		s, err = send()
-	}
+	s, err := withRetries(ctx, send)
 	if err != nil {
 		t.turn.Unlock()
 		return nil, err

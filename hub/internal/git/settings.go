@@ -67,7 +67,10 @@ func (s *setup) addConditional(ctx context.Context, workDir string) {
 		if scope := pair[0]; len(pair) < 2 || scope != "system" && scope != "global" {
 			continue
 		}
-		if found := parseSetting(pair[1]); !slices.Contains(s.settings, found) {
+		found := parseSetting(pair[1])
+		// What an include brings is in the listing already, and git refuses a relative one from the environment.
+		isInclude := strings.HasPrefix(found.key, "include.") || strings.HasPrefix(found.key, "includeif.")
+		if !isInclude && !slices.Contains(s.settings, found) {
 			added = append(added, found)
 		}
 	}

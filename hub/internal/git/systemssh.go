@@ -220,8 +220,12 @@ func (c *systemSSH) transport() *sessionTransport {
 	}}
 }
 
-// sshFailed is the exit status of ssh itself, as opposed to that of the command on the server.
-const sshFailed = 255
+const (
+	// sshFailed is the exit status of ssh itself, as opposed to that of the command on the server.
+	sshFailed = 255
+	// noSuchCommand is the exit status of a shell, here or on the server, that does not find a program.
+	noSuchCommand = 127
+)
 
 func (c *systemSSH) explain(status int, output string) error {
 	var lines []string
@@ -242,8 +246,14 @@ func (c *systemSSH) explain(status int, output string) error {
 	case containsAny(output, "Permission denied (", "Too many authentication failures"):
 		return fault.New(fault.Auth, "%s accepts none of your SSH keys: %s", c.label, said).
 			WithHint("Load the right key with ssh-add, or use the HTTPS address. Without a terminal, ssh cannot ask for a passphrase.")
+	case said == "" && status == sshFailed:
+		return fault.New(fault.Network, "ssh cannot reach %s, and does not say why", c.label).
+			WithHint("Your settings may keep it quiet. Run `ssh -v` with that host to see the cause.")
 	case said == "":
 		return web.Empty(c.label)
+	case status == noSuchCommand:
+		return fault.New(fault.Invalid, "a program that is needed to read %s is missing: %s", c.label, said).
+			WithHint("Check GIT_SSH_COMMAND and git's core.sshCommand, and that the server has git.")
 	case status == sshFailed:
 		return fault.New(fault.Network, "ssh cannot reach %s: %s", c.label, said).WithHint("Check the address, your connection and ~/.ssh/config.")
 	}

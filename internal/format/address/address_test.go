@@ -215,3 +215,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUnescapedPasswordIsNamedAsTheCause(t *testing.T) {
+	for _, password := range []string{"s3c#ret", "s3c/ret", "s3c?ret", "s3c%ret"} {
+		_, err := Parser{}.Parse("https://me:" + password + "@example.com/ana/kit.git")
+		if err == nil || !strings.Contains(err.Error(), "must be escaped") || strings.Contains(err.Error(), "s3c") {
+			t.Errorf("%s: %v", password, err)
+		}
+	}
+}

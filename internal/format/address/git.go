@@ -53,7 +53,7 @@ func parseGitURL(text string) (Address, string) {
 	u, err := url.Parse(scheme + "://" + authority)
 	switch {
 	case err != nil || strings.ContainsAny(authority, "?#") || strings.Contains(scheme, ":"):
-		return Address{}, "it is not a valid URL"
+		return Address{}, invalidURL
 	case scheme == "file" && authority != "" && authority != "localhost":
 		return Address{}, "a file URL has three slashes, as in file:///path/to/repo"
 	case scheme == "file":

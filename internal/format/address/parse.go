@@ -15,6 +15,8 @@ import (
 const Forms = "Use ./folder, owner/repo[/skill], a git URL, clawhub:owner/slug, a skill's page on a hub, " +
 	"or the URL of a SKILL.md, an archive, a JSON bundle or a site with a well-known index."
 
+const invalidURL = "it is not a valid URL"
+
 // Parser knows what relative paths are relative to.
 type Parser struct{ WorkDir, HomeDir string }
 
@@ -33,6 +35,9 @@ func (p Parser) Parse(typed string) (Address, error) {
 		a, reason = parseRemote(text)
 	}
 	if reason != "" {
+		if reason == invalidURL && isValidOnceRedacted(text) {
+			reason = "its user or password, not shown here, holds a character that must be escaped, such as / as %2F or # as %23"
+		}
 		return Address{}, fault.New(fault.Invalid, "%q is not the address of a skill: %s", Redact(text), reason).WithHint(Forms)
 	}
 	return a, nil
@@ -104,7 +109,7 @@ func parseURL(text string) (Address, string) {
 	location, fragment, _ := strings.Cut(text, "#")
 	u, err := url.Parse(location)
 	if err != nil || u.Hostname() == "" {
-		return Address{}, "it is not a valid URL"
+		return Address{}, invalidURL
 	}
 	u.Host, u.Fragment = strings.ToLower(u.Host), unescape(fragment)
 	switch strings.TrimPrefix(u.Host, "www.") {

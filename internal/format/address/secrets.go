@@ -1,6 +1,7 @@
 package address
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 )
@@ -30,4 +31,10 @@ func Redact(text string) string {
 	}
 	rest, query, _ := strings.Cut(rest, "?")
 	return scheme + rest + after("?", publicQuery(query))
+}
+
+// isValidOnceRedacted reports whether the fault of a URL lies in the part that messages leave out.
+func isValidOnceRedacted(text string) bool {
+	u, err := url.Parse(Redact(text))
+	return err == nil && u.Hostname() != "" && Redact(text) != text
 }

@@ -23,6 +23,8 @@ type Git struct {
 	Root string
 	// NoFilter is git's default set-up: no partial fetch.
 	NoFilter bool
+	// OnlyTips sends no object by its hash in version 0, unless a ref points at it. It may still filter.
+	OnlyTips bool
 	// Version0 ignores a client's wish for version 2 of the protocol.
 	Version0 bool
 	// Token makes every repository private: a 404 without it, a 401 with a wrong one.
@@ -70,6 +72,9 @@ func (g *Git) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	backend := &cgi.Handler{
 		Path: program, Args: []string{"http-backend"}, Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
 		Env: append(uploadPackEnv(!g.NoFilter), "GIT_PROJECT_ROOT="+g.Root, "GIT_HTTP_EXPORT_ALL=1"),
+	}
+	if g.OnlyTips {
+		backend.Env = append(backend.Env, "GIT_CONFIG_VALUE_1=false")
 	}
 	backend.ServeHTTP(countedResponse{w, countingWriter{w, &g.BytesSent}}, r)
 }
