@@ -96,7 +96,7 @@ func (c *Client) loadPlugin(ctx context.Context, p *plugin, request Request) (bu
 	}
 	for _, dependency := range p.definition.Dependencies {
 		if p.market.isForeign(dependency) {
-			warnings = append(warnings, fmt.Sprintf("the plugin %s depends on %s of the marketplace %s, which is not installed with it; add that marketplace as a catalog, and install it from there",
+			warnings = append(warnings, fmt.Sprintf("the plugin %s depends on %q of the marketplace %q, which is not installed with it; add that marketplace as a catalog, and install it from there",
 				p.entry.Name, dependency.Name, dependency.Marketplace))
 		}
 	}

@@ -160,7 +160,7 @@ func TestPluginDependenciesGoByTheirOwnTags(t *testing.T) {
 		w.restores(dependency.Bundles)
 	}
 	equal(t, "dependencies", strings.Join(got, ", "), "tools: t, vault@~2.1.0: v2, far@1: one")
-	equal(t, "another marketplace's", strings.Contains(app.Warnings[0], "x of the marketplace other"), true)
+	equal(t, "another marketplace's", strings.Contains(app.Warnings[0], `"x" of the marketplace "other"`), true)
 	untagged := w.collect(pluginOf("vault@^9"), "")
 	equal(t, "no tag of its own", bundleNames(untagged.Bundles)+": "+untagged.Warnings[0][:27], "v2 v3: the plugin vault has no tag")
 }
@@ -221,8 +221,10 @@ func TestPluginsSayWhatIsLeftOut(t *testing.T) {
 	}, "p/skills/a"))
 	got := w.collect(hub.Request{Address: w.repo, Plugin: "tools"}, "").Warnings
 	equal(t, "warnings", strings.Join(got, "\n"), `the plugin tools has hooks and commands, which are not installed: skillctl takes only skills
-the plugin tools has the MCP server --force, which is not added. To add it, disabled, run: skillctl mcp add force --disabled --env 'K=${K}' -- x 'it'\''s $(a)'
+the plugin tools has the MCP server force, which is not added. To add it, disabled, run:
+    skillctl mcp add force --disabled --env 'K=${K}' -- x 'it'\''s $(a)'
 the plugin tools has the MCP server lines, which is not added: its settings cannot be written as a command
 the plugin tools has the MCP server own, which is not added: it runs from the plugin's own files, and only skills are installed
-the plugin tools has the MCP server web, which is not added. To add it, disabled, run: skillctl mcp add web --disabled --transport sse --url 'https://mcp.example/a?b&c' --header 'A: B c'`)
+the plugin tools has the MCP server web, which is not added. To add it, disabled, run:
+    skillctl mcp add web --disabled --transport sse --url 'https://mcp.example/a?b&c' --header 'A: B c'`)
 }

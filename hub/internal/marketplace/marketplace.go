@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
@@ -75,7 +76,7 @@ func Read(files []File) *Marketplace {
 		m.Unreadable = append(m.Unreadable, err)
 	}
 	isListed := slices.ContainsFunc(m.Entries, func(e Entry) bool { return e.Source.IsRoot() })
-	if own.Name != "" && !isListed {
+	if isName(own.Name) && !isListed {
 		about := Definition{Name: own.Name, Description: own.Description, Version: own.Version, Keywords: own.Keywords}
 		m.add(Entry{Definition: about, Source: Source{Kind: inMarketplace, Path: "."}, Unlisted: true})
 		m.Name = cmp.Or(m.Name, own.Name)
@@ -97,8 +98,8 @@ func (m *Marketplace) addFile(file File) error {
 	for i, raw := range listed.Plugins {
 		var entry Entry
 		err := json.Unmarshal(raw, &entry)
-		if key(entry.Name) == "" {
-			m.Unreadable = append(m.Unreadable, fault.New(fault.Invalid, "plugin %d of %s has no name", i+1, file.Label).WithHint(tellOwner))
+		if !isName(entry.Name) {
+			m.Unreadable = append(m.Unreadable, fault.New(fault.Invalid, "plugin %d of %s has no name, or one that cannot be typed", i+1, file.Label).WithHint(tellOwner))
 			continue
 		}
 		if err != nil {
@@ -118,6 +119,11 @@ func (m *Marketplace) addFile(file File) error {
 const tellOwner = "Tell the marketplace's owner."
 
 func key(name string) string { return names.Folder(name) }
+
+// isName keeps out a line break, with which a name could pass for a line of ours, and the @ that ends a name.
+func isName(text string) bool {
+	return key(text) != "" && !strings.ContainsFunc(text, func(r rune) bool { return r == '@' || !unicode.IsPrint(r) })
+}
 
 func (m *Marketplace) add(entry Entry) {
 	if _, taken := m.positions[key(entry.Name)]; !taken {

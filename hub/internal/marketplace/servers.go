@@ -50,7 +50,7 @@ func (d Definition) ServerAdvice(files []File) (lines []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		lines = append(lines, fmt.Sprintf("the plugin %s has the MCP server %s, which is not added%s", d.Name, name, servers[name].advice(name)))
+		lines = append(lines, fmt.Sprintf("the plugin %s has the MCP server %s, which is not added%s", d.Name, serverKey(name), servers[name].advice(name)))
 	}
 	return lines
 }
@@ -87,7 +87,7 @@ func (s server) advice(name string) string {
 	case s.usesOwnFiles(text):
 		return ": it runs from the plugin's own files, and only skills are installed"
 	}
-	return ". To add it, disabled, run: " + shell.Command(words...)
+	return ". To add it, disabled, run:\n    " + shell.Command(words...)
 }
 
 func (s server) usesOwnFiles(text string) bool {

@@ -3,6 +3,7 @@ package needs
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -35,6 +36,9 @@ var (
 	requiredHeading = pattern(`(?i)^#+\W*(?:(?:required|prerequisite) (?:sub-?)?skills?|skill (?:dependencies|prerequisites))\W*$`)
 	relatedHeading  = pattern(`(?i)related|see also|further reading|next steps|troubleshoot|when not|out of scope`)
 )
+
+// longestHeading keeps the work for each statement small, whatever stands above it.
+const longestHeading = 200
 
 // statement is a sentence, a row of a table or a line of code.
 type statement struct {
@@ -71,7 +75,7 @@ func statements(markdown string) iter.Seq[statement] {
 					return
 				}
 			case strings.HasPrefix(line, "#"):
-				heading = line
+				heading = line[:min(len(line), longestHeading)]
 			case line != "":
 				paragraph = append(paragraph, line)
 			}
@@ -119,16 +123,34 @@ type wording struct {
 	underRequired, underRelated    bool
 }
 
+// cues are parts of the words that a need takes, in the statement or its heading. A statement with none, and
+// with no file but a SKILL.md or a section, can only mention; most do, and are spared the patterns.
+var cues = []string{"requir", "prereq", "depend", "must", "always", "read", "load", "follow"}
+
+func (s statement) mayNeed() bool {
+	text := strings.ToLower(s.heading + " " + s.text)
+	if slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(text, cue) }) {
+		return true
+	}
+	for r := range references(s.text) {
+		if r.file != "" && r.file != skill.FileName && (!r.toSection || !isDocument(r.file)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s statement) wording() *wording {
-	const longestHeading = 200
-	heading := s.heading[:min(len(s.heading), longestHeading)]
+	if !s.mayNeed() {
+		return &wording{statement: s, doubtStart: -1} // in doubt before its first word
+	}
 	endOf := func(expression *regexp.Regexp) int {
 		if span := expression.FindStringIndex(s.text); span != nil {
 			return span[1]
 		}
 		return len(s.text)
 	}
-	w := &wording{statement: s, underRequired: requiredHeading().MatchString(heading), underRelated: relatedHeading().MatchString(heading)}
+	w := &wording{statement: s, underRequired: requiredHeading().MatchString(s.heading), underRelated: relatedHeading().MatchString(s.heading)}
 	w.labelEnd, w.orderEnd = endOf(requiredLabel()), endOf(order())
 	w.doubtStart = len(s.text)
 	blanked := aside().ReplaceAllStringFunc(s.text, func(remark string) string {

@@ -37,10 +37,15 @@ func Lines(words []Word, indent, width int) iter.Seq2[int, int] {
 }
 
 // Wrap indents text and breaks it at spaces to fit width; 0 is no limit.
-// A path or address is never split, so that it can be copied.
+// A path or address is never split, so that it can be copied. Nor is a command that is
+// set in on a line of its own: pasted, its second half would run as another command.
 func Wrap(text, indent string, width int) string {
 	var lines []string
 	for paragraph := range strings.SplitSeq(text, "\n") {
+		if strings.HasPrefix(paragraph, "    skillctl ") {
+			lines = append(lines, paragraph)
+			continue
+		}
 		texts := strings.Split(paragraph, " ")
 		words := make([]Word, len(texts))
 		for i := range texts {
