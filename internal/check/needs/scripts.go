@@ -42,9 +42,9 @@ func (f *finder) readScripts(files skill.Files) {
 // FilesIn reads those files of a skill's folder that Find looks at. One that cannot be read is left out.
 func FilesIn(folder fs.FS, limits skill.Limits) (files skill.Files) {
 	room := limits.OrDefault().SkillFileBytes + maxScriptsBytes
-	_ = fs.WalkDir(folder, ".", func(file string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(folder, ".", func(file string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && names.Ignored(entry.Name()):
 			return fs.SkipDir
 		case file == skill.FileName || isScript(file):
