@@ -95,12 +95,13 @@ func (f *finder) readProse(markdown string) {
 		var reading *wording
 		for r := range references(s.text) {
 			sibling, found := f.sibling(r.name)
-			if !found && !r.asSkill && !r.beside {
+			if !found && !r.asSkill && !r.beside && !r.qualified {
 				continue
 			}
 			if reading == nil {
 				reading = s.wording()
 			}
+			r.asSkill = r.asSkill || reading.labelSaysSkill && (r.qualified || r.marked && r.file == "")
 			required := reading.requires(r)
 			switch {
 			case required && found:
@@ -121,6 +122,8 @@ type wording struct {
 	// labelEnd, orderEnd and doubtStart are places in the text. Each is its length where there is none.
 	labelEnd, orderEnd, doubtStart int
 	underRequired, underRelated    bool
+	// labelSaysSkill is set for a label such as REQUIRED SUB-SKILL, after which even a plain name is a skill's.
+	labelSaysSkill bool
 }
 
 // cues are parts of the words that a need takes, in the statement or its heading. A statement with none, and
@@ -152,6 +155,7 @@ func (s statement) wording() *wording {
 	}
 	w := &wording{statement: s, underRequired: requiredHeading().MatchString(s.heading), underRelated: relatedHeading().MatchString(s.heading)}
 	w.labelEnd, w.orderEnd = endOf(requiredLabel()), endOf(order())
+	w.labelSaysSkill = w.labelEnd < len(s.text) && strings.Contains(strings.ToLower(s.text[max(0, w.labelEnd-len("skills**:")):w.labelEnd]), "skill")
 	w.doubtStart = len(s.text)
 	blanked := aside().ReplaceAllStringFunc(s.text, func(remark string) string {
 		if strings.Contains(strings.ToLower(remark), "optional") {

@@ -21,13 +21,15 @@ type reference struct {
 	beside bool
 	// asSkill is set where the spelling says that this is a skill: plugin:name, [[name]], name/SKILL.md or "name skill".
 	asSkill bool
+	// qualified is set for plugin:name, which with a plain name may also be an image or a module.
+	qualified bool
 	// marked is set for a word in backticks, or a /command.
 	marked bool
 }
 
 // isDistinct is false for a plain word, which may mean anything although a sibling has that name.
 func (r reference) isDistinct() bool {
-	return r.asSkill || r.beside || strings.ContainsAny(r.name, "-_")
+	return r.asSkill || r.beside || r.qualified || strings.ContainsAny(r.name, "-_")
 }
 
 func isInName(c byte) bool {
@@ -62,9 +64,9 @@ func yieldParts(text string, at int, word string, yield func(reference) bool) bo
 		if !hasPlugin {
 			name = plugin
 		}
-		r := reference{name: name, at: at, marked: word[0] == '/' || strings.HasSuffix(before, "`")}
+		r := reference{name: name, at: at, qualified: hasPlugin, marked: word[0] == '/' || strings.HasSuffix(before, "`")}
 		r.asSkill = hasPlugin && strings.Contains(name, "-") || strings.HasSuffix(before, "[[") || isCalledSkill(after, r.marked)
-		return !r.isDistinct() && !r.marked && !hasPlugin || yield(r)
+		return !r.isDistinct() && !r.marked || yield(r)
 	}
 	above := ""
 	for rest := word; strings.Contains(rest, "/"); {

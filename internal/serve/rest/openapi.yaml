@@ -410,6 +410,8 @@ components:
         tier: {type: string, enum: [builtin, customized]}
         scope: {$ref: "#/components/schemas/Scope"}
         catalog: {type: string}
+        owner: {type: string}
+        plugin: {type: boolean, description: "Set for a plugin of a catalog, whose source is PLUGIN@CATALOG."}
     Shown:
       allOf: [{$ref: "#/components/schemas/Found"}]
       required: [metadata, files, size, section, related, warnings]
