@@ -29,7 +29,7 @@ type Collection struct {
 	// Unchanged says that the source is still in the known state. Only the fields above, and Plugin, are set beside it.
 	Unchanged bool
 	// Bundles each have a Source and a Resolved with which Restore brings the same files.
-	// A skill that cannot be installed is among them, with Err.
+	// A skill that cannot be installed is among them, with Err. A plugin may have none.
 	Bundles []Bundle
 	// Plugin is the plugin's present name, which is not the request's if its marketplace has renamed it.
 	// It keeps the request's @RANGE.

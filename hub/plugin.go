@@ -57,9 +57,6 @@ func (c *Client) collectPlugin(ctx context.Context, release *source.Release, req
 		collection.Dependencies = append(collection.Dependencies, Request{Address: collection.Source, Plugin: wanted, Agents: request.Agents})
 	}
 	collection.Bundles, collection.Warnings, err = c.loadPlugin(ctx, p, request)
-	if err == nil && len(collection.Bundles) == 0 && len(direct) == 0 {
-		collection.Warnings = append(collection.Warnings, "the plugin "+p.entry.Name+" has no skills")
-	}
 	return collection, err
 }
 
