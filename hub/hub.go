@@ -57,6 +57,9 @@ type Options struct {
 	// Environ is the environment of git, ssh and gh, which are used where they are
 	// installed and the user has set them up. If it is nil, they inherit this process's.
 	Environ []string
+	// ProgramDir is where those programs run, if not in WorkDir. Relative paths in the
+	// user's settings start there, and it decides which of git's includeIf sections apply.
+	ProgramDir string
 	// Interactive lets ssh ask on the terminal, for a passphrase or about an unknown host.
 	Interactive bool
 }
@@ -87,7 +90,8 @@ func New(options Options) *Client {
 	c.git = &git.Hub{
 		Web: c.web, Limits: limits, GitHubURL: options.GitHubURL, GitHubToken: options.GitHubToken,
 		SSH:     git.SSHOptions{HomeDir: options.HomeDir, Agent: options.SSHAgent, KnownHosts: options.SSHKnownHosts},
-		Environ: options.Environ, WorkDir: options.WorkDir, CacheDir: options.CacheDir, Interactive: options.Interactive,
+		Environ: options.Environ, ProgramDir: cmp.Or(options.ProgramDir, options.WorkDir),
+		WorkDir: options.WorkDir, CacheDir: options.CacheDir, Interactive: options.Interactive,
 	}
 	claw := &clawhub.Hub{
 		Web: c.web, Git: c.git, Limits: limits,

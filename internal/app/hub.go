@@ -33,6 +33,7 @@ func (a *App) hubOptions() hub.Options {
 		GitHubURL:     a.Getenv("SKILLCTL_GITHUB_URL"),
 		GitHubToken:   cmp.Or(a.Getenv("GITHUB_TOKEN"), a.Getenv("GH_TOKEN")),
 		Interactive:   a.Interactive,
+		ProgramDir:    a.WorkDir,
 		SSHAgent:      a.Getenv("SSH_AUTH_SOCK"),
 		SSHKnownHosts: filepath.SplitList(a.Getenv("SSH_KNOWN_HOSTS")),
 

@@ -23,8 +23,10 @@ type Hub struct {
 	Limits                 skill.Limits
 	GitHubURL, GitHubToken string
 	SSH                    SSHOptions
-	// Environ and WorkDir are those of the programs that it starts.
-	Environ  []string
+	// Environ and ProgramDir are those of the programs that it starts.
+	Environ    []string
+	ProgramDir string
+	// WorkDir is the folder that a repository inside it may not lead out of; see confine.go.
 	WorkDir  string
 	CacheDir string
 	// Interactive lets ssh ask on the terminal.

@@ -21,7 +21,7 @@ type setup struct {
 // setup reads the user's settings once, with one run of git.
 func (h *Hub) setup(ctx context.Context) (*setup, error) {
 	return h.setups.Do(ctx, "", func() (*setup, error) {
-		s := &setup{programs: newPrograms(h.Environ, h.WorkDir)}
+		s := &setup{programs: newPrograms(h.Environ, h.ProgramDir)}
 		s.git = s.findGit(ctx)
 		if s.git == "" {
 			return s, ctx.Err()
@@ -31,7 +31,7 @@ func (h *Hub) setup(ctx context.Context) (*setup, error) {
 			s.settings = append(s.settings, parseSetting(entry))
 		}
 		if s.has("includeif.") {
-			s.addConditional(ctx, h.WorkDir)
+			s.addConditional(ctx, h.ProgramDir)
 		}
 		return s, ctx.Err()
 	})
