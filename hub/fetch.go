@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/agents/tolerance"
@@ -32,6 +33,8 @@ type Request struct {
 	FullDepth bool
 	// Version is a git ref or a range over tags, or a hub's version, range or tag.
 	Version string
+	// Resolved, if set, is a commit or version that Address stood for earlier. It is taken in place of the newest.
+	Resolved string
 	// Agents are the ids of those that the skills are for. Where a source has a build of a skill
 	// for each agent, they decide which is taken; for agents that differ, or none, it is the neutral one.
 	Agents []string
@@ -149,7 +152,11 @@ func (c *Client) locateRequest(ctx context.Context, request Request) (*source.Re
 		a.Version = request.Version
 	}
 	a.Known.Name, _ = splitPlugin(request.Plugin) // a range goes by that plugin's tags first
-	release, err := c.locate(ctx, a, "")
+	resolved := request.Resolved
+	if request.Plugin != "" {
+		resolved, _, _ = strings.Cut(resolved, "+") // the plugin's own state may follow its marketplace's
+	}
+	release, err := c.locate(ctx, a, resolved)
 	if a.Short && (fault.Is(err, fault.NotFound) || fault.Is(err, fault.Auth)) {
 		return nil, c.otherReadings(request.Address, a, fault.From(err))
 	}

@@ -114,12 +114,15 @@ func (b *baseline) read(ctx context.Context, paths ...string) (map[string][]byte
 		return found, nil
 	}
 	files, err := b.client.Beside(ctx, hub.Pin{Source: b.at.String(), Resolved: b.resolved}, paths...)
+	if err != nil {
+		return nil, err
+	}
 	for _, file := range files {
 		if found[file.Path], err = file.Bytes(); err != nil {
 			return nil, err
 		}
 	}
-	return found, err
+	return found, nil
 }
 
 // within is the address of a path that starts at the baseline's folder.
@@ -300,7 +303,7 @@ func (b *baseline) inner(ctx context.Context, pin hub.Pin) ([]listed, error) {
 }
 
 func (b *baseline) follow(ctx context.Context, pin hub.Pin, c *manifest.Collection) (members []listed, err error) {
-	request := hub.Request{Address: pin.Source, Version: pin.Resolved, Plugin: c.Plugin, FullDepth: c.FullDepth, Agents: b.agents}
+	request := hub.Request{Address: pin.Source, Resolved: pin.Resolved, Plugin: c.Plugin, FullDepth: c.FullDepth, Agents: b.agents}
 	o, err := fetchCollection(ctx, b.client, request, "")
 	if err != nil {
 		return nil, err

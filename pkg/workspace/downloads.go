@@ -37,7 +37,7 @@ type downloads struct {
 	offerings       map[offeringKey]offeringResult
 }
 
-type offeringKey struct{ address, version, plugin, known string }
+type offeringKey struct{ address, version, resolved, plugin, known string }
 
 type offeringFetch func(context.Context, *hub.Client) (*offering, error)
 

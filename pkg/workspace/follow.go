@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -25,9 +24,6 @@ func (v *view) follow(wanted *wish, request hub.Request, how Installation) {
 		}
 	}
 	offer, err := v.offering(request, "", how.Agents)
-	if errors.Is(err, errPending) {
-		return
-	}
 	if err != nil {
 		wanted.failCollection(cmp.Or(how.As, request.Plugin, address.Redact(request.Address)), err)
 		return

@@ -242,6 +242,7 @@ func (v *view) withRenames(intents []intent, how Installation) []intent {
 		}
 		intents[i].entry = &settings
 		intents[i].message = "renamed from " + old
+		intents[i].succeeds = old
 		intents[i].group = "rename " + old
 		intents = append(intents, intent{name: old, message: "renamed to " + in.name, group: intents[i].group, force: how.Force, reset: how.Force})
 	}

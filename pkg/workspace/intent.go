@@ -31,6 +31,9 @@ type intent struct {
 	// group is shared by the intents that succeed or fail together. wayOut says how to do without this one.
 	group, wayOut string
 
+	// succeeds is the name that the skill had until its source renamed it.
+	succeeds string
+
 	// entry is nil to remove the skill.
 	entry *manifest.Entry
 	lock  *lockfile.Entry

@@ -40,7 +40,7 @@ func (v *view) offering(request hub.Request, known string, agents []string) (*of
 			request.Installed = append(request.Installed, entry.Source)
 		}
 	}
-	key := offeringKey{request.Address, request.Version, request.Plugin, known}
+	key := offeringKey{request.Address, request.Version, request.Resolved, request.Plugin, known}
 	return v.downloads.offering(key, func(ctx context.Context, client *hub.Client) (*offering, error) {
 		if address.Stored(request.Address).IsBaseline() {
 			return v.ws.fetchBaseline(ctx, client, request, known)

@@ -85,6 +85,8 @@ type step struct {
 	// Collection is set on the step of a collection itself, which has no files.
 	Collection *collectionEdit `json:"collection,omitempty"`
 	Exclusion  *exclusion      `json:"exclusion,omitempty"`
+	// Rename is set on the step that brings a skill under its new name. The profiles follow it.
+	Rename *edit[string] `json:"rename,omitempty"`
 	// Quiet is set where only the records change, which is not worth a line of the report.
 	Quiet bool `json:"quiet,omitempty"`
 	// Group is shared by the steps that succeed or fail together.

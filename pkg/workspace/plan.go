@@ -93,6 +93,9 @@ func (p *planner) finish() {
 	s.Change.Agents = p.agents
 	s.Group = in.group
 	s.Exclusion = in.exclusion
+	if in.succeeds != "" {
+		s.Rename = &edit[string]{Before: in.succeeds, After: in.name}
+	}
 	s.Quiet = in.quiet && len(s.Exchanges) == 0
 	s.warnings = in.warnings
 	for _, e := range s.Exchanges {

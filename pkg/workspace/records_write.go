@@ -103,7 +103,12 @@ func (op *operation) editManifest(m *manifest.Manifest, data []byte) ([]byte, er
 	if op.Settings != nil {
 		settings = op.Settings.After
 	}
-	if len(entries)+len(collections) == 0 && op.Settings == nil && !op.RaisesVersion && !(op.Creates && m.Blank()) {
+	for _, s := range op.Steps {
+		if s.Rename != nil {
+			settings = settings.Renaming(s.Rename.Before, s.Rename.After)
+		}
+	}
+	if len(entries)+len(collections) == 0 && settings.Equal(m.Settings) && !op.RaisesVersion && !(op.Creates && m.Blank()) {
 		return data, nil
 	}
 	return m.Edit(settings, entries, collections)

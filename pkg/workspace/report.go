@@ -34,7 +34,7 @@ type Change struct {
 	// Tag and PreviousTag are the git tags that name those two as versions.
 	Tag         string `json:"tag,omitempty"`
 	PreviousTag string `json:"previous_tag,omitempty"`
-	// Collection is the one that the skill belongs to. Where a whole collection fails, Skill is collection:NAME.
+	// Collection is the one that the skill belongs to. Where a whole collection fails, or changes while none of its skills does, Skill is collection:NAME.
 	Collection string `json:"collection,omitempty"`
 	// Files counts the files installed or, in an update, those that changed.
 	Files int `json:"files,omitempty"`
@@ -83,7 +83,23 @@ func (r *Report) record(op *operation, steps []*step) error {
 		}
 		r.add(s)
 	}
+	r.addLoneCollections(steps)
 	return cmp.Or(first, op.failure)
+}
+
+// addLoneCollections gives a line to each collection that changes while no skill of it has one.
+func (r *Report) addLoneCollections(steps []*step) {
+	isTold := map[string]bool{}
+	for _, s := range steps {
+		if s.isSkill() && s.matters() && !s.Quiet {
+			isTold[s.Group] = true
+		}
+	}
+	for _, s := range steps {
+		if s.Collection != nil && s.err == nil && s.matters() && !isTold[s.Group] {
+			r.Changes = append(r.Changes, s.Change)
+		}
+	}
 }
 
 func (r *Report) add(s *step) {

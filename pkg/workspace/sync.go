@@ -78,7 +78,7 @@ func (v *view) wishSync(options SyncOptions) wish {
 		case v.records.manifest.Collections[name] == nil:
 			wanted.steps = append(wanted.steps, v.collectionStep(name, ActionRemove, collectionRecord{}))
 		default:
-			v.advance(&wanted, name, adjust)
+			v.relock(&wanted, name, adjust)
 			chosen.skills = without(chosen.skills, members)
 		}
 	}

@@ -106,6 +106,9 @@ func (v *view) reverseSkill(last *operation, done *step) (*step, error) {
 	if e := done.Exclusion; e != nil {
 		s.Exclusion = &exclusion{Collection: e.Collection, Excluded: !e.Excluded}
 	}
+	if r := done.Rename; r != nil {
+		s.Rename = &edit[string]{Before: r.After, After: r.Before}
+	}
 	for _, e := range slices.Backward(done.Exchanges) {
 		back, err := v.ws.reverseExchange(last, e)
 		if err != nil {

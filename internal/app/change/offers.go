@@ -43,6 +43,10 @@ func Offers(ctx context.Context, a *app.App, options InstallOptions) (Offered, e
 }
 
 func (o *Offered) add(ctx context.Context, a *app.App, client *hub.Client, pick hub.Request) error {
+	if address.Stored(pick.Address).IsBaseline() {
+		return fault.New(fault.Usage, "%s is a baseline, which is installed whole", app.WithoutSecrets(pick.Address)).
+			WithHint("To see what it brings, put --dry-run in place of --list.")
+	}
 	inCatalog, isPlugin, err := library.NewCatalogs(a).Plugin(pick.Address)
 	if err != nil {
 		return err

@@ -61,7 +61,9 @@ func (n neighbours) checkNeeds(s app.Skill) (findings []finding.Finding) {
 			message = "it uses files in ../" + name + ", and no skill of that name is installed"
 		}
 		fix := "Look for it with `" + shell.Command("skillctl", "search", "--", name) + "`."
-		if s.Source != "" {
+		if s.Collection != "" {
+			fix = "If you have left it out of " + s.Collection + ", `" + n.command(s, "install", name) + "` brings it back."
+		} else if s.Source != "" {
 			fix = "If its source has that skill, `" + n.command(s, "install", s.Source) + "` brings it."
 		}
 		report("missing-need", message, fix)

@@ -1,6 +1,8 @@
 package lockfile
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -17,10 +19,12 @@ import (
 type Collection struct {
 	FullDepth bool `json:"full_depth,omitempty"`
 	// LeftOut has the skills that it offers, and the workspace does not take. They can then join at this same version.
-	LeftOut  map[string]*Entry `json:"left_out,omitempty"`
-	Plugin   string            `json:"plugin,omitempty"`
-	Resolved string            `json:"resolved"`
-	Source   string            `json:"source"`
+	LeftOut map[string]*Entry `json:"left_out,omitempty"`
+	// Offered sums up its members and those left out. By it, a lockfile shows that a merge has lost one or mixed versions.
+	Offered  string `json:"offered,omitempty"`
+	Plugin   string `json:"plugin,omitempty"`
+	Resolved string `json:"resolved"`
+	Source   string `json:"source"`
 	// Tag is the git tag that named Resolved as a version.
 	Tag string `json:"tag,omitempty"`
 }
@@ -43,7 +47,7 @@ func (c *Collection) Equal(other *Collection) bool {
 	if c == nil || other == nil {
 		return c == other
 	}
-	return c.SameVersion(other) && maps.EqualFunc(c.LeftOut, other.LeftOut, (*Entry).Equal)
+	return c.SameVersion(other) && c.Offered == other.Offered && maps.EqualFunc(c.LeftOut, other.LeftOut, (*Entry).Equal)
 }
 
 // SameVersion compares what two collections are locked at, whichever skills they leave out.
@@ -70,6 +74,28 @@ func (c *Collection) LeavingOut(name string, entry *Entry) *Collection {
 		next.LeftOut[name].Patched = ""
 	}
 	return &next
+}
+
+// SumOffered is the Offered of a collection with these skills: a short hash of their names and versions.
+func SumOffered(skills map[string]*Entry) string {
+	sum := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(skills)) {
+		sum.Write([]byte(name + "\x00" + skills[name].Resolved + "\n"))
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:8])
+}
+
+// IsWhole reports whether the lockfile has exactly the skills that a collection offered when it was locked.
+func (l *Lockfile) IsWhole(collection string) bool {
+	c := l.Collections[collection]
+	skills := map[string]*Entry{}
+	maps.Copy(skills, c.LeftOut)
+	for name, entry := range l.Skills {
+		if entry.Collection == collection {
+			skills[name] = entry
+		}
+	}
+	return c.Offered == "" || c.Offered == SumOffered(skills)
 }
 
 // readCollections says what is wrong, and near which text, if anything is.

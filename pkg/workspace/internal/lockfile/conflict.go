@@ -113,6 +113,8 @@ func (c *Conflict) Settle(chooseCollection func(name string, ours, theirs *Colle
 		case theirs == nil, theirs.Equal(ours), theirs.Equal(base.Skills[name]):
 			settled.Skills[name] = ours
 		case ours.Equal(base.Skills[name]):
+		case ours.Collection != "" && ours.Collection == theirs.Collection && ours.Resolved != theirs.Resolved:
+			// The collection's version is settled, and sync brings a member that is not at it.
 		default:
 			takeOurs, err := chooseSkill(name, ours, theirs)
 			if err != nil {

@@ -243,6 +243,17 @@ func (s Settings) Clone() Settings {
 	return Settings{Agents: s.Agents, Profiles: profiles}
 }
 
+// Renaming is a copy whose profiles call a skill by its new name.
+func (s Settings) Renaming(former, name string) Settings {
+	next := s.Clone()
+	for profile, skills := range s.Profiles {
+		if i := slices.Index(skills, former); i >= 0 && !slices.Contains(skills, name) {
+			next.Profiles[profile] = slices.Replace(slices.Clone(skills), i, i+1, name)
+		}
+	}
+	return next
+}
+
 // Equal compares two sets of settings.
 func (s Settings) Equal(other Settings) bool {
 	return sameList(s.Agents, other.Agents) && maps.EqualFunc(s.Profiles, other.Profiles, sameList)

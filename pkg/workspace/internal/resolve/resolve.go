@@ -70,7 +70,7 @@ func (w *Wanted) findStale(m *manifest.Manifest, l *lockfile.Lockfile) {
 	stale := map[string]bool{}
 	followed := map[string]address.Address{}
 	for name, c := range m.Collections {
-		if !l.Collections[name].Satisfies(c.Entry.Source, c.Plugin, c.FullDepth) {
+		if !l.Collections[name].Satisfies(c.Entry.Source, c.Plugin, c.FullDepth) || !l.IsWhole(name) {
 			stale[name] = true
 		} else if a := address.Stored(c.Entry.Source); a.Kind == address.Git && c.Plugin == "" && !a.IsBaseline() {
 			followed[name] = a
