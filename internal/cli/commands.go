@@ -37,6 +37,7 @@ func commands(in *invocation) []*cobra.Command {
 		newCreateCommand(in),
 		newEditCommand(in),
 		newPackCommand(in),
+		newSignCommand(in),
 
 		newMCPCommand(in),
 		newPromptCommand(in),

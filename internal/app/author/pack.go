@@ -132,7 +132,7 @@ func packable(ctx context.Context, a *app.App, args []string) (bundles []hub.Bun
 			a.Tell(app.Notice{Text: bundle.Name + ": " + file + " is left out, since pack wrote it."})
 		}
 		bundles = append(bundles, bundle)
-		objections := slices.Concat(validate.Check(t.Files, bundle.Name, validate.Options{Limits: a.Limits}), audit.Scan(bundle.Files))
+		objections := slices.Concat(validate.Check(t.Files, bundle.Name, validate.Options{Limits: a.Limits}), audit.Scan(bundle.Files), audit.Signature(bundle.Files))
 		for _, objection := range objections {
 			if objection.Severity != finding.Note {
 				packed.Warnings = append(packed.Warnings, bundle.Name+": "+objection.String())

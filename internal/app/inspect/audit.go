@@ -57,7 +57,7 @@ func auditFolder(a *app.App, t Target) []finding.Finding {
 	if err != nil {
 		return []finding.Finding{unreadable(t.Name, err)}
 	}
-	return append(audit.Scan(files), notRead(t.Files)...)
+	return slices.Concat(audit.Scan(files), audit.Signature(files), notRead(t.Files))
 }
 
 // notRead names the code that no digest covers. It is never installed, but a clone can hold it.
@@ -85,7 +85,7 @@ func auditBundle(bundle hub.Bundle) []finding.Finding {
 	if bundle.Err != nil {
 		return []finding.Finding{unreadable(bundle.Name, bundle.Err)}
 	}
-	findings := audit.Scan(bundle.Files)
+	findings := append(audit.Scan(bundle.Files), audit.Signature(bundle.Files)...)
 	if bundle.Suspicion != "" {
 		findings = append(findings, finding.Finding{
 			Rule: "hub-suspicious", Severity: finding.Error, Message: bundle.Suspicion,
