@@ -18,6 +18,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/layout"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/internal/serve/mcpserver"
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
@@ -56,12 +57,13 @@ func serve(ctx context.Context, root string) error {
 		return err
 	}
 	log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
-	s, err := mcpserver.New(ctx, a, mcpserver.Options{Dir: cmp.Or(os.Getenv("SKILLS_DIR"), skillsDir), IndexDir: indexDir, Log: log})
+	rules := access.Rules{Token: strings.TrimSpace(os.Getenv("SKILLCTL_API_TOKEN")), ReadToken: strings.TrimSpace(os.Getenv("SKILLCTL_READ_TOKEN"))}
+	s, err := mcpserver.New(ctx, a, mcpserver.Options{Dir: cmp.Or(os.Getenv("SKILLS_DIR"), skillsDir), IndexDir: indexDir, Access: rules, Log: log})
 	if err != nil {
 		return err
 	}
 	log.Info("ready", "skills", s.Count())
-	handler := s.Stateless(strings.TrimSpace(os.Getenv("SKILLCTL_API_TOKEN")))
+	handler := s.Stateless()
 	if os.Getenv("SKILLCTL_REQUIRE_IAM") != "" {
 		handler = requireIAM(handler)
 	}

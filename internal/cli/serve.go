@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	xterm "golang.org/x/term"
@@ -32,12 +33,14 @@ func newServeCommand(in *invocation) *cobra.Command {
 		Long: `Serve the enabled skills and the catalogs over MCP, or only those below --dir or
 SKILLS_DIR. An agent starts this itself, and speaks on standard input and output.
 
---http serves /mcp, /sse and /health on 127.0.0.1, at PORT or 3000. When
-SKILLCTL_API_TOKEN is set, clients must send it, and the REST API is at /api.
-Any other interface needs that token.`,
+--http serves /mcp, /sse, /health and an index that "skillctl install URL" reads,
+on 127.0.0.1, at PORT or 3000. When SKILLCTL_API_TOKEN or SKILLCTL_READ_TOKEN is
+set, clients must send one of them, and the REST API is at /api. The read token
+can change and start nothing. Any other interface needs a token.`,
 		Example: `  skillctl mcp export --self -a claude-code
   skillctl serve --dir ~/skills
-  skillctl serve --http --gateway`,
+  skillctl serve --http --gateway
+  skillctl serve --addr 0.0.0.0:3000 --read-only --refresh 15m`,
 		Args: cobra.NoArgs,
 		PreRun: func(*cobra.Command, []string) {
 			o.Log = in.serverLog(o.http || o.address != "")
@@ -46,6 +49,9 @@ Any other interface needs that token.`,
 		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
 			a.Interactive = false // a request must never wait for the terminal
 			o.Dir = cmp.Or(o.Dir, a.Getenv("SKILLS_DIR"))
+			if err := o.check(); err != nil {
+				return err
+			}
 			if o.http || o.address != "" {
 				return serveHTTP(ctx, a, o)
 			}
@@ -55,8 +61,24 @@ Any other interface needs that token.`,
 	cmd.Flags().BoolVar(&o.http, "http", false, "serve over HTTP instead of standard input and output")
 	cmd.Flags().StringVar(&o.address, "addr", "", "listen on `HOST:PORT` (implies --http)")
 	cmd.Flags().BoolVar(&o.Gateway, "gateway", false, "also offer the tools of your enabled MCP servers")
+	cmd.Flags().BoolVar(&o.Access.ReadOnly, "read-only", false, "let no client change or start anything, whatever its token")
+	cmd.Flags().DurationVar(&o.Refresh, "refresh", 0, "update the catalogs every `INTERVAL`, such as 15m")
 	bindDir(cmd, &o.Dir)
 	return cmd
+}
+
+func (o serveOptions) check() error {
+	switch {
+	case o.Access.ReadOnly && o.Gateway:
+		return fault.New(fault.Usage, "--gateway starts programs, which --read-only forbids").
+			WithHint("To keep the gateway for yourself, leave --read-only out, and give others SKILLCTL_READ_TOKEN.")
+	case o.Refresh != 0 && o.Refresh < time.Second:
+		return fault.New(fault.Usage, "--refresh cannot be %s", o.Refresh).WithHint("Give 1s or more, such as 15m.")
+	case o.Refresh != 0 && o.Dir != "":
+		return fault.New(fault.Usage, "--refresh updates the catalogs, and only the folder %s is served", o.Dir).
+			WithHint("Leave --refresh out; changes to that folder are noticed without it.")
+	}
+	return nil
 }
 
 // serverLog writes to standard error: JSON lines, unless a person is reading.
@@ -90,8 +112,12 @@ func serveHTTP(ctx context.Context, a *app.App, o serveOptions) error {
 	if err != nil {
 		return err
 	}
-	token := strings.TrimSpace(a.Getenv("SKILLCTL_API_TOKEN")) // a header cannot carry the line end of a pasted one
-	listener, err := mcpserver.Listen(ctx, address, token)
+	o.Access.Token = strings.TrimSpace(a.Getenv("SKILLCTL_API_TOKEN")) // a header cannot carry the line end of a pasted one
+	o.Access.ReadToken = strings.TrimSpace(a.Getenv("SKILLCTL_READ_TOKEN"))
+	if err := o.Access.Check(); err != nil {
+		return err
+	}
+	listener, err := mcpserver.Listen(ctx, address, o.Access)
 	if err != nil {
 		return err
 	}
@@ -101,7 +127,7 @@ func serveHTTP(ctx context.Context, a *app.App, o serveOptions) error {
 		return err
 	}
 	defer s.Close()
-	return s.ServeOn(ctx, listener, token)
+	return s.ServeOn(ctx, listener)
 }
 
 // listenAddress completes --addr, which may be only a host or only a port.

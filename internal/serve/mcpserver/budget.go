@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/serve/access"
 )
 
 // Answering a request takes several times its size in memory, so the sizes of
@@ -64,13 +65,13 @@ type overSSE struct{}
 
 // admit takes a request's share before its body is read. One without the token
 // takes none, since it is refused unread.
-func (b *budget) admit(token string, next http.Handler) http.Handler {
+func (b *budget) admit(rules access.Rules, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		isSSE := r.URL.Path == "/sse"
 		if isSSE {
 			r = r.WithContext(context.WithValue(r.Context(), overSSE{}, true))
 		}
-		if r.ContentLength == 0 || !isAllowed(r, token) {
+		if r.ContentLength == 0 || rules.Of(r) == access.None {
 			next.ServeHTTP(w, r)
 			return
 		}

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/secret"
 )
 
 // writeWithin is how long a client may leave an answer unread.
@@ -43,22 +42,6 @@ func checkOrigin(next http.Handler) http.Handler {
 			send(w, http.StatusForbidden, failure{fault.New(fault.Auth, "the Origin header names another site").
 				WithHint("Use an MCP client, not a web page.")})
 		}
-	})
-}
-
-func isAllowed(r *http.Request, token string) bool {
-	return token == "" || secret.IsBearer(r.Header.Get("Authorization"), token)
-}
-
-func demandToken(token string, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if isAllowed(r, token) {
-			next.ServeHTTP(w, r)
-			return
-		}
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		send(w, http.StatusUnauthorized, failure{fault.New(fault.Auth, "the token is missing or wrong").
-			WithHint("Send `Authorization: Bearer` and the value of SKILLCTL_API_TOKEN.")})
 	})
 }
 

@@ -14,7 +14,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/internal/serve/rest"
+	"github.com/skillctl/skillctl/internal/serve/site"
 )
 
 const (
@@ -25,14 +27,14 @@ const (
 )
 
 // Listen opens address, which must be on loopback unless there is a token.
-func Listen(ctx context.Context, address, token string) (net.Listener, error) {
+func Listen(ctx context.Context, address string, rules access.Rules) (net.Listener, error) {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, fault.New(fault.Usage, "%q is not an address to listen on", address).WithHint("Give HOST:PORT, such as 127.0.0.1:3000.")
 	}
-	if token == "" && !isLoopback(host) {
+	if !rules.HasToken() && !isLoopback(host) {
 		return nil, fault.New(fault.Usage, "%s can be reached from other machines, and SKILLCTL_API_TOKEN is not set", address).
-			WithHint("Set it to a long random value, or listen on 127.0.0.1.")
+			WithHint("Set it, or SKILLCTL_READ_TOKEN, to a long random value, or listen on 127.0.0.1.")
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if failure, ok := errors.AsType[*net.OpError](err); ok {
@@ -42,21 +44,24 @@ func Listen(ctx context.Context, address, token string) (net.Listener, error) {
 }
 
 // ServeOn answers HTTP until ctx ends, and then finishes the calls under way.
-func (s *Server) ServeOn(ctx context.Context, listener net.Listener, token string) error {
-	mux := s.routes(token, s.withSessions())
-	mux.Handle("/sse", demandToken(token, mcp.NewSSEHandler(s.forRequest, &mcp.SSEOptions{MaxRequestBodyBytes: maxBody})))
-	if token != "" {
-		mux.Handle("/api/", rest.New(rest.Options{App: s.app.Options, Token: token, Gateway: s.gateway, Dir: s.options.Dir}))
+func (s *Server) ServeOn(ctx context.Context, listener net.Listener) error {
+	mux := s.routes(func(server *mcp.Server) http.Handler { return streamable(server, withSessions(server)) })
+	mux.Handle("/sse", s.byLevel(func(server *mcp.Server) http.Handler {
+		return mcp.NewSSEHandler(always(server), &mcp.SSEOptions{MaxRequestBodyBytes: maxBody})
+	}))
+	mux.Handle("GET "+site.Folder+"{file}", s.wellKnown())
+	if s.options.Access.HasToken() {
+		mux.Handle("/api/", rest.New(rest.Options{App: s.app.Options, Access: s.options.Access, Gateway: s.gateway, Dir: s.options.Dir, Log: s.log}))
 	}
 	// There is no WriteTimeout, which would end every stream; each write has a deadline instead.
 	web := &http.Server{
-		Handler: s.logged(checkOrigin(s.budget.admit(token, mux))), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		Handler: s.logged(checkOrigin(s.budget.admit(s.options.Access, mux))), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	base := "http://" + listener.Addr().String()
-	s.log.Info("listening", "url", base+"/mcp", "sse", base+"/sse", "skills", s.Count(), "token", token != "")
+	s.log.Info("listening", "url", base+"/mcp", "sse", base+"/sse", "skills", s.Count(), "token", s.options.Access.HasToken(), "read_only", s.options.Access.ReadOnly)
 	select {
 	case err := <-failed:
 		return fault.New(fault.IO, "cannot accept connections on %s: %w", listener.Addr(), err).WithHint("Start the server again.")
@@ -74,22 +79,25 @@ func (s *Server) ServeOn(ctx context.Context, listener net.Listener, token strin
 }
 
 // Stateless is /mcp and /health for a host that may give each request to another process.
-func (s *Server) Stateless(token string) http.Handler {
-	return s.logged(checkOrigin(s.budget.admit(token, s.routes(token, nil))))
+func (s *Server) Stateless() http.Handler {
+	mux := s.routes(func(server *mcp.Server) http.Handler { return streamable(server, nil) })
+	return s.logged(checkOrigin(s.budget.admit(s.options.Access, mux)))
 }
 
-func (s *Server) forRequest(*http.Request) *mcp.Server { return s.mcp }
+func always(server *mcp.Server) func(*http.Request) *mcp.Server {
+	return func(*http.Request) *mcp.Server { return server }
+}
 
-func (s *Server) routes(token string, sessions http.Handler) *http.ServeMux {
+func (s *Server) routes(protocol func(*mcp.Server) http.Handler) *http.ServeMux {
 	mux := http.NewServeMux()
-	mux.Handle("/mcp", demandToken(token, s.streamable(sessions)))
+	mux.Handle("/mcp", s.byLevel(protocol))
 	mux.HandleFunc("GET /health", func(w http.ResponseWriter, r *http.Request) {
 		health := struct {
 			Status  string `json:"status"`
 			Version string `json:"version,omitempty"`
 			Skills  *int   `json:"skills,omitempty"`
 		}{Status: "ok"}
-		if isAllowed(r, token) {
+		if s.options.Access.Of(r) != access.None {
 			s.catchup(r.Context())
 			health.Version = s.app.Version
 			health.Skills = new(s.Count())
@@ -98,16 +106,16 @@ func (s *Server) routes(token string, sessions http.Handler) *http.ServeMux {
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		send(w, http.StatusNotFound, failure{fault.New(fault.NotFound, "there is no %s %s", r.Method, prefix(r.URL.Path, mostName)).
-			WithHint("MCP is at /mcp. `skillctl serve --http` has /api only while SKILLCTL_API_TOKEN is set.")})
+			WithHint("MCP is at /mcp. `skillctl serve --http` has /api only while SKILLCTL_API_TOKEN or SKILLCTL_READ_TOKEN is set.")})
 	})
 	return mux
 }
 
 // streamable gives a session, if there are any, to a client that starts with
 // initialize. Every other request stands alone, so that one curl command works.
-func (s *Server) streamable(sessions http.Handler) http.Handler {
-	plain := mcp.NewStreamableHTTPHandler(s.forRequest, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBody})
-	streamed := mcp.NewStreamableHTTPHandler(s.forRequest, &mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxBody})
+func streamable(server *mcp.Server, sessions http.Handler) http.Handler {
+	plain := mcp.NewStreamableHTTPHandler(always(server), &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBody})
+	streamed := mcp.NewStreamableHTTPHandler(always(server), &mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxBody})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if accept := r.Header.Get("Accept"); r.Method == http.MethodPost && r.Header.Get(sessionHeader) == "" && (accept == "" || accept == "application/json") {
 			r.Header.Set("Accept", "*/*") // the SDK would refuse it, though the answer is JSON

@@ -17,6 +17,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/registry"
 )
 
@@ -97,6 +98,7 @@ func (s *Server) read(ctx context.Context, given *arguments) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	access.LogRead(ctx, s.log, "skills_read", entry.Slug, "")
 	about := newMetadata(shown)
 	most := maxReply
 	if section == library.SectionMetadata {
@@ -131,6 +133,7 @@ func (s *Server) readFile(ctx context.Context, entry registry.Entry, given *argu
 	if err != nil {
 		return "", err
 	}
+	access.LogRead(ctx, s.log, "skills_read", entry.Slug, file)
 	return fitText(given, text, maxReply, fmt.Sprintf("slug %q, file %q", entry.Slug, file), func(p part) reply { return fileReply{entry.Slug, file, p} })
 }
 
@@ -190,5 +193,6 @@ func (s *Server) view(ctx context.Context, given *arguments) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	access.LogRead(ctx, s.log, "Skill", entry.Slug, "")
 	return fitText(given, shown.Body, maxReply, restOfBody(entry), func(p part) reply { return viewReply{entry.Slug, shown.Path, p} })
 }

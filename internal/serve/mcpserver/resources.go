@@ -17,6 +17,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/prompt"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry"
 )
@@ -48,10 +49,12 @@ func parseResourceURI(uri string) (slug, file string, ok bool) {
 
 // announceResources adds the template. Doing so again is how the SDK is made to tell clients that the list has changed.
 func (s *Server) announceResources() {
-	s.mcp.AddResourceTemplate(&mcp.ResourceTemplate{
+	template := &mcp.ResourceTemplate{
 		Name: "skill-file", Title: "A file of a skill", URITemplate: resourceTemplate,
 		Description: "Any file of a skill, by the skill's slug and the path inside it, such as SKILL.md or references/guide.md.",
-	}, s.readResource)
+	}
+	s.mcp.AddResourceTemplate(template, s.readResource)
+	s.readers.AddResourceTemplate(template, s.readResource)
 }
 
 // listResources pages through the enabled skills' files. A catalog's are reached by the template.
@@ -113,6 +116,7 @@ func (s *Server) readResource(ctx context.Context, request *mcp.ReadResourceRequ
 	if err != nil {
 		return nil, resourceError(uri, explain(err))
 	}
+	access.LogRead(ctx, s.log, "resource", entry.Slug, file)
 	content := &mcp.ResourceContents{URI: uri, MIMEType: cmp.Or(mediaType(file), http.DetectContentType(data))}
 	if len(data) > 0 && isText(data) {
 		content.Text = string(data)

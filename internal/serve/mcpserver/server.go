@@ -5,6 +5,7 @@ package mcpserver
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/internal/serve/gateway"
 )
 
@@ -35,12 +37,18 @@ type Options struct {
 	IndexDir string
 	// Gateway adds the tools of the user's MCP servers.
 	Gateway bool
+	// Access says who may do what. Over stdio, only its ReadOnly counts.
+	Access access.Rules
+	// Refresh, if set, is how often the catalogs are updated.
+	Refresh time.Duration
 	Log     *slog.Logger
 }
 
 // Server is the skills of one App, behind any number of transports.
 type Server struct {
-	mcp     *mcp.Server
+	// mcp has every tool. readers has only those that are marked as reading, and never a gateway's.
+	mcp, readers *mcp.Server
+
 	app     *app.App
 	library *library.Live
 	gateway *gateway.Gateway
@@ -53,6 +61,8 @@ type Server struct {
 	told      map[string]bool
 	watched   subscriptions
 	stopWatch func()
+	// refreshing is the loop that updates the catalogs.
+	refreshing sync.WaitGroup
 }
 
 // New builds the index if need be, and starts the gateway's servers. The caller closes the server.
@@ -73,17 +83,32 @@ func New(ctx context.Context, a *app.App, options Options) (_ *Server, err error
 		return nil, err
 	}
 	s.refreshed(false, nil)
-	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "skillctl", Version: a.Version}, s.protocolOptions())
-	s.addTools()
+	s.mcp = s.newProtocolServer(options.Access.ReadOnly)
+	s.readers = s.newProtocolServer(true)
 	s.announceResources()
-	s.mcp.AddReceivingMiddleware(s.receive, s.listResources)
-	if options.Gateway && !servers.NewList(&own).StartedThisProcess() {
+	if options.Gateway && !options.Access.ReadOnly && !servers.NewList(&own).StartedThisProcess() {
 		s.gateway = gateway.Attach(s.mcp, servers.NewList(&own).File(), servers.NewList(&own).ConnectOptions(s.log))
 	}
 	if !s.isPackaged() {
 		s.watch()
 	}
 	return s, nil
+}
+
+func (s *Server) newProtocolServer(onlyReading bool) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "skillctl", Version: s.app.Version}, s.protocolOptions())
+	for _, t := range s.tools() {
+		if t.onlyReads || !onlyReading {
+			s.addTool(server, t)
+		}
+	}
+	server.AddReceivingMiddleware(s.receive, s.listResources)
+	return server
+}
+
+// sessions are those of owners and readers alike.
+func (s *Server) sessions() []*mcp.ServerSession {
+	return slices.AppendSeq(slices.Collect(s.mcp.Sessions()), s.readers.Sessions())
 }
 
 func (s *Server) protocolOptions() *mcp.ServerOptions {
@@ -105,6 +130,7 @@ func (s *Server) protocolOptions() *mcp.ServerOptions {
 // Close stops the gateway's servers and releases the index.
 func (s *Server) Close() {
 	s.stopWatch()
+	s.refreshing.Wait()
 	if s.gateway != nil {
 		s.gateway.Close()
 	}
@@ -119,6 +145,9 @@ func (s *Server) isPackaged() bool { return s.options.IndexDir != "" }
 func (s *Server) watch() {
 	var ctx context.Context
 	ctx, s.stopWatch = context.WithCancel(context.Background())
+	if s.options.Refresh > 0 {
+		s.refreshing.Go(func() { s.refreshCatalogs(ctx, s.options.Refresh) })
+	}
 	go func() {
 		for ticks := time.Tick(glanceEvery); ; {
 			select {
@@ -187,7 +216,7 @@ func (s *Server) drain(ctx context.Context) {
 			quiet = -1
 		}
 	}
-	for session := range s.mcp.Sessions() {
+	for _, session := range s.sessions() {
 		go session.Close() // it waits for a call that is stuck
 	}
 }

@@ -31,9 +31,9 @@ type sessionUse struct {
 	last time.Time
 }
 
-func (s *Server) withSessions() http.Handler {
-	next := mcp.NewStreamableHTTPHandler(s.forRequest, &mcp.StreamableHTTPOptions{MaxRequestBodyBytes: maxBody})
-	return &sessionTable{server: s.mcp, next: next, uses: map[string]*sessionUse{}}
+func withSessions(server *mcp.Server) http.Handler {
+	next := mcp.NewStreamableHTTPHandler(always(server), &mcp.StreamableHTTPOptions{MaxRequestBodyBytes: maxBody})
+	return &sessionTable{server: server, next: next, uses: map[string]*sessionUse{}}
 }
 
 func (t *sessionTable) ServeHTTP(w http.ResponseWriter, r *http.Request) {

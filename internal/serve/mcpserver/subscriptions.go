@@ -62,7 +62,7 @@ func (s *Server) checksum(ctx context.Context, uri string) [sha256.Size]byte {
 
 func (s *Server) tellSubscribers(ctx context.Context) {
 	s.watched.mu.Lock()
-	live := slices.Collect(s.mcp.Sessions())
+	live := s.sessions()
 	maps.DeleteFunc(s.watched.byURI, func(_ string, watched *subscription) bool {
 		maps.DeleteFunc(watched.sessions, func(session *mcp.ServerSession, _ bool) bool { return !slices.Contains(live, session) })
 		return len(watched.sessions) == 0
@@ -73,7 +73,9 @@ func (s *Server) tellSubscribers(ctx context.Context) {
 		s.catchup(ctx)
 		if sum := s.checksum(ctx, uri); sum != watched.sum {
 			watched.sum = sum
-			_ = s.mcp.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: uri}) // the SDK logs a client's failure, and returns nil
+			for _, server := range []*mcp.Server{s.mcp, s.readers} {
+				_ = server.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: uri}) // the SDK logs a client's failure, and returns nil
+			}
 		}
 	}
 }

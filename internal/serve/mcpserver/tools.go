@@ -21,6 +21,8 @@ type tool struct {
 	required                 []string
 	input                    properties
 	answer                   func(context.Context, *arguments) (string, error)
+	// onlyReads offers the tool to readers too. Such a tool changes no more than the cache, and starts nothing.
+	onlyReads bool
 }
 
 // The tools' names and arguments are those that the clients of skills-mcp-server call.
@@ -32,7 +34,7 @@ func (s *Server) tools() []tool {
 		return schema
 	}
 	return []tool{{
-		name: "skills_search", title: "Search skills",
+		name: "skills_search", title: "Search skills", onlyReads: true,
 		description: "Find skills for a task. Call this first when a task may need special knowledge or a set procedure. " +
 			"Returns the best matches, each with name, slug, description, category, tags and score. Then read one with skills_read.",
 		required: []string{"query"}, answer: s.search,
@@ -43,16 +45,16 @@ func (s *Server) tools() []tool {
 			"offset":   offset, "limit": limit(searchPage),
 		},
 	}, {
-		name: "skills_browse_categories", title: "Browse categories",
+		name: "skills_browse_categories", title: "Browse categories", onlyReads: true,
 		description: "List the categories of skills, each with its count. Use it to see what is on offer; for a particular task, skills_search is quicker.",
 		answer:      s.browse, input: properties{"offset": offset},
 	}, {
-		name: "skills_list_by_category", title: "List a category",
+		name: "skills_list_by_category", title: "List a category", onlyReads: true,
 		description: "List the skills of one category by name, a page at a time, with their slugs and metadata.",
 		required:    []string{"category"}, answer: s.list,
 		input: properties{"category": text("A category from skills_browse_categories."), "offset": offset, "limit": limit(listPage)},
 	}, {
-		name: "skills_read", title: "Read a skill",
+		name: "skills_read", title: "Read a skill", onlyReads: true,
 		description: `Read a skill, or one of its files. The default summary is enough to judge it; read section "full" before you follow it. ` +
 			"A long text comes in parts: the reply gives the offset of the next.",
 		required: []string{"slug"}, answer: s.read,
@@ -64,16 +66,16 @@ func (s *Server) tools() []tool {
 			"offset": number("The character to start at: the next_offset of the previous part.", 0, 0),
 		},
 	}, {
-		name: "skills_inspect", title: "Compare skills",
+		name: "skills_inspect", title: "Compare skills", onlyReads: true,
 		description: "Get the metadata and related skills of up to 10 skills at once, without their text. Use it to choose between candidates.",
 		required:    []string{"slugs"}, answer: s.inspect,
 		input: properties{"slugs": {Type: "array", Description: "The skills' slugs.", Items: &jsonschema.Schema{Type: "string"}, MinItems: new(1), MaxItems: new(mostInspected)}},
 	}, {
-		name: "skills_refresh_index", title: "Refresh the index",
+		name: "skills_refresh_index", title: "Refresh the index", onlyReads: true,
 		description: "Look at the skills' files now, and report the previous count, the new count and the duration. Seldom needed: changes are noticed without it.",
 		answer:      s.refresh,
 	}, {
-		name: "Skill", title: "Use a skill",
+		name: "Skill", title: "Use a skill", onlyReads: true,
 		description: "Load the instructions of an enabled skill, and the folder that its paths are relative to. " +
 			"Call it before you start on a task that fits a skill in <available_skills>, then follow what it returns.",
 		required: []string{"name"}, answer: s.view,
@@ -100,16 +102,14 @@ func choice(description, absent string, words ...string) *jsonschema.Schema {
 	return schema
 }
 
-func (s *Server) addTools() {
-	for _, t := range s.tools() {
-		input := properties{"response_format": choice("markdown to read, or json to parse.", "markdown", "markdown", "json")}
-		maps.Copy(input, t.input)
-		s.mcp.AddTool(&mcp.Tool{
-			Name: t.name, Title: t.title, Description: t.description,
-			InputSchema: &jsonschema.Schema{Type: "object", Properties: input, Required: t.required},
-			Annotations: &mcp.ToolAnnotations{Title: t.title, ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
-		}, s.handler(t))
-	}
+func (s *Server) addTool(server *mcp.Server, t tool) {
+	input := properties{"response_format": choice("markdown to read, or json to parse.", "markdown", "markdown", "json")}
+	maps.Copy(input, t.input)
+	server.AddTool(&mcp.Tool{
+		Name: t.name, Title: t.title, Description: t.description,
+		InputSchema: &jsonschema.Schema{Type: "object", Properties: input, Required: t.required},
+		Annotations: &mcp.ToolAnnotations{Title: t.title, ReadOnlyHint: t.onlyReads, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
+	}, s.handler(t))
 }
 
 // handler gives a failure to the model as a result, which it can act on.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/servers"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/internal/serve/gateway"
 	"github.com/skillctl/skillctl/internal/testkit/mcptest"
 	"github.com/skillctl/skillctl/internal/testkit/standin"
@@ -56,7 +57,7 @@ func newAPI(t *testing.T, prefixes ...string) *api {
 	a.app = must(app.New(options))
 	running := gateway.Attach(mcp.NewServer(&mcp.Implementation{Name: "test"}, nil), servers.NewList(a.app).File(), servers.NewList(a.app).ConnectOptions(slog.New(slog.DiscardHandler)))
 	t.Cleanup(running.Close)
-	a.handler = New(Options{App: options, Token: "sesame", Gateway: running})
+	a.handler = New(Options{App: options, Access: access.Rules{Token: "sesame"}, Gateway: running, Log: slog.New(slog.DiscardHandler)})
 	for _, route := range routes {
 		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.Contains(route.pattern, " "+prefix) }) {
 			a.unused = append(a.unused, route.pattern)

@@ -3,7 +3,8 @@ info:
   title: skillctl
   version: "1"
   description: |
-    Served under /api by `skillctl serve --http`, only while SKILLCTL_API_TOKEN is set.
+    Served under /api by `skillctl serve --http`, only while SKILLCTL_API_TOKEN or SKILLCTL_READ_TOKEN is set.
+    The read token, and any token under --read-only, gets 403 except from GET below /api/skills and /api/search.
     Answers have the JSON that the matching command prints with --json.
 servers:
   - url: http://127.0.0.1:3000
@@ -156,7 +157,7 @@ paths:
 
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: The value of SKILLCTL_API_TOKEN}
+    token: {type: http, scheme: bearer, description: The value of SKILLCTL_API_TOKEN or SKILLCTL_READ_TOKEN}
 
   parameters:
     key: {name: key, in: path, required: true, schema: {type: string}}

@@ -8,13 +8,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
-	"github.com/skillctl/skillctl/internal/secret"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/internal/serve/gateway"
 )
 
@@ -26,12 +27,14 @@ const maxBody = 4 << 20
 // Options are what the API serves.
 type Options struct {
 	App app.Options
-	// Token must come with every request. With none, every request is refused.
-	Token string
+	// Access says which token may do what. With no token in it, every request is refused.
+	Access access.Rules
 	// Gateway runs the MCP servers; with nil, none is running.
 	Gateway *gateway.Gateway
 	// Dir, if set, is the only tree that is searched and read.
 	Dir string
+	// Log hears of each skill that is read.
+	Log *slog.Logger
 }
 
 // call is one request, with the settings as they are now.
@@ -40,6 +43,8 @@ type call struct {
 	app     *app.App
 	gateway *gateway.Gateway
 	dir     string
+	level   access.Level
+	log     *slog.Logger
 }
 
 // route answers with a value to encode. Beside an error, that value is what was done before it.
@@ -47,26 +52,30 @@ type route struct {
 	pattern string
 	success int
 	handle  func(*call) (any, error)
+	// needs is access.Read for a route that changes no more than the cache, and starts nothing.
+	// With any other value, readers are refused.
+	needs access.Level
 }
 
+// Even the list of MCP servers is for owners: asking for it starts those that are due.
 var routes = []route{
-	{"GET /api/mcp/clients", http.StatusOK, (*call).listClients},
-	{"POST /api/mcp/clients", http.StatusCreated, (*call).createClient},
-	{"GET /api/mcp/clients/{key}", http.StatusOK, (*call).getClient},
-	{"PUT /api/mcp/clients/{key}", http.StatusOK, (*call).updateClient},
-	{"DELETE /api/mcp/clients/{key}", http.StatusOK, (*call).deleteClient},
-	{"POST /api/mcp/clients/{key}/toggle", http.StatusOK, (*call).toggleClient},
+	{"GET /api/mcp/clients", http.StatusOK, (*call).listClients, access.Full},
+	{"POST /api/mcp/clients", http.StatusCreated, (*call).createClient, access.Full},
+	{"GET /api/mcp/clients/{key}", http.StatusOK, (*call).getClient, access.Full},
+	{"PUT /api/mcp/clients/{key}", http.StatusOK, (*call).updateClient, access.Full},
+	{"DELETE /api/mcp/clients/{key}", http.StatusOK, (*call).deleteClient, access.Full},
+	{"POST /api/mcp/clients/{key}/toggle", http.StatusOK, (*call).toggleClient, access.Full},
 
-	{"GET /api/skills", http.StatusOK, (*call).listSkills},
-	{"POST /api/skills", http.StatusCreated, (*call).createSkill},
-	{"POST /api/skills/install", http.StatusOK, (*call).installSkills},
-	{"GET /api/skills/{name}", http.StatusOK, (*call).showSkill},
-	{"DELETE /api/skills/{name}", http.StatusOK, (*call).deleteSkill},
-	{"POST /api/skills/{name}/enable", http.StatusOK, (*call).enableSkill},
-	{"POST /api/skills/{name}/disable", http.StatusOK, (*call).disableSkill},
-	{"GET /api/skills/{name}/files/{path...}", http.StatusOK, (*call).readFile},
+	{"GET /api/skills", http.StatusOK, (*call).listSkills, access.Read},
+	{"POST /api/skills", http.StatusCreated, (*call).createSkill, access.Full},
+	{"POST /api/skills/install", http.StatusOK, (*call).installSkills, access.Full},
+	{"GET /api/skills/{name}", http.StatusOK, (*call).showSkill, access.Read},
+	{"DELETE /api/skills/{name}", http.StatusOK, (*call).deleteSkill, access.Full},
+	{"POST /api/skills/{name}/enable", http.StatusOK, (*call).enableSkill, access.Full},
+	{"POST /api/skills/{name}/disable", http.StatusOK, (*call).disableSkill, access.Full},
+	{"GET /api/skills/{name}/files/{path...}", http.StatusOK, (*call).readFile, access.Read},
 
-	{"GET /api/search", http.StatusOK, (*call).search},
+	{"GET /api/search", http.StatusOK, (*call).search, access.Read},
 }
 
 // New returns the handler for /api/.
@@ -75,11 +84,16 @@ func New(options Options) http.Handler {
 	mux := http.NewServeMux()
 	for _, route := range routes {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
+			level := options.Access.Of(r)
+			if level != access.Full && route.needs != access.Read {
+				reply(w, http.StatusForbidden, nil, onlyReading(route.pattern))
+				return
+			}
 			r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 			var body any
 			a, err := app.New(options.App)
 			if err == nil {
-				body, err = route.handle(&call{r, a, options.Gateway, options.Dir})
+				body, err = route.handle(&call{access.Admitted(r, level), a, options.Gateway, options.Dir, level, options.Log})
 			}
 			if err != nil {
 				reply(w, statusOf(err), body, err)
@@ -95,16 +109,20 @@ func New(options Options) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		if !secret.IsBearer(r.Header.Get("Authorization"), options.Token) {
+		if !options.Access.HasToken() || options.Access.Of(r) == access.None {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			reply(w, http.StatusUnauthorized, nil, fault.New(fault.Auth, "the token is missing or wrong").
-				WithHint("Send `Authorization: Bearer` and the value of SKILLCTL_API_TOKEN."))
+			reply(w, http.StatusUnauthorized, nil, access.MissingToken())
 		} else if _, pattern := mux.Handler(r); pattern == "" {
 			refuseRoute(w, r, mux)
 		} else {
 			mux.ServeHTTP(w, r)
 		}
 	})
+}
+
+func onlyReading(what string) error {
+	return fault.New(fault.Auth, "%s is not open to a caller who may only read", what).
+		WithHint("It takes SKILLCTL_API_TOKEN, and a server without --read-only.")
 }
 
 // refuseRoute is the mux's own 404 or 405, in JSON.

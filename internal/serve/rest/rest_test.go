@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"github.com/skillctl/skillctl/internal/app/servers"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/internal/testkit/mcptest"
 	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 func TestEveryRouteDemandsTheToken(t *testing.T) {
 	for _, test := range [][2]string{{"sesame", ""}, {"sesame", "Bearer sesam"}, {"sesame", "Basic sesame"}, {"", "Bearer "}} {
-		handler := New(Options{Token: test[0]})
+		handler := New(Options{Access: access.Rules{Token: test[0]}})
 		for _, route := range routes {
 			method, target, _ := strings.Cut(route.pattern, " ")
 			request, answer := httptest.NewRequest(method, target, nil), httptest.NewRecorder()

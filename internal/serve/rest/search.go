@@ -6,6 +6,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app/library"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry"
 )
@@ -33,6 +34,12 @@ func (c *call) search() (_ any, err error) {
 	}
 	if request.Local, err = c.flag("local"); err != nil {
 		return nil, err
+	}
+	if c.level != access.Full { // the hubs would be asked with the owner's keys
+		if len(request.Hubs) > 0 {
+			return nil, fault.New(fault.Usage, "a caller who may only read cannot search the hubs").WithHint("Leave hub out.")
+		}
+		request.Local = true
 	}
 	if request.Limit, err = c.count("limit", 10); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillctl/skillctl/internal/app/library"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/registry"
 )
 
@@ -25,6 +26,7 @@ func (c *call) withSkill(use func(*library.Library, registry.Entry) (any, error)
 	if err != nil {
 		return nil, err
 	}
+	access.LogRead(c.Context(), c.log, "rest", entry.Slug, c.PathValue("path"))
 	return body, nil
 }
 

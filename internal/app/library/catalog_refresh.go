@@ -1,0 +1,28 @@
+package library
+
+import "context"
+
+// Refresh is Update for a server that repeats it: it saves, and so puts in the history, only
+// the catalogs that changed. One that fails stays as it was, and is among the warnings.
+func (cs Catalogs) Refresh(ctx context.Context) (CatalogReport, error) {
+	report := newCatalogReport()
+	catalogs, err := cs.All()
+	if err != nil {
+		return report, err
+	}
+	var updated []Catalog
+	for _, old := range catalogs {
+		var told CatalogReport // its warnings would be the same each time
+		c, change, err := cs.updateOne(ctx, old, &told)
+		switch {
+		case err != nil:
+			report.Warnings = append(report.Warnings, "cannot update the catalog "+old.Name+": "+err.Error())
+		case change.Action == "update":
+			updated = append(updated, c)
+			report.Changes = append(report.Changes, change)
+		case !old.isGit():
+			cs.dropOtherCommits(old) // each reading of a folder gets its own place in the cache
+		}
+	}
+	return report, cs.saveUpdated(ctx, updated)
+}

@@ -1,0 +1,138 @@
+package library
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/skillctl/skillctl/hub"
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/pkg/workspace"
+	"github.com/skillctl/skillctl/registry"
+)
+
+// mostOffered is the size of the largest git catalog that Installable downloads whole.
+const mostOffered = 500
+
+// Installable lists the skills that others can install from this library, and downloads
+// those of git catalogs that the cache lacks. Builtins are left out, since everyone has them.
+func (l *Library) Installable(ctx context.Context) (entries []registry.Entry, warnings []string, err error) {
+	all, err := l.Registry.Search(ctx, registry.Query{})
+	if err != nil {
+		return nil, nil, err
+	}
+	state := l.state.Load()
+	remote := map[Catalog][]registry.Entry{}
+	for _, hit := range all.Hits {
+		if catalog, ok := l.catalogOf(hit.Entry); ok && catalog.isGit() {
+			remote[catalog] = append(remote[catalog], hit.Entry)
+		} else if state.tiers[hit.Place].Tier != workspace.TierBuiltin {
+			entries = append(entries, hit.Entry)
+		}
+	}
+	for _, catalog := range state.catalogs {
+		if len(remote[catalog]) > mostOffered {
+			warnings = append(warnings, fmt.Sprintf("the catalog %s has over %d skills; install those from %s", catalog.Name, mostOffered, catalog.Source))
+			continue
+		}
+		fetched, failures := l.catalogs.fetchAll(ctx, catalog, remote[catalog])
+		entries = append(entries, fetched...)
+		warnings = append(warnings, failures...)
+	}
+	return entries, warnings, ctx.Err()
+}
+
+// fetchAll is fetchWhole for many skills in one download. It returns those that are in the cache now.
+func (cs Catalogs) fetchAll(ctx context.Context, c Catalog, entries []registry.Entry) (fetched []registry.Entry, failures []string) {
+	var missing []registry.Entry
+	var pins []hub.Pin
+	for _, entry := range entries {
+		if app.IsFolder(cs.skillDir(c, entry.Path)) {
+			fetched = append(fetched, entry)
+		} else {
+			missing = append(missing, entry)
+			pins = append(pins, c.pin(entry))
+		}
+	}
+	if len(missing) == 0 {
+		return fetched, nil
+	}
+	client := cs.app.Hub()
+	defer client.Close()
+	bundles := client.Restore(ctx, pins)
+	release := cs.app.HoldCache(ctx)
+	defer release()
+	for i, bundle := range bundles {
+		err := bundle.Err
+		if err == nil {
+			err = publish(cs.skillDir(c, missing[i].Path), bundle.Files)
+		}
+		if err != nil {
+			failures = append(failures, missing[i].Slug+": "+err.Error())
+			continue
+		}
+		fetched = append(fetched, missing[i])
+	}
+	return fetched, failures
+}
+
+// Whole is all the files of one skill that its readers may have.
+type Whole struct {
+	// Stamp changes whenever a file's name, size, mode or time does.
+	Stamp [sha256.Size]byte
+	slug  string
+	files fs.FS
+	paths []string
+	limit int64
+}
+
+// WithWhole calls use with a skill's files, which a git catalog first downloads.
+func (l *Library) WithWhole(ctx context.Context, entry registry.Entry, use func(Whole) error) error {
+	if catalog, ok := l.catalogOf(entry); ok && catalog.isGit() {
+		release, err := l.catalogs.holdAfter(ctx, func() error { return l.catalogs.fetchWhole(ctx, catalog, entry) })
+		if err != nil {
+			return err
+		}
+		defer release()
+		entry.Dir = l.catalogs.skillDir(catalog, entry.Path)
+	}
+	limits := l.app.Limits
+	whole := Whole{slug: entry.Slug, files: l.filesOf(entry), limit: limits.Bytes}
+	var size int64
+	whole.paths, size = listFiles(whole.files, limits.Files+1)
+	if len(whole.paths) > limits.Files || size > limits.Bytes {
+		return fault.New(fault.Invalid, "%s has over %d files or %s", entry.Slug, limits.Files, humanize.IBytes(uint64(limits.Bytes))).
+			WithHint("Raise the limits in config.json, or make the skill smaller.")
+	}
+	stamp := sha256.New()
+	for _, path := range whole.paths {
+		if info, err := fs.Stat(whole.files, path); err == nil {
+			fmt.Fprintf(stamp, "%q %q %d %v %d\n", entry.Dir, path, info.Size(), info.Mode(), info.ModTime().UnixNano())
+		}
+	}
+	stamp.Sum(whole.Stamp[:0])
+	return use(whole)
+}
+
+// Read returns the files. A link comes as the file that it leads to.
+func (w Whole) Read() (skill.Files, error) {
+	files := slices.Grow(skill.Files{}, len(w.paths))
+	for _, path := range w.paths {
+		data, err := readWithin(w.files, w.slug, path, w.limit)
+		if err != nil {
+			return nil, err
+		}
+		mode := fs.FileMode(0o644)
+		if info, err := fs.Stat(w.files, path); err == nil && info.Mode()&0o100 != 0 {
+			mode = 0o755
+		}
+		files = append(files, skill.File{Path: path, Mode: mode, Data: data})
+	}
+	return files, nil
+}
