@@ -54,7 +54,7 @@ func copySkills(ctx context.Context, a *app.App, tree, target string) (warnings 
 	}
 	defer lib.Close()
 	warnings = lib.Warnings()
-	entries, _, err := lib.Enabled(ctx, 0, math.MaxInt)
+	entries, _, err := lib.Enabled(ctx, 0, math.MaxInt, nil)
 	if err != nil {
 		return warnings, err
 	} else if len(entries) == 0 {

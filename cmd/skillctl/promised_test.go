@@ -71,6 +71,9 @@ func flagFacts(command *cobra.Command, flag *pflag.Flag) []string {
 func everyFlag(command *cobra.Command) (words []string) {
 	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		value := cmp.Or(flag.DefValue, "json")
+		if flag.Value.Type() == "days" { // its default is no number of days
+			value = "30"
+		}
 		words = append(words, "--"+flag.Name+"="+value)
 		if flag.Shorthand != "" {
 			words = append(words, "-"+flag.Shorthand+"="+value)

@@ -68,6 +68,7 @@ func On(m Machine) []Agent {
 			agents = append(agents, m.qwenPawAgent())
 			continue
 		}
+		m := m.asSeenBy(r)
 		home, found := m.homeOf(r)
 		agent := Agent{ID: r.id, Copies: r.copies.user, Dir: m.expand(r.user, home)}
 		if m.Project != "" {
@@ -91,6 +92,33 @@ func (m Machine) qwenPawAgent() Agent {
 		agent.Present = exists(root)
 	}
 	return agent
+}
+
+// HomeOf is the agent's own folder, which holds its settings; "" if it has none here.
+func (m Machine) HomeOf(id string) string {
+	r := rowOf(id)
+	home, _ := m.asSeenBy(r).homeOf(r)
+	return home
+}
+
+// Path resolves a path that starts with ~, or with a variable as in $XDG_DATA_HOME/opencode.
+// It is "" if that is not set.
+func (m Machine) Path(path string) string { return m.expand(path, "") }
+
+func rowOf(id string) row {
+	for _, r := range table() {
+		if r.id == id {
+			return r
+		}
+	}
+	return row{}
+}
+
+func (m Machine) asSeenBy(r row) Machine {
+	if r.userHome != "" {
+		m.Home = cmp.Or(m.variable(r.userHome), m.Home)
+	}
+	return m
 }
 
 func (m Machine) homeOf(r row) (home string, found bool) {

@@ -2,9 +2,6 @@ package agents
 
 import "path/filepath"
 
-// privateInProject are the folders of a project that one agent reads besides .agents/skills.
-var privateInProject = []string{".codex/skills", ".cursor/skills", ".gemini/skills", ".github/skills", ".opencode/skills"}
-
 // PrivateDirs are the existing folders of their own that the agents which share
 // .agents/skills have. People and other tools put skills there; skillctl does not.
 func PrivateDirs(m Machine) (dirs []string) {
@@ -14,14 +11,18 @@ func PrivateDirs(m Machine) (dirs []string) {
 		}
 	}
 	if m.Project != "" {
-		for _, dir := range privateInProject {
-			add(filepath.Join(m.Project, dir))
+		for _, h := range habitsTable() {
+			for _, dir := range h.alsoInProject {
+				if dir != claudeInProject {
+					add(filepath.Join(m.Project, dir))
+				}
+			}
 		}
 		return dirs
 	}
 	for _, r := range table() {
-		if r.user == sharedUser {
-			home, _ := m.homeOf(r)
+		if r.project == sharedProject && r.user != "" {
+			home, _ := m.asSeenBy(r).homeOf(r)
 			add(m.expand("HOME/skills", home))
 		}
 	}

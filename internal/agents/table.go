@@ -8,6 +8,8 @@ type row struct {
 	home []string
 	// variable, when set, replaces home.
 	variable string
+	// userHome is a variable that, when set, replaces ~ for this agent.
+	userHome string
 	// project and user are the skills folders; an empty user means there is none.
 	project, user string
 	// signs show that the agent is on this machine, besides its home.
@@ -38,18 +40,19 @@ func split(id, project, home string) row {
 	return row{id: id, home: []string{home}, project: project + "/skills", user: "HOME/skills"}
 }
 
-func (r row) env(variable string) row  { r.variable = variable; return r }
-func (r row) also(signs ...string) row { r.signs = signs; return r }
-func (r row) at(user string) row       { r.user = user; return r }
-func (r row) copying(in scopes) row    { r.copies = in; return r }
+func (r row) env(variable string) row   { r.variable = variable; return r }
+func (r row) under(variable string) row { r.userHome = variable; return r }
+func (r row) also(signs ...string) row  { r.signs = signs; return r }
+func (r row) at(user string) row        { r.user = user; return r }
+func (r row) copying(in scopes) row     { r.copies = in; return r }
 
 func table() []row {
 	return []row{
 		own("adal", ".adal"),
 		own("aider-desk", ".aider-desk"),
 		shared("amp", "CFG/amp"),
-		shared("antigravity", "~/.gemini/antigravity"),
-		shared("antigravity-cli", "~/.gemini/antigravity-cli"),
+		shared("antigravity", "~/.gemini/antigravity").at("~/.gemini/config/skills"),
+		shared("antigravity-cli", "~/.gemini/antigravity-cli").at("~/.gemini/config/skills"),
 		split("astrbot", "data", "~/.astrbot").at("HOME/data/skills").also("./data/skills"),
 		own("augment", ".augment"),
 		own("autohand-code", ".autohand").env("AUTOHAND_HOME"),
@@ -74,8 +77,8 @@ func table() []row {
 		shared("firebender", "~/.firebender"),
 		own("forgecode", ".forge"),
 		shared("fx", "~/.fx"),
-		shared("gemini-cli", "~/.gemini"),
-		shared("github-copilot", "~/.copilot"),
+		shared("gemini-cli", "~/.gemini").under("GEMINI_CLI_HOME"),
+		shared("github-copilot", "~/.copilot").env("COPILOT_HOME"),
 		split("goose", ".goose", "CFG/goose"),
 		own("grok", ".grok").env("GROK_HOME"),
 		own("hermes-agent", ".hermes").env("HERMES_HOME"),
@@ -98,7 +101,7 @@ func table() []row {
 		own("neovate", ".neovate"),
 		own("ona", ".ona"),
 		{
-			id: "openclaw", home: []string{"~/.openclaw", "~/.clawdbot", "~/.moltbot"},
+			id: "openclaw", home: []string{"~/.openclaw", "~/.clawdbot", "~/.moltbot"}, variable: "OPENCLAW_STATE_DIR",
 			project: "skills", user: "HOME/skills", copies: scopes{project: true},
 		},
 		shared("opencode", "CFG/opencode"),

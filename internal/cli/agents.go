@@ -4,10 +4,11 @@ import (
 	"context"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/inspect"
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
@@ -20,11 +21,15 @@ func newAgentsCommand(in *invocation) *cobra.Command {
 		Example: `  skillctl agents
   skillctl agents --all`,
 		Args: cobra.NoArgs,
-		RunE: in.run(func(_ context.Context, a *app.App, _ []string) error {
-			if in.out.JSON {
-				return term.PrintJSON(in.out, map[string][]agents.Agent{"agents": a.Agents()})
+		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
+			table, err := inspect.Agents(ctx, a)
+			if err != nil {
+				return err
 			}
-			in.printAgents(a, all)
+			if in.out.JSON {
+				return term.PrintJSON(in.out, map[string][]inspect.Agent{"agents": table})
+			}
+			in.printAgents(a, table, all)
 			return nil
 		}),
 	}
@@ -32,17 +37,18 @@ func newAgentsCommand(in *invocation) *cobra.Command {
 	return cmd
 }
 
-func (in *invocation) printAgents(a *app.App, all bool) {
+func (in *invocation) printAgents(a *app.App, table []inspect.Agent, all bool) {
 	var rows [][]string
-	var others []string
+	var others, notes []string
 	anyFound := false
-	for _, agent := range a.Agents() {
+	for _, agent := range table {
 		state := ""
 		how := "links"
 		dir := a.Short(agent.Dir)
 		if agent.Present {
 			anyFound = true
 			state = in.out.Style.Good("found")
+			notes = append(notes, agentNotes(a, agent)...)
 		} else if !all {
 			others = append(others, agent.ID)
 			continue
@@ -56,10 +62,32 @@ func (in *invocation) printAgents(a *app.App, all bool) {
 		rows = append(rows, []string{in.out.Style.Bold(agent.ID), state, how, term.Line(dir)})
 	}
 	in.out.Table(rows)
+	for _, note := range notes {
+		in.say(term.Line(note))
+	}
 	if !anyFound {
 		in.out.Note("No agent was found, so skills go to .agents/skills, which many agents read.")
 	}
 	if len(others) > 0 {
 		in.out.Print(term.Wrap("Also known, for -a: "+strings.Join(others, ", "), "", in.out.Width))
 	}
+}
+
+func agentNotes(a *app.App, agent inspect.Agent) (notes []string) {
+	if agent.CopiesFor != "" {
+		notes = append(notes, agent.ID+" gets copies because "+agent.CopiesFor+" shares its folder, and does not follow links.")
+	}
+	var others []string
+	for _, dir := range agent.AlsoReads {
+		if app.IsFolder(dir) {
+			others = append(others, a.Short(dir))
+		}
+	}
+	if others != nil {
+		notes = append(notes, agent.ID+" also reads "+english.WordSeries(others, "and")+".")
+	}
+	if agent.NeedsTrust {
+		notes = append(notes, agent.ID+" loads this project's skills only once you have trusted the folder in it.")
+	}
+	return notes
 }

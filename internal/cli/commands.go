@@ -31,6 +31,7 @@ func commands(in *invocation) []*cobra.Command {
 		newContextCommand(in),
 		newDiffCommand(in),
 		newDoctorCommand(in),
+		newUsageCommand(in),
 		newValidateCommand(in),
 		newVerifyCommand(in),
 

@@ -45,7 +45,7 @@ func oneOf(values ...string) chooser {
 	}
 }
 
-func isSwitchedOn(l workspace.Location) bool  { return l.Enabled }
+func isSwitchedOn(l workspace.Location) bool  { return l.Enabled || l.OnDemand }
 func isSwitchedOff(l workspace.Location) bool { return !l.Enabled }
 func hasSource(l workspace.Location) bool     { return l.Source != "" }
 func isBuiltin(l workspace.Location) bool     { return l.Tier == workspace.TierBuiltin }

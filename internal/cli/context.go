@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app/inspect"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/serve/mcpserver"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -25,11 +24,15 @@ func newContextCommand(in *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "context",
 		GroupID: groupCheck,
-		Short:   "Show how many tokens the enabled skills cost each agent",
-		Long: `Show what the enabled skills cost each agent: their names and descriptions on
-every turn, and each body when it is read. Tokens are estimated from counts of
-words, numbers, marks and Chinese characters, with weights fitted to OpenAI's
-o200k_base tokenizer. Other models count differently.`,
+		Short:   "Show what each agent's list of skills costs, and how to save",
+		Long: `Show what each agent's list of skills costs: their names and descriptions on
+every turn, and each body when it is read. That counts the agent's other
+folders, its enabled plugins and skillctl's server. It says when a list is too
+long for the agent, and ends with the command that would save most.
+
+Tokens are estimated from counts of words, numbers, marks and Chinese
+characters, with weights fitted to OpenAI's o200k_base tokenizer. Other models
+count differently.`,
 		Example: `  skillctl context
   skillctl context --budget 4000`,
 		Args: cobra.NoArgs,
@@ -39,7 +42,7 @@ o200k_base tokenizer. Other models count differently.`,
 		if cmd.Flags().Changed("budget") {
 			limit = int(budget)
 		}
-		cost, err := inspect.Context(ctx, a, limit)
+		cost, err := inspect.Context(ctx, a, inspect.ContextOptions{Budget: limit, ServerTokens: mcpserver.Tokens()})
 		if err != nil {
 			return err
 		}
@@ -56,42 +59,24 @@ o200k_base tokenizer. Other models count differently.`,
 }
 
 func (in *invocation) printContext(cost inspect.ContextCost) {
-	if len(cost.Skills) == 0 {
-		in.out.Print(term.Wrap("No skill is enabled, so none costs anything. Switch one on with `skillctl enable NAME`.", "", in.out.Width))
+	if len(cost.Skills)+len(cost.Agents) == 0 {
+		in.say("No skill is enabled, so none costs anything. Switch one on with `skillctl enable NAME`.")
 		return
 	}
-	const nameWidth = 26
-	barWidth := 12
-	if in.out.Width > 0 { // on a narrow terminal the bars give way to the numbers
-		barWidth = max(1, min(barWidth, in.out.Width-64))
-	}
 	style := in.out.Style
-	number := func(n int) string { return fmt.Sprintf("%9s", humanize.Comma(int64(n))) }
-	row := func(name string, c inspect.Cost, largest int, remark string) []string {
-		name = term.Line(name)
-		if in.out.Width > 0 {
-			name = ansi.Truncate(name, max(min(nameWidth, in.out.Width-28), in.out.Width-60, 8), "…")
-		}
-		bar := strings.Repeat("█", max(1, c.Listing*barWidth/max(largest, 1)))
-		return []string{name, number(c.Listing), style.Accent(bar), number(c.Body), remark}
+	row := func(name string, c inspect.Cost, largest int, remarks []string) []string {
+		return []string{in.shortName(name), count(c.Listing, 9), in.bar(c.Listing, largest), count(c.Body, 9), strings.Join(remarks, ", ")}
 	}
 	heading := func(first string) []string {
 		return []string{style.Bold(first), style.Bold("Each turn"), "", style.Bold("When read"), ""}
 	}
 	rows := [][]string{heading("Skill")}
 	for _, s := range cost.Skills {
-		remark := ""
-		if s.SimilarTo != "" {
-			remark = style.Caution("≈ " + term.Line(s.SimilarTo))
-		}
-		if s.Scope == workspace.ScopeProject {
-			remark = strings.TrimSpace(style.Faint("project") + " " + remark)
-		}
-		rows = append(rows, row(s.Name, s.Cost, cost.Skills[0].Listing, remark))
+		rows = append(rows, row(s.Name, s.Cost, cost.Skills[0].Listing, in.skillRemarks(s)))
 	}
 	rows = append(rows, nil, heading("Agent"))
 	for _, sum := range cost.Agents {
-		rows = append(rows, row(sum.Agent, sum.Cost, cost.Agents[0].Listing, english.Plural(sum.Skills, "skill", "")))
+		rows = append(rows, row(sum.Agent, sum.Cost, cost.Agents[0].Listing, in.agentRemarks(sum)))
 	}
 	in.out.Table(rows)
 	in.out.Print("\nFigures are estimated tokens.")
@@ -101,6 +86,49 @@ func (in *invocation) printContext(cost inspect.ContextCost) {
 	for _, f := range cost.Findings {
 		if f.Severity == finding.Error {
 			in.out.Fail(&fault.Error{Message: f.Message, Hint: f.Fix})
+		} else if f.Skill == "" {
+			in.say(string(f.Severity) + ": " + f.Message + ".")
 		}
 	}
+	if advice := cost.Advice; advice != nil {
+		in.say(fmt.Sprintf("This saves %s most, about %s tokens a turn:", term.Line(advice.Agent), count(advice.Saves, 0)))
+		in.out.Print("  " + style.Bold(term.Line(advice.Command)))
+	}
+}
+
+func (in *invocation) skillRemarks(s inspect.SkillCost) (remarks []string) {
+	faint := in.out.Style.Faint
+	if s.Scope == workspace.ScopeProject {
+		remarks = append(remarks, faint("project"))
+	}
+	switch {
+	case s.Plugin != "":
+		remarks = append(remarks, faint("plugin "+term.Line(s.Plugin)))
+	case s.Command:
+		remarks = append(remarks, faint("command"))
+	case s.Untracked:
+		remarks = append(remarks, faint("untracked"))
+	}
+	if len(s.Agents) == 0 {
+		remarks = append(remarks, faint("not listed"))
+	}
+	if s.SimilarTo != "" {
+		remarks = append(remarks, in.out.Style.Caution("≈ "+term.Line(s.SimilarTo)))
+	}
+	return remarks
+}
+
+func (in *invocation) agentRemarks(sum inspect.AgentCost) []string {
+	remarks := []string{english.Plural(sum.Skills, "skill", "")}
+	if sum.Server > 0 {
+		remarks[0] += " + server"
+	}
+	if sum.Room > 0 {
+		share := fmt.Sprintf("%d%% of budget", sum.Characters*100/sum.Room)
+		if sum.Dropping {
+			share = in.out.Style.Caution(share)
+		}
+		remarks = append(remarks, share)
+	}
+	return remarks
 }

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/inspect"
 	"github.com/skillctl/skillctl/internal/fault"
 )
 
@@ -15,6 +17,7 @@ type listOptions struct {
 	active bool
 	tier   string
 	agents []string
+	unused dayCount
 }
 
 func newListCommand(in *invocation) *cobra.Command {
@@ -41,22 +44,42 @@ a collection, a source such as obra/superpowers, or a pattern such as 'writing-*
 			if err := o.check(); err != nil {
 				return err
 			}
-			skills, warnings, err := a.Skills(ctx)
-			if err == nil && len(selectors) > 0 {
-				skills, err = a.KeepSelected(ctx, skills, selectors)
-			}
+			skills, warnings, err := o.find(ctx, a, selectors)
 			if err != nil {
 				return err
 			}
 			in.out.Warn(warnings...)
 			defer in.mentionImport(ctx, a)
+			if o.unused > 0 && len(skills) == 0 && !in.out.JSON {
+				in.out.Note(fmt.Sprintf("No skill is known to have gone unused for %s.", o.unused.inWords()))
+				return nil
+			}
 			return in.printSkills(a, slices.DeleteFunc(skills, o.hides), warnings)
 		}),
 	}
 	cmd.Flags().BoolVar(&o.active, "active", false, "only enabled skills")
 	cmd.Flags().StringVar(&o.tier, "tier", "", "only one `TIER`: builtin, customized or active")
+	cmd.Flags().Var(&o.unused, "unused", unusedUsage)
 	newListFlags(cmd.Flags()).agents(&o.agents, "only skills that these agents see")
 	return cmd
+}
+
+// find gives the workspaces' skills or, with -a, all that those agents really load.
+func (o listOptions) find(ctx context.Context, a *app.App, selectors []string) (skills []app.Skill, warnings []string, err error) {
+	if o.agents != nil {
+		skills, warnings, err = inspect.SeenBy(ctx, a, o.agents)
+	} else {
+		skills, warnings, err = a.Skills(ctx)
+	}
+	if err == nil && len(selectors) > 0 {
+		skills, err = a.KeepSelected(ctx, skills, selectors)
+	}
+	if err != nil || o.unused == 0 {
+		return skills, warnings, err
+	}
+	verdict, err := inspect.Unused(ctx, a, inspect.UnusedQuery{Days: int(o.unused), Agents: o.agents})
+	skills = slices.DeleteFunc(skills, func(s app.Skill) bool { return !verdict.Has(s.Scope, s.Name) })
+	return skills, append(warnings, verdict.Warnings...), err
 }
 
 func (o listOptions) check() error {
@@ -72,9 +95,8 @@ func (o listOptions) check() error {
 }
 
 func (o listOptions) hides(s app.Skill) bool {
-	seen := slices.ContainsFunc(s.Agents, func(id string) bool { return slices.Contains(o.agents, id) || slices.Contains(o.agents, agents.Every) })
 	switch {
-	case o.agents != nil && !seen, (o.active || o.tier == "active") && !s.Enabled:
+	case (o.active || o.tier == "active") && !s.Enabled:
 		return true
 	default:
 		return o.tier != "" && o.tier != "active" && o.tier != string(s.Tier)

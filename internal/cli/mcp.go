@@ -26,6 +26,7 @@ func newMCPCommand(in *invocation) *cobra.Command {
 		newMCPAddCommand(in), newMCPListCommand(in), newMCPShowCommand(in),
 		newMCPEnableCommand(in), newMCPDisableCommand(in), newMCPRemoveCommand(in),
 		newMCPToolsCommand(in), newMCPCallCommand(in), newMCPImportCommand(in), newMCPExportCommand(in),
+		newMCPUnexportCommand(in),
 	)
 	return cmd
 }

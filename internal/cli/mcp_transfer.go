@@ -31,6 +31,23 @@ is, a project's file never gets a secret, and undo brings the old file back.`,
 	})
 }
 
+func newMCPUnexportCommand(in *invocation) *cobra.Command {
+	var self bool
+	cmd := &cobra.Command{
+		Use:   "unexport [KEY…] -a AGENT",
+		Short: "Take servers out of an agent's own file",
+		Long: `Take the named servers out of an agent's own file or, with no name, those that
+stand there as export wrote them. Your list and the rest of the file stay as
+they are, and undo brings the servers back.`,
+		Example: `  skillctl mcp unexport --self -a claude-code
+  skillctl mcp unexport files -a '*'`,
+	}
+	cmd.Flags().BoolVar(&self, "self", false, "take out skillctl's own server")
+	return in.mcpTransferCommand(cmd, "use the files in the working folder", func(ctx context.Context, a *app.App, transfer servers.Transfer) (servers.Changes, error) {
+		return servers.NewList(a).Unexport(ctx, transfer, self)
+	})
+}
+
 func newMCPImportCommand(in *invocation) *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{

@@ -98,7 +98,9 @@ func standing(found library.Found) (parts []string) {
 	case found.Installed:
 		parts = append(parts, "installed")
 	}
-	if found.Tier != "" && !found.Enabled {
+	if found.OnDemand {
+		parts = append(parts, "on demand")
+	} else if found.Tier != "" && !found.Enabled {
 		parts = append(parts, "disabled")
 	}
 	return parts

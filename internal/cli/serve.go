@@ -30,8 +30,9 @@ func newServeCommand(in *invocation) *cobra.Command {
 		Use:     "serve",
 		GroupID: groupServe,
 		Short:   "Let agents search and read skills over MCP",
-		Long: `Serve the enabled skills and the catalogs over MCP, or only those below --dir or
-SKILLS_DIR. An agent starts this itself, and speaks on standard input and output.
+		Long: `Serve the enabled skills, those on demand and the catalogs over MCP, or only those
+below --dir or SKILLS_DIR. An agent starts this itself, and speaks on standard
+input and output.
 
 --http serves /mcp, /sse, /health and an index that "skillctl install URL" reads,
 on 127.0.0.1, at PORT or 3000. When SKILLCTL_API_TOKEN or SKILLCTL_READ_TOKEN is

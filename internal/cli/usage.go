@@ -1,93 +1,117 @@
 package cli
 
 import (
-	"errors"
-	"os"
+	"context"
+	"fmt"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/inspect"
+	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-// explainUsage rewords what cobra objected to, and suggests what was meant.
-func explainUsage(cmd *cobra.Command, err error) *fault.Error {
-	args := cmd.Flags().Args()
-	path := cmd.CommandPath()
-	help := "See `" + path + " --help`."
-	if cmd.HasSubCommands() && len(args) > 0 {
-		return unknownCommand(cmd, args[0])
+func newUsageCommand(in *invocation) *cobra.Command {
+	var days dayCount
+	cmd := &cobra.Command{
+		Use:     "usage",
+		GroupID: groupCheck,
+		Short:   "Show which skills your agents really use",
+		Long: `Count the uses of each skill in the records that Claude Code, Codex, Gemini CLI
+and Copilot keep on this machine, and the reads through skillctl's server.
+OpenCode is counted if sqlite3 is installed. Nothing is sent anywhere, and of
+the records' text only the names of skills are kept.`,
+		Example: `  skillctl usage
+  skillctl usage --days 7`,
+		Args: cobra.NoArgs,
+		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
+			report, err := inspect.Usage(ctx, a, int(days))
+			if err != nil {
+				return err
+			}
+			in.out.Warn(report.Warnings...)
+			if in.out.JSON {
+				return term.PrintJSON(in.out, report)
+			}
+			in.printUsage(report)
+			return nil
+		}),
 	}
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		return unknownFlag(cmd, unknown, help)
-	}
-	if bare, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
-		label, usage := DescribeFlag(bare.GetFlag())
-		return fault.New(fault.Usage, "--%s needs a value", bare.GetFlag().Name).WithHint("%s: %s.", label, usage)
-	}
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		reason := invalid.Unwrap().Error()
-		if invalid.GetFlag().Value.Type() == "bool" {
-			reason = "it takes no value"
-		} else if _, isNumber := errors.AsType[*strconv.NumError](err); isNumber {
-			reason = "it takes a whole number, 0 or more"
-		}
-		return fault.New(fault.Usage, "--%s cannot be %q: %s", invalid.GetFlag().Name, invalid.GetValue(), reason).WithHint("%s", help)
-	}
-	if miscount := cmd.ValidateArgs(args); miscount != nil && miscount.Error() == err.Error() {
-		_, wanted, takesSome := strings.Cut(cmd.Use, " ")
-		if !takesSome {
-			wanted = "no arguments"
-		}
-		if example, _, _ := strings.Cut(cmd.Example, "\n"); example != "" {
-			example, _, _ = strings.Cut(example, "  #")
-			help = "For example: `" + strings.TrimSpace(example) + "`. " + help
-		}
-		return fault.New(fault.Usage, "%s takes %s, and was given %s", path, wanted, english.Plural(len(args), "argument", "")).WithHint("%s", help)
-	}
-	return fault.New(fault.Usage, "%w", err).WithHint("%s", help)
+	cmd.Flags().Var(&days, "days", "count only the last `N` days")
+	return cmd
 }
 
-func unknownFlag(cmd *cobra.Command, unknown *pflag.NotExistError, help string) *fault.Error {
-	typed := "--" + unknown.GetSpecifiedName()
-	if rest := unknown.GetSpecifiedShortnames(); rest != "" {
-		// Of -version, pflag has taken -v and reports only "ersion".
-		typed = "-" + rest
-		if i := slices.IndexFunc(os.Args, func(arg string) bool {
-			return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, rest)
-		}); i > 0 {
-			typed, _, _ = strings.Cut(os.Args[i], "=")
+func (in *invocation) printUsage(report inspect.UsageReport) {
+	if len(report.Skills) == 0 {
+		in.say("No skill is enabled, and none was used. Switch one on with `skillctl enable NAME`.")
+		return
+	}
+	style := in.out.Style
+	rows := [][]string{{style.Bold("Skill"), style.Bold(figure("Uses", 5)), "", style.Bold("Last used"), style.Bold("Each turn"), ""}}
+	idle, idleTokens, waiting := 0, 0, 0
+	for _, s := range report.Skills {
+		if s.OnDemand && s.LastUsed == nil && !in.out.Verbose {
+			waiting++
+			continue
 		}
+		if s.Uses == 0 && s.Tokens > 0 {
+			idle++
+			idleTokens += s.Tokens
+		}
+		rows = append(rows, in.usageRow(s, report.Skills[0].Uses))
 	}
-	var known []string
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, flag.Name) })
-	if near := fault.Nearest(strings.TrimLeft(typed, "-"), known); near != "" {
-		help = "Did you mean --" + near + "? " + help
+	in.out.Table(rows)
+	if waiting > 0 {
+		in.out.Print(style.Faint(fmt.Sprintf("and %s on demand with no use, which -v lists", english.Plural(waiting, "skill", ""))))
 	}
-	return fault.New(fault.Usage, "%s has no flag %s", cmd.CommandPath(), typed).WithHint("%s", help)
+	in.out.Print("")
+	in.printSources(report.Sources)
+	in.out.Print("")
+	if report.Since == nil {
+		in.say("No agent's records were found, so nothing can be said of use.")
+		return
+	}
+	var reach []string
+	for _, agent := range slices.Sorted(maps.Keys(report.Records)) {
+		reach = append(reach, day(report.Records[agent])+" for "+agent)
+	}
+	in.say("Uses are counted from " + day(*report.Since) + ". The records reach back to " + english.OxfordWordSeries(reach, "and") + ".")
+	if idle > 0 {
+		in.say(fmt.Sprintf("%s had no use, at %s tokens a turn. `skillctl context` says how to save them.", english.Plural(idle, "listed skill", ""), humanize.Comma(int64(idleTokens))))
+	}
 }
 
-func unknownCommand(parent *cobra.Command, typed string) *fault.Error {
-	var known []string
-	for _, sub := range parent.Commands() {
-		known = append(append(known, sub.Name()), sub.Aliases...)
+func (in *invocation) usageRow(s inspect.SkillUsage, mostUses int) []string {
+	last := in.out.Style.Faint("never")
+	if s.LastUsed != nil {
+		last = humanize.Time(*s.LastUsed)
 	}
-	// Other package managers' words for our commands.
-	synonyms := map[string]string{
-		"view": "show", "explore": "categories", "publish": "pack", "status": "doctor",
-		"get": "install", "ci": "install", "restore": "sync", "rollback": "undo", "log": "history", "scan": "audit", "lint": "validate",
+	cost := count(s.Tokens, 9)
+	if s.OnDemand {
+		cost = "on demand"
+	} else if !s.Enabled {
+		cost = figure("disabled", 9)
 	}
-	meant := typed
-	if synonym := synonyms[typed]; synonym != "" && !parent.HasParent() {
-		meant = synonym
+	var by []string
+	for _, agent := range slices.Sorted(maps.Keys(s.Agents)) {
+		by = append(by, fmt.Sprint(term.Line(agent), " ", s.Agents[agent]))
 	}
-	return fault.New(fault.Usage, "%s has no command %q", parent.CommandPath(), typed).
-		WithHint("%s", fault.DidYouMean(meant, known, "See `"+parent.CommandPath()+" --help`."))
+	return []string{in.shortName(s.Name), count(s.Uses, 5), in.bar(s.Uses, mostUses), last, cost, in.out.Style.Faint(strings.Join(by, ", "))}
 }
 
-// showHelp is all that a command does which only holds other commands.
-func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+func (in *invocation) printSources(sources []inspect.SourceUsage) {
+	bold := in.out.Style.Bold
+	rows := [][]string{{bold("Source"), bold(figure("Uses", 5)), bold("Each turn"), ""}}
+	for _, s := range sources {
+		rows = append(rows, []string{term.Line(s.Source), count(s.Uses, 5), count(s.Tokens, 9), fmt.Sprintf("%d of %s used", s.Used, english.Plural(s.Skills, "skill", ""))})
+	}
+	in.out.Table(rows)
+}
+
+func day(t time.Time) string { return t.Local().Format(time.DateOnly) }

@@ -57,7 +57,11 @@ func (s *Skill) readRequired(name string, key, value *yaml.Node) *frontmatter.Er
 		return &frontmatter.Error{Line: key.Line, Reason: "the " + name + " is a list or a map, not text", Hint: "Put quotes around it."}
 	}
 	if key.Value != name {
-		s.warnOf(tolerance.KeyCase, key.Line, "the key `"+key.Value+"` is not in lower case")
+		flaw := tolerance.DescriptionCase
+		if name == "name" {
+			flaw = tolerance.NameCase
+		}
+		s.warnOf(flaw, key.Line, "the key `"+key.Value+"` is not in lower case")
 	}
 	if name == "name" {
 		s.Name = text(value)
@@ -161,7 +165,7 @@ func (s *Skill) warn(rule string, line int, message string) {
 
 // warnOf also names the agents that the flaw troubles.
 func (s *Skill) warnOf(flaw tolerance.Flaw, line int, message string) {
-	s.warn(string(flaw), line, message+"; "+flaw.Consequence())
+	s.warn(flaw.Rule(), line, message+"; "+flaw.Consequence())
 }
 
 func keep(fields *map[string]json.RawMessage, key string, value *yaml.Node) {

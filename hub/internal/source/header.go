@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -111,12 +110,8 @@ func mainFileWarnings(name string, data []byte, parsed *skill.Skill) (warnings [
 		warnings = append(warnings, Respelled(name))
 	}
 	// The parser reads past these two without a word, since they change nothing that the file says.
-	text, marked := bytes.CutPrefix(data, []byte("\ufeff"))
-	if marked {
-		warn(1, "the file starts with a byte order mark; "+tolerance.ByteOrderMark.Consequence())
-	}
-	if !bytes.HasPrefix(text, []byte("---")) && bytes.HasPrefix(bytes.TrimSpace(text), []byte("---")) {
-		warn(1, "blank space stands before the front matter; "+tolerance.BlankStart.Consequence())
+	for _, flaw := range tolerance.OfStart(data) {
+		warn(1, flaw.AtStart()+"; "+flaw.Consequence())
 	}
 	for _, warning := range parsed.Warnings {
 		warn(warning.Line, warning.Message)

@@ -16,6 +16,8 @@ import (
 type Agent struct {
 	ID      string
 	aliases []string
+	// ProjectVariable stands for the project, in an editor that may start servers elsewhere.
+	ProjectVariable string
 	// project and user list the names that the file may have; a new file gets the first.
 	project []string
 	user    func(Machine) []string
@@ -45,14 +47,14 @@ var agents = []Agent{
 		section: "mcp_servers", cwd: true, shape: codex{},
 	},
 	{
-		ID: "cursor", project: []string{".cursor/mcp.json"},
+		ID: "cursor", ProjectVariable: "${workspaceFolder}", project: []string{".cursor/mcp.json"},
 		user:    func(m Machine) []string { return in(m.Home, ".cursor/mcp.json") },
 		section: "mcpServers", reference: "${env:%s}", shape: common{url: "url"},
 	},
 	{
 		ID: "gemini-cli", aliases: []string{"gemini"}, project: []string{".gemini/settings.json"},
-		user:    func(m Machine) []string { return in(m.Home, ".gemini/settings.json") },
-		section: "mcpServers", reference: "${%s}", cwd: true, shape: common{remoteType: true, url: "url"},
+		user:    func(m Machine) []string { return in(m.dir("GEMINI_CLI_HOME", ""), ".gemini/settings.json") },
+		section: "mcpServers", reference: "${%s}", defaults: true, cwd: true, shape: common{remoteType: true, url: "url"},
 	},
 	{
 		ID: "github-copilot", aliases: []string{"copilot"}, project: []string{".mcp.json"},
@@ -67,7 +69,7 @@ var agents = []Agent{
 		section: "mcp", reference: "{env:%s}", shape: opencode{},
 	},
 	{
-		ID: "vscode", aliases: []string{"vs-code"}, project: []string{".vscode/mcp.json"},
+		ID: "vscode", ProjectVariable: "${workspaceFolder}", aliases: []string{"vs-code"}, project: []string{".vscode/mcp.json"},
 		user:    func(m Machine) []string { return in(m.settings(), "Code/User/mcp.json") },
 		section: "servers", reference: "${env:%s}", cwd: true, shape: common{stdioType: true, remoteType: true, url: "url"},
 	},

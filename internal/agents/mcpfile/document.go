@@ -16,6 +16,8 @@ import (
 // maxFile bounds an agent's file. Claude Code keeps much else in its own, which grows to megabytes.
 const maxFile = 64 << 20
 
+const groupKey = "servers"
+
 // members is a JSON object whose values are not decoded yet.
 type members = keyed.Members
 
@@ -25,6 +27,8 @@ type Document struct {
 	path    string
 	file    *keyed.File
 	entries members
+	// grouped holds the servers below mcp.servers, where OpenCode 2 keeps them. It also reads those beside that key.
+	grouped members
 }
 
 // Read parses the agent's file at path. One that is missing has no servers.
@@ -58,13 +62,35 @@ func (a Agent) Parse(path string, data []byte) (*Document, error) {
 func (d *Document) readServers() error {
 	section, err := d.file.Get(d.agent.section)
 	d.entries = nil
-	if err != nil || section == nil || json.Unmarshal(section, &d.entries) == nil {
+	if err != nil || section == nil {
 		return err
+	}
+	if json.Unmarshal(section, &d.entries) == nil {
+		d.ungroup()
+		return nil
 	}
 	if strings.HasSuffix(d.path, ".toml") {
 		return keyed.Unparsable("%s: %s is not a table of servers", d.path, d.agent.section)
 	}
 	return keyed.Unparsable("%s: %s is not an object", d.path, d.agent.section)
+}
+
+func (d *Document) ungroup() {
+	var server struct{ Type string }
+	d.grouped = nil
+	_ = json.Unmarshal(d.entries[groupKey], &server) // only a server that is named "servers" has a type
+	if d.agent.ID == "opencode" && server.Type == "" && json.Unmarshal(d.entries[groupKey], &d.grouped) == nil {
+		delete(d.entries, groupKey)
+		maps.Copy(d.entries, d.grouped)
+	}
+}
+
+// placeOf is where a server stands, or a new one belongs.
+func (d *Document) placeOf(key string) []string {
+	if d.grouped != nil && (d.grouped[key] != nil || d.entries[key] == nil) {
+		return []string{d.agent.section, groupKey, key}
+	}
+	return []string{d.agent.section, key}
 }
 
 // Keys lists the servers in order.
@@ -73,9 +99,37 @@ func (d *Document) Keys() []string { return slices.Sorted(maps.Keys(d.entries)) 
 // Put writes an entry, and says whether that was an add, an update or a skip.
 // Fields of the agent's own, such as a time-out, stay.
 func (d *Document) Put(key string, entry Entry) (action string, err error) {
+	_, known := d.entries[key]
+	changes := d.changesFor(key, entry)
+	if len(changes) == 0 {
+		return "skip", nil
+	}
+	for _, change := range changes {
+		if err := d.file.Set(append(d.placeOf(key), change.name), change.value); err != nil {
+			return "", err
+		}
+	}
+	err = d.readServers()
+	if known {
+		return "update", err
+	}
+	return "add", err
+}
+
+// Has reports whether Put would have nothing to change.
+func (d *Document) Has(key string, entry Entry) bool { return len(d.changesFor(key, entry)) == 0 }
+
+// Remove takes a server out.
+func (d *Document) Remove(key string) error {
+	if err := d.file.Set(d.placeOf(key), nil); err != nil {
+		return err
+	}
+	return d.readServers()
+}
+
+func (d *Document) changesFor(key string, entry Entry) []field {
 	var old members
-	raw, known := d.entries[key]
-	_ = json.Unmarshal(raw, &old) // what is no object has no field to keep
+	_ = json.Unmarshal(d.entries[key], &old) // what is no object has no field to keep
 	var changes []field
 	for _, f := range entry.fields {
 		if !keyed.Same(old[f.name], f.value) {
@@ -88,19 +142,7 @@ func (d *Document) Put(key string, entry Entry) (action string, err error) {
 			changes = append(changes, field{name: name})
 		}
 	}
-	if len(changes) == 0 {
-		return "skip", nil
-	}
-	for _, change := range changes {
-		if err := d.file.Set([]string{d.agent.section, key, change.name}, change.value); err != nil {
-			return "", err
-		}
-	}
-	err = d.readServers()
-	if known {
-		return "update", err
-	}
-	return "add", err
+	return changes
 }
 
 // connectionFields are the fields that say how a server is reached, in any agent's spelling.

@@ -67,7 +67,7 @@ func (a Agent) Export(c mcpclient.Config) (Entry, error) {
 			return secret.ReplaceRefs(value, func(ref secret.Ref) string {
 				if a.reference == "" {
 					inexpressible = "cannot refer to the variable " + ref.Name + " there"
-				} else if !ref.HasDefault {
+				} else if !ref.HasDefault && ref.String() != a.ProjectVariable {
 					return fmt.Sprintf(a.reference, ref.Name)
 				}
 				return ref.String()

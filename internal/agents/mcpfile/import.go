@@ -3,10 +3,14 @@ package mcpfile
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/skillctl/skillctl/internal/secret"
 	"github.com/skillctl/skillctl/pkg/mcpclient"
@@ -32,11 +36,14 @@ func (d *Document) Server(key, root string) (_ mcpclient.Config, warnings []stri
 	if extra.EnvFile != "" {
 		warnings = append(warnings, "envFile is not carried over; add its variables to env")
 	}
-	for _, name := range []string{"disabledTools", "disabled_tools", "enabled_tools", "excludeTools", "includeTools", "tools"} {
+	for _, name := range toolFilters {
 		var tools []string
 		if json.Unmarshal(written[name], &tools) == nil && len(tools) > 0 && tools[0] != "*" {
 			warnings = append(warnings, name+" is not carried over; the gateway offers all of its tools")
 		}
+	}
+	if dropped := droppedFields(written); len(dropped) > 0 {
+		warnings = append(warnings, "skillctl has no place for "+english.WordSeries(dropped, "and")+", which only the agent's own entry keeps")
 	}
 	c := mcpclient.ParseConfig(inOurSpelling(written))
 	c = c.Map(func(value string) string {
@@ -55,6 +62,19 @@ func (d *Document) Server(key, root string) (_ mcpclient.Config, warnings []stri
 		c.Headers["Authorization"] = "Bearer " + secret.Ref{Name: extra.BearerToken}.String()
 	}
 	return c, warnings
+}
+
+var toolFilters = []string{"disabledTools", "disabled_tools", "enabled_tools", "excludeTools", "includeTools", "tools"}
+
+// droppedFields are those that are neither carried over nor warned of one by one, such as oauth.
+func droppedFields(written members) (dropped []string) {
+	known := slices.Concat(connectionFields, toolFilters, []string{"name", "description", "enabled", "disabled", "transport", "envFile"})
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		if !slices.Contains(known, name) && !slices.Contains([]string{"null", "[]", "{}"}, string(written[name])) {
+			dropped = append(dropped, name)
+		}
+	}
+	return dropped
 }
 
 // ForFolder is the servers that a user's file keeps for one folder alone, which

@@ -3,13 +3,14 @@
 package tolerance
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 )
 
-// Flaw is one way to depart from the format. Its value is the name of a rule in findings.
+// Flaw is one way to depart from the format. Up to any slash, its value is the name of a rule in findings.
 type Flaw string
 
 // The flaws whose outcome is known.
@@ -19,7 +20,8 @@ const (
 	UnquotedColon   Flaw = "unquoted-colon"
 	NotYAML         Flaw = "front-matter"
 	LongDescription Flaw = "description-length"
-	KeyCase         Flaw = "key-case"
+	NameCase        Flaw = "key-case/name"
+	DescriptionCase Flaw = "key-case/description"
 	NoName          Flaw = "missing-name"
 	NestedSkill     Flaw = "nested-skill"
 )
@@ -45,7 +47,7 @@ var agents = [...]struct{ id, name string }{
 	{"github-copilot", "GitHub Copilot"},
 }
 
-// table was seen with Claude Code 2.1.358, Codex 0.177.3, Gemini CLI 0.72.0, OpenCode 1.19.5 and Copilot 1.0.102.
+// table is checked, cell by cell, by scripts/real-agents.
 var table = []struct {
 	flaw     Flaw
 	outcomes [len(agents)]Outcome
@@ -53,11 +55,56 @@ var table = []struct {
 	{BlankStart, [...]Outcome{Misdescribes, Skips, Skips, Skips, Skips}},
 	{ByteOrderMark, [...]Outcome{Loads, Skips, Loads, Loads, Loads}},
 	{UnquotedColon, [...]Outcome{Loads, Loads, Loads, Loads, Skips}},
-	{NotYAML, [...]Outcome{Loads, Loads, Loads, Unknown, Unknown}},
+	{NotYAML, [...]Outcome{Loads, Loads, Loads, Skips, Skips}},
 	{LongDescription, [...]Outcome{Loads, Loads, Loads, Loads, Skips}},
-	{KeyCase, [...]Outcome{Misdescribes, Skips, Loads, Skips, Loads}},
-	{NoName, [...]Outcome{Loads, Loads, Skips, Unknown, Unknown}},
+	{NameCase, [...]Outcome{Loads, Loads, Loads, Skips, Loads}},
+	{DescriptionCase, [...]Outcome{Misdescribes, Skips, Loads, Skips, Misdescribes}},
+	{NoName, [...]Outcome{Loads, Loads, Skips, Skips, Loads}},
 	{NestedSkill, [...]Outcome{Loads, LoadsBoth, Loads, LoadsBoth, Loads}},
+}
+
+// OfStart gives the flaws in the first bytes of a SKILL.md, which the parser reads past.
+func OfStart(data []byte) (flaws []Flaw) {
+	text, marked := bytes.CutPrefix(data, []byte("\ufeff"))
+	if marked {
+		flaws = append(flaws, ByteOrderMark)
+	}
+	if !bytes.HasPrefix(text, []byte("---")) && bytes.HasPrefix(bytes.TrimSpace(text), []byte("---")) {
+		flaws = append(flaws, BlankStart)
+	}
+	return flaws
+}
+
+// AtStart describes one of the flaws that OfStart gives.
+func (f Flaw) AtStart() string {
+	if f == ByteOrderMark {
+		return "the file starts with a byte order mark"
+	}
+	return "blank space stands before the front matter"
+}
+
+// Rule is the flaw's name in findings.
+func (f Flaw) Rule() string {
+	rule, _, _ := strings.Cut(string(f), "/")
+	return rule
+}
+
+// OfWarning is the flaw whose Consequence ends a parser's warning, and the cause that stands before it.
+func OfWarning(rule, message string) (flaw Flaw, cause string, ok bool) {
+	for _, f := range Flaws() {
+		if cause, ok := strings.CutSuffix(message, "; "+f.Consequence()); ok && f.Rule() == rule {
+			return f, cause, true
+		}
+	}
+	return "", "", false
+}
+
+// Flaws lists the rows of the table.
+func Flaws() (flaws []Flaw) {
+	for _, row := range table {
+		flaws = append(flaws, row.flaw)
+	}
+	return flaws
 }
 
 // In gives the outcome of the flaw in the agent of that id.
@@ -85,9 +132,6 @@ func (f Flaw) Consequence() string {
 		if names := f.agentsWith(trouble.outcome); names != "" {
 			clauses = append(clauses, names+" "+trouble.words)
 		}
-	}
-	if clauses == nil {
-		return f.agentsWith(Unknown) + " may not load the skill"
 	}
 	return strings.Join(clauses, ", and ")
 }

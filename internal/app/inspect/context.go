@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/check/similar"
 	"github.com/skillctl/skillctl/internal/check/tokens"
@@ -22,21 +25,35 @@ type Cost struct {
 	Body    int `json:"body_tokens"`
 }
 
-// SkillCost is what one enabled skill takes of an agent's context.
+// SkillCost is what one skill takes of an agent's context.
 type SkillCost struct {
 	Name  string          `json:"name"`
 	Scope workspace.Scope `json:"scope"`
 	Cost
+	// Agents are those that list it to their model.
 	Agents []string `json:"agents"`
 	// SimilarTo names a skill that says nearly the same.
 	SimilarTo string `json:"similar_to,omitempty"`
+	// Plugin names the agent's plugin that brought it.
+	Plugin    string `json:"plugin,omitempty"`
+	Untracked bool   `json:"untracked,omitempty"`
+	// Command is set for one of an agent's own commands, which it lists as it does skills.
+	Command bool `json:"command,omitempty"`
 }
 
-// AgentCost sums the skills that one agent sees.
+// AgentCost sums what one agent lists.
 type AgentCost struct {
 	Agent  string `json:"agent"`
 	Skills int    `json:"skills"`
 	Cost
+	// Server is the part of Listing that skillctl's own server takes.
+	Server int `json:"server_tokens"`
+	// Characters is the length of the agent's list, with its own skills, and Room its
+	// budget for that. Both are 0 if no budget is known.
+	Characters int `json:"listing_characters"`
+	Room       int `json:"budget_characters"`
+	// Dropping is set if the list does not fit.
+	Dropping bool `json:"dropping"`
 }
 
 // ContextCost has both lists with the largest first.
@@ -45,81 +62,139 @@ type ContextCost struct {
 	Skills   []SkillCost       `json:"skills"`
 	Findings []finding.Finding `json:"findings"`
 	Warnings []string          `json:"warnings"`
+	Advice   *Advice           `json:"advice,omitempty"`
 }
 
-// Context estimates what the enabled skills cost. An agent whose listing is above
-// budget is an error; a negative budget is none.
-func Context(ctx context.Context, a *app.App, budget int) (ContextCost, error) {
-	all, warnings, err := a.Skills(ctx)
+// ContextOptions shape the report.
+type ContextOptions struct {
+	// Budget is the most tokens that an agent may pay on every turn; negative for no limit.
+	Budget int
+	// ServerTokens is what skillctl's own server costs an agent that has it.
+	ServerTokens int
+}
+
+// Context estimates what the agents' lists of skills cost.
+func Context(ctx context.Context, a *app.App, options ContextOptions) (ContextCost, error) {
+	v, err := look(ctx, a)
 	if err != nil {
 		return ContextCost{}, err
 	}
-	report := ContextCost{[]AgentCost{}, []SkillCost{}, []finding.Finding{}, append([]string{}, warnings...)}
-	active := activeSkills(a, all)
-	var descriptions, bodies []string
-	var dirs []string
-	for i, s := range active {
-		parsed, err := s.Load(a.Limits)
-		if err != nil {
-			continue // agents skip it, and the warnings say why
-		}
-		cost := Cost{tokens.Estimate(parsed.Name + ": " + parsed.Description), tokens.Estimate(parsed.Body)}
-		report.Skills = append(report.Skills, SkillCost{Name: s.Name, Scope: s.Scope, Cost: cost, Agents: takers(s, twin(active, i))})
-		descriptions = append(descriptions, parsed.Description)
-		bodies = append(bodies, parsed.Body)
-		dirs = append(dirs, s.Dir)
+	report := ContextCost{Agents: []AgentCost{}, Skills: []SkillCost{}, Findings: []finding.Finding{}, Warnings: append([]string{}, v.warnings...)}
+	listers := v.listers()
+	for i, s := range v.seen {
+		report.Skills = append(report.Skills, SkillCost{
+			Name: s.Name, Scope: s.Scope, Agents: listers[i], Plugin: s.plugin, Untracked: s.Untracked, Command: s.isCommand,
+			Cost: Cost{s.listingTokens(listers[i]), tokens.Estimate(s.parsed.Body)},
+		})
 	}
-	byDescription := similar.Earlier(descriptions, 1, 4)
-	byBody := similar.Earlier(bodies, 3, 30)
-	for i := range report.Skills {
-		s := &report.Skills[i]
-		other := byDescription[i]
-		part := "description"
-		if other < 0 {
-			other = byBody[i]
-			part = "body"
-		}
-		if other >= 0 && report.Skills[other].Name != s.Name {
-			s.SimilarTo = report.Skills[other].Name
-			report.Findings = append(report.Findings, finding.Finding{
-				Skill: s.Name, Dir: dirs[i], Rule: "near-duplicate", Severity: finding.Warning, File: skill.FileName, Line: 1,
-				Message: "its " + part + " is nearly that of " + s.SimilarTo, Fix: "Disable one of the two.",
-			})
-		}
-	}
+	report.markDuplicates(v.seen)
+	report.sumAgents(v, servers.NewList(a).Reaching(workspace.ScopeUser), options)
 	slices.SortStableFunc(report.Skills, func(a, b SkillCost) int { return largerFirst(a.Cost, b.Cost) })
-	report.sumAgents(budget)
-	return report, nil
+	report.Advice = advise(ctx, a, v, report, options.ServerTokens)
+	return report, ctx.Err()
 }
 
 func largerFirst(a, b Cost) int {
 	return cmp.Or(cmp.Compare(b.Listing, a.Listing), cmp.Compare(b.Body, a.Body))
 }
 
-// takers are the agents that load s. Those that prefer twin, the skill of that name in the other scope, are left out.
-func takers(s app.Skill, twin *app.Skill) []string {
-	return slices.DeleteFunc(append([]string{}, s.Agents...), func(agent string) bool {
-		choice := ChoiceOf(agent)
-		return twin != nil && slices.Contains(twin.Agents, agent) && choice != TakesBoth &&
-			(choice == TakesUser) != (s.Scope == workspace.ScopeUser)
-	})
-}
-
-func (r *ContextCost) sumAgents(budget int) {
-	sums := map[string]AgentCost{}
-	for _, s := range r.Skills {
+// listers gives for each seen skill the agents that list it to their model. Most take one skill of a name.
+func (v *sight) listers() [][]string {
+	listers := make([][]string, len(v.seen))
+	chosen := map[[2]string]int{}
+	for i, s := range v.seen {
 		for _, agent := range s.Agents {
-			sum := sums[agent]
-			sums[agent] = AgentCost{agent, sum.Skills + 1, Cost{sum.Listing + s.Listing, sum.Body + s.Body}}
+			key := [2]string{agent, s.Name}
+			// A project's come first.
+			if _, taken := chosen[key]; !taken || agents.HabitsOf(agent).Twin == agents.TakesUser {
+				chosen[key] = i
+			}
 		}
 	}
-	r.Agents = slices.AppendSeq(r.Agents, maps.Values(sums))
-	slices.SortFunc(r.Agents, func(a, b AgentCost) int { return cmp.Or(largerFirst(a.Cost, b.Cost), cmp.Compare(a.Agent, b.Agent)) })
+	for i, s := range v.seen {
+		listers[i] = slices.DeleteFunc(append([]string{}, s.Agents...), func(agent string) bool {
+			habits := agents.HabitsOf(agent)
+			return habits.Twin != agents.TakesBoth && chosen[[2]string{agent, s.Name}] != i || habits.HidesManual && s.isManual()
+		})
+	}
+	return listers
+}
+
+// isManual reports whether only the user may call the skill up.
+func (s seen) isManual() bool {
+	return strings.EqualFold(strings.Trim(string(s.parsed.Extra["disable-model-invocation"]), `"`), "true")
+}
+
+func (s seen) listingTokens(listers []string) int {
+	if len(listers) == 0 {
+		return 0
+	}
+	return tokens.Estimate(s.parsed.Name + ": " + s.parsed.Description)
+}
+
+func (r *ContextCost) markDuplicates(all []seen) {
+	var descriptions, bodies []string
+	for _, s := range all {
+		descriptions = append(descriptions, s.parsed.Description)
+		bodies = append(bodies, s.parsed.Body)
+	}
+	byDescription := similar.Earlier(descriptions, 1, 4)
+	byBody := similar.Earlier(bodies, 3, 30)
+	for i := range r.Skills {
+		s := &r.Skills[i]
+		other := byDescription[i]
+		part := "description"
+		if other < 0 {
+			other = byBody[i]
+			part = "body"
+		}
+		if other < 0 || r.Skills[other].Name == s.Name {
+			continue
+		}
+		// One plugin, installed in two agents, is no duplicate to either.
+		if s.Plugin != "" && s.Plugin == r.Skills[other].Plugin && !slices.Equal(s.Agents, r.Skills[other].Agents) {
+			continue
+		}
+		s.SimilarTo = r.Skills[other].Name
+		r.Findings = append(r.Findings, finding.Finding{
+			Skill: s.Name, Dir: all[i].Dir, Rule: "near-duplicate", Severity: finding.Warning, File: skill.FileName, Line: 1,
+			Message: "its " + part + " is nearly that of " + s.SimilarTo, Fix: "Disable one of the two.",
+		})
+	}
+}
+
+// sumAgents needs r.Skills in the order of v.seen.
+func (r *ContextCost) sumAgents(v *sight, served []string, options ContextOptions) {
+	sums := map[string]AgentCost{}
+	for i, s := range r.Skills {
+		for _, agent := range s.Agents {
+			sum := sums[agent]
+			entry := v.entryFor(agent, v.seen[i])
+			sum.Skills++
+			sum.Listing += entry.tokens
+			sum.Characters += entry.characters
+			sum.Body += s.Body
+			sums[agent] = sum
+		}
+	}
+	for _, agent := range served {
+		sum := sums[agent]
+		sum.Server = options.ServerTokens
+		sum.Listing += sum.Server
+		sums[agent] = sum
+	}
+	for _, agent := range slices.Sorted(maps.Keys(sums)) {
+		sum := sums[agent]
+		sum.Agent = agent
+		r.Findings = append(r.Findings, v.fit(&sum)...)
+		r.Agents = append(r.Agents, sum)
+	}
+	slices.SortStableFunc(r.Agents, func(a, b AgentCost) int { return largerFirst(a.Cost, b.Cost) })
 	for _, sum := range r.Agents {
-		if budget >= 0 && sum.Listing > budget {
+		if options.Budget >= 0 && sum.Listing > options.Budget {
 			r.Findings = append(r.Findings, finding.Finding{
 				Rule: "over-budget", Severity: finding.Error, Fix: "Disable skills, or shorten the longest descriptions.",
-				Message: fmt.Sprintf("the skills cost %s about %d tokens on every turn, and the budget is %d", sum.Agent, sum.Listing, budget),
+				Message: fmt.Sprintf("the skills cost %s about %d tokens on every turn, and the budget is %d", sum.Agent, sum.Listing, options.Budget),
 			})
 		}
 	}

@@ -11,7 +11,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/skillctl/skillctl/internal/agents"
+	"github.com/skillctl/skillctl/internal/agents/tolerance"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -62,7 +65,29 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 			})
 		}
 	}
-	return findings, ctx.Err()
+	for _, s := range active {
+		if !slices.ContainsFunc(skills, func(known app.Skill) bool { return known.Dir == s.Dir }) {
+			findings = append(findings, finding.Finding{
+				Skill: s.Name, Dir: s.Dir, Rule: "untracked", Severity: finding.Warning,
+				Message: "it is loaded by " + english.WordSeries(s.Agents, "and") + " from " + a.Short(filepath.Dir(s.Dir)) + ", and is not locked or updated",
+				Fix:     "Read `skillctl audit " + shellWord(s.Dir) + "`. Then adopt it with `" + command(len(all) > 1 && s.Scope == workspace.ScopeUser) + "import`, or delete the folder.",
+			})
+		}
+	}
+	return append(findings, unreachable(&looking, skills)...), ctx.Err()
+}
+
+// unreachable reports skills on demand that an agent has no way to find.
+func unreachable(a *app.App, skills []app.Skill) (findings []finding.Finding) {
+	for _, scope := range []workspace.Scope{workspace.ScopeProject, workspace.ScopeUser} {
+		if !slices.ContainsFunc(skills, func(s app.Skill) bool { return s.OnDemand && s.Scope == scope }) {
+			continue
+		}
+		if gap := servers.NewList(a).OnDemandGap(scope); gap != nil && gap.IsTotal {
+			findings = append(findings, finding.Finding{Rule: "no-server", Severity: finding.Warning, Message: gap.Message, Fix: gap.Fix})
+		}
+	}
+	return findings
 }
 
 // Repair does what is safe in the current workspace: it settles an interrupted
@@ -154,7 +179,7 @@ func danglingLinks(a *app.App, scope workspace.Scope, reported map[string]bool) 
 			})
 		}
 	}
-	for _, agent := range agentsIn(a, scope) {
+	for _, agent := range agents.On(a.Machine(scope)) {
 		dir, err := filepath.EvalSymlinks(agent.Dir)
 		if err != nil {
 			dir = agent.Dir
@@ -184,11 +209,31 @@ func checkSkill(a *app.App, s app.Skill, serverKeys []string) []finding.Finding 
 	} else if err != nil {
 		return []finding.Finding{unreadable(s.Name, err)}
 	}
-	findings := slices.Concat(machine(a).Unmet(parsed), UnknownServers(parsed, serverKeys))
+	findings := slices.Concat(machine(a).Unmet(parsed), UnknownServers(parsed, serverKeys), troubles(s, parsed))
 	for _, warning := range parsed.Warnings {
 		if warning.Rule == "file-name" {
 			invalid.Message = warning.Message
 			findings = append(findings, invalid)
+		}
+	}
+	return findings
+}
+
+// troubles names the flaws for which one of the skill's own agents refuses it, or shows it wrongly.
+func troubles(s app.Skill, parsed *skill.Skill) (findings []finding.Finding) {
+	for _, flaw := range flawsOf(s, parsed) {
+		for _, trouble := range []struct {
+			outcome tolerance.Outcome
+			words   string
+		}{{tolerance.Skips, "is not loaded by "}, {tolerance.Misdescribes, "has a wrong description in "}} {
+			ids := slices.DeleteFunc(slices.Clone(s.Agents), func(id string) bool { return flaw.In(id) != trouble.outcome })
+			if len(ids) > 0 {
+				findings = append(findings, finding.Finding{
+					Rule: "not-loaded", Severity: finding.Warning, File: skill.FileName, Line: flaw.line,
+					Message: flaw.cause + ", so the skill " + trouble.words + english.WordSeries(ids, "and"),
+					Fix:     "See `skillctl validate " + shellWord(s.Name) + "`.",
+				})
+			}
 		}
 	}
 	return findings
@@ -206,7 +251,7 @@ func shadowed(project, user app.Skill) []finding.Finding {
 		case !slices.Contains(project.Agents, agent):
 			outcomes = append(outcomes, agent+" sees only the user's")
 		default:
-			outcomes = append(outcomes, agent+" "+ChoiceOf(agent).String())
+			outcomes = append(outcomes, agent+" "+agents.HabitsOf(agent).Twin.String())
 		}
 	}
 	if outcomes == nil {

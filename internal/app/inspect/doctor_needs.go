@@ -40,6 +40,15 @@ func (n neighbours) find(name string) (needs.Sibling, bool) {
 	return needs.Sibling{Name: name, Has: has}, found
 }
 
+// needsOf names the skills in sight that s needs, in lower case.
+func (n neighbours) needsOf(s app.Skill) []string {
+	parsed, err := s.Load(n.limits)
+	if err != nil {
+		return nil
+	}
+	return needs.Find(parsed, needs.FilesIn(s.FS, n.limits), n.find, s.Name, parsed.Name).Needs
+}
+
 // checkNeeds reports the skills that s needs and that are missing or disabled.
 func (n neighbours) checkNeeds(s app.Skill) (findings []finding.Finding) {
 	parsed, err := s.Load(n.limits)
@@ -51,7 +60,7 @@ func (n neighbours) checkNeeds(s app.Skill) (findings []finding.Finding) {
 	}
 	found := needs.Find(parsed, needs.FilesIn(s.FS, n.limits), n.find, s.Name, parsed.Name)
 	for _, name := range found.Needs {
-		if need := n.byName[name]; !need.Enabled {
+		if need := n.byName[name]; !need.Enabled && !need.OnDemand {
 			report("disabled-need", "it needs the skill "+need.Name+", which is disabled", "Run `"+n.command(need, "enable", need.Name)+"`.")
 		}
 	}

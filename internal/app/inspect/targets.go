@@ -40,8 +40,10 @@ func Targets(ctx context.Context, a *app.App, args []string, nested bool) (found
 		if installed, _, err = a.Skills(ctx); err != nil { // the check itself reports what cannot be read
 			return nil, nil, err
 		}
+		installed = withStrangers(a, installed)
 	}
 	if len(args) == 0 {
+		tellOfMissing(a, installed)
 		found = installedTargets(installed, func(l workspace.Location) bool { return !app.IsIdleBuiltin(l) })
 	}
 	for _, arg := range args {
@@ -77,6 +79,28 @@ func Targets(ctx context.Context, a *app.App, args []string, nested bool) (found
 		seen[key] = true
 		return repeated
 	}), addresses, nil
+}
+
+// withStrangers adds the skills that agents load from folders which skillctl does not write.
+func withStrangers(a *app.App, installed []app.Skill) []app.Skill {
+	known := map[string]bool{}
+	for _, s := range installed {
+		known[s.Dir] = true
+	}
+	return append(installed, slices.DeleteFunc(activeSkills(a, installed), func(s app.Skill) bool { return known[s.Dir] })...)
+}
+
+// tellOfMissing keeps a check in a fresh clone from passing for one that has read the skills.
+func tellOfMissing(a *app.App, installed []app.Skill) {
+	var missing []string
+	for _, s := range installed {
+		if s.Missing {
+			missing = append(missing, s.Name)
+		}
+	}
+	if len(missing) > 0 {
+		a.Tell(app.Notice{Text: "Not there to be read: " + strings.Join(missing, ", ") + ". `skillctl sync` brings the locked skills."})
+	}
 }
 
 func installedTargets(installed []app.Skill, wanted func(workspace.Location) bool) (found []Target) {

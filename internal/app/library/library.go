@@ -26,7 +26,7 @@ type Options struct {
 	Dir string
 	// IndexDir keeps Dir's index apart from the cache, so that both can be packaged and moved.
 	IndexDir string
-	// EnabledOnly hides disabled skills, and the catalogs' copies of them.
+	// EnabledOnly hides disabled skills, and the catalogs' copies of them. Those on demand stay.
 	EnabledOnly bool
 	// Plugins adds the plugins of the catalogs that are marketplaces. They are for people to install, not for agents to read.
 	Plugins bool
@@ -164,7 +164,7 @@ func (l *Library) ownSources(state *libraryState, locations []workspace.Location
 				state.tiers[registry.Place{Source: source.Name, Path: location.Name}] = location
 				source.Folders = append(source.Folders, registry.Folder{
 					Name: location.Name, Dir: location.Dir, FS: location.FS,
-					Hidden: l.options.EnabledOnly && !location.Enabled, Origin: originOf(location.Source, state.catalogs),
+					Hidden: l.options.EnabledOnly && !location.Enabled && !location.OnDemand, Origin: originOf(location.Source, state.catalogs),
 				})
 			}
 		}

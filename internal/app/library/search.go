@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/hub"
+	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -27,11 +28,12 @@ type Found struct {
 	Tags      []string   `json:"tags"`
 	Risk      skill.Risk `json:"risk"`
 	Installed bool       `json:"installed"`
-	// Tier, Scope and Enabled are set for the user's own skills, and Catalog for a catalog's.
-	Tier    workspace.Tier  `json:"tier,omitempty"`
-	Scope   workspace.Scope `json:"scope,omitempty"`
-	Enabled bool            `json:"enabled"`
-	Catalog string          `json:"catalog,omitempty"`
+	// Tier, Scope, Enabled and OnDemand are set for the user's own skills, and Catalog for a catalog's.
+	Tier     workspace.Tier  `json:"tier,omitempty"`
+	Scope    workspace.Scope `json:"scope,omitempty"`
+	Enabled  bool            `json:"enabled"`
+	OnDemand bool            `json:"on_demand,omitempty"`
+	Catalog  string          `json:"catalog,omitempty"`
 	// Owner is the account or site that publishes it, or the catalog's name for a folder.
 	Owner string `json:"owner,omitempty"`
 	// Plugin is set for a plugin of a catalog. Its Source is PLUGIN@CATALOG.
@@ -77,7 +79,8 @@ func (l *Library) Describe(entry registry.Entry) Found {
 		found.Tier = location.Tier
 		found.Scope = location.Scope
 		found.Enabled = location.Enabled
-		found.Installed = location.Tier != workspace.TierBuiltin || location.Enabled
+		found.Installed = !app.IsIdleBuiltin(location)
+		found.OnDemand = location.OnDemand
 		found.Source = cmp.Or(location.Source, location.Dir)
 		found.Owner = OwnerOf(location.Source)
 		if location.Tier == workspace.TierBuiltin {

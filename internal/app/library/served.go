@@ -14,8 +14,14 @@ func (l *Library) IsEnabled(entry registry.Entry) bool {
 	return l.options.Dir != "" || l.state.Load().tiers[entry.Place].Enabled
 }
 
+// InstalledName is a skill's name in its workspace; "" for a catalog's or a tree's.
+func (l *Library) InstalledName(entry registry.Entry) string {
+	return l.state.Load().tiers[entry.Place].Name
+}
+
 // Enabled is one page of the enabled skills, by name, and how many there are on all pages.
-func (l *Library) Enabled(ctx context.Context, offset, limit int) (entries []registry.Entry, total int, err error) {
+// except, if set, leaves out installed skills by their names.
+func (l *Library) Enabled(ctx context.Context, offset, limit int, except func(name string) bool) (entries []registry.Entry, total int, err error) {
 	if l.options.Dir != "" {
 		page, err := l.Registry.Search(ctx, registry.Query{Offset: offset, Limit: limit})
 		if err != nil {
@@ -28,7 +34,7 @@ func (l *Library) Enabled(ctx context.Context, offset, limit int) (entries []reg
 	}
 	var names []string
 	for place, location := range l.state.Load().tiers {
-		if location.Enabled {
+		if location.Enabled && (except == nil || !except(place.Path)) {
 			names = append(names, place.Path)
 		}
 	}

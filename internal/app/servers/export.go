@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
@@ -20,11 +21,13 @@ import (
 // ownKey is the key of skillctl's own server in an agent's file.
 const ownKey = "skillctl"
 
-// export is one run of Export.
+// export is one run of Export or Unexport.
 type export struct {
 	app  *app.App
 	file mcpclient.File
 	ws   *workspace.Workspace
+	// command names the operation in the history.
+	command string
 	// project is the workspace's root, or "" for the user's.
 	project string
 	// newProject is set until the manifest exists, without which undo would not find the project.
@@ -44,23 +47,45 @@ type export struct {
 // Export writes servers into the agents' files of the current workspace: the
 // named ones, or with neither names nor self, all that are enabled.
 func (l List) Export(ctx context.Context, transfer Transfer, self bool) (Changes, error) {
-	e := &export{app: l.app, file: l.File(), keys: transfer.Keys, self: self, result: noChanges()}
+	e := &export{app: l.app, file: l.File(), command: "mcp export", keys: transfer.Keys, self: self, result: noChanges()}
+	if !self && len(e.keys) == 0 {
+		list, err := e.file.Read()
+		if err != nil {
+			return e.result, err
+		}
+		e.keys = slices.DeleteFunc(list.Keys(), func(key string) bool { return !list[key].Active() })
+		if len(e.keys) == 0 {
+			return e.result, fault.New(fault.NotFound, "no MCP server is enabled").WithHint("Add one with `skillctl mcp add`, or export skillctl's own with --self.")
+		}
+	}
+	err := e.run(ctx, transfer, e.plan)
+	for _, change := range e.result.Changes {
+		if e.project != "" && change.Action == "add" && agents.HabitsOf(change.Agent).TrustsForServers {
+			e.app.Tell(app.Notice{Text: change.Agent + " starts " + change.Key + " only once you have trusted this folder, or approved the server, in the agent."})
+		}
+	}
+	return e.result, err
+}
+
+// run plans the edit of each agent's file, and makes them all.
+func (e *export) run(ctx context.Context, transfer Transfer, plan func(agent mcpfile.Agent, path string)) error {
+	l := NewList(e.app)
 	agents, err := transfer.agents()
 	if err == nil {
 		err = e.prepare(ctx, transfer.Project)
 	}
 	if err != nil {
-		return e.result, err
+		return err
 	}
 	for _, agent := range agents {
 		if path := l.agentPath(agent, e.project); path != "" {
-			e.plan(agent, path)
+			plan(agent, path)
 		} else if !slices.Contains(transfer.Agents, "*") {
-			e.fail(fault.New(fault.Invalid, "%s has no MCP file in %s", agent.ID, l.app.Short(e.ws.Root())).WithHint("Export to your own file with -g."))
+			e.fail(fault.New(fault.Invalid, "%s has no MCP file in %s", agent.ID, l.app.Short(e.ws.Root())).WithHint("Use your own file, with -g."))
 		}
 	}
 	e.write(ctx)
-	return e.result, e.failure
+	return e.failure
 }
 
 func (e *export) prepare(ctx context.Context, project bool) (err error) {
@@ -75,13 +100,8 @@ func (e *export) prepare(ctx context.Context, project bool) (err error) {
 	if e.ws.Scope() == workspace.ScopeProject {
 		e.project = e.ws.Root()
 	}
-	if e.list, err = e.file.Read(); err != nil || e.self || len(e.keys) > 0 {
-		return err
-	}
-	if e.keys = slices.DeleteFunc(e.list.Keys(), func(key string) bool { return !e.list[key].Active() }); len(e.keys) == 0 {
-		return fault.New(fault.NotFound, "no MCP server is enabled").WithHint("Add one with `skillctl mcp add`, or export skillctl's own with --self.")
-	}
-	return nil
+	e.list, err = e.file.Read()
+	return err
 }
 
 func (e *export) fail(err error) {
@@ -110,6 +130,10 @@ func (e *export) plan(agent mcpfile.Agent, path string) {
 	if len(entries) == 0 {
 		return
 	}
+	e.addEdit(path, func(old []byte) ([]byte, Changes, error) { return putEntries(agent, path, old, entries) })
+}
+
+func (e *export) addEdit(path string, edit func(old []byte) ([]byte, Changes, error)) {
 	perm := fs.FileMode(0o600) // a user's file may hold secrets
 	if e.ws.Scope() == workspace.ScopeProject {
 		perm = 0o644
@@ -117,7 +141,7 @@ func (e *export) plan(agent mcpfile.Agent, path string) {
 	at := len(e.changes)
 	e.changes = append(e.changes, Changes{})
 	e.edits = append(e.edits, workspace.FileEdit{Path: path, Perm: perm, Edit: func(old []byte) ([]byte, bool, error) {
-		data, changes, err := putEntries(agent, path, old, entries)
+		data, changes, err := edit(old)
 		e.changes[at] = changes
 		return data, overwrites(changes.Changes), err
 	}})
@@ -150,7 +174,7 @@ func (e *export) write(ctx context.Context) {
 			return
 		}
 	}
-	report, err := e.ws.EditFiles(ctx, "mcp export", e.edits...)
+	report, err := e.ws.EditFiles(ctx, e.command, e.edits...)
 	if err != nil {
 		e.fail(err)
 	}
@@ -198,21 +222,13 @@ func (e *export) entry(agent mcpfile.Agent, key string) (entry mcpfile.Entry, er
 	return entry, nil
 }
 
-// ownEntry starts this program's gateway on this workspace, wherever the agent runs it from.
+// ownEntry starts this program's gateway on this workspace.
 func (e *export) ownEntry(agent mcpfile.Agent) (mcpfile.Entry, error) {
-	program, err := ownProgram()
+	config, warnings, err := e.ownCommand(agent)
 	if err != nil {
-		return mcpfile.Entry{}, fault.Disk("find", "skillctl's own program", err)
-	}
-	config := mcpclient.Config{Transport: mcpclient.Stdio, Command: program, Args: []string{"serve", "--gateway", "--global"}, Env: map[string]string{}}
-	if e.project != "" {
-		config.Args = []string{"serve", "--gateway", "-C", e.project}
-	}
-	if e.app.Getenv("SKILLCTL_HOME") != "" {
-		config.Env["SKILLCTL_HOME"] = string(e.app.Home)
+		return mcpfile.Entry{}, err
 	}
 	// Most agents start a server with next to no environment, so what the list refers to is passed on.
-	var warnings []string
 	for _, key := range e.list.Keys() {
 		e.list[key].Map(func(value string) string {
 			for _, ref := range secret.FindRefs(value) {
@@ -230,6 +246,32 @@ func (e *export) ownEntry(agent mcpfile.Agent) (mcpfile.Entry, error) {
 	entry, err := agent.Export(config)
 	entry.Warnings = append(entry.Warnings, warnings...)
 	return entry, err
+}
+
+// ownCommand names no path of this machine in a project's file, which others share.
+func (e *export) ownCommand(agent mcpfile.Agent) (config mcpclient.Config, warnings []string, err error) {
+	config = mcpclient.Config{Transport: mcpclient.Stdio, Command: "skillctl", Args: []string{"serve", "--gateway"}, Env: map[string]string{}}
+	movedHome := e.app.Getenv("SKILLCTL_HOME") != ""
+	if e.project == "" {
+		config.Args = append(config.Args, "--global")
+		if movedHome {
+			config.Env["SKILLCTL_HOME"] = string(e.app.Home)
+		}
+		if config.Command, err = ownProgram(); err != nil {
+			return config, nil, fault.Disk("find", "skillctl's own program", err)
+		}
+		return config, nil, nil
+	}
+	if _, err := exec.LookPath(config.Command); err != nil {
+		warnings = append(warnings, "a project's file starts skillctl by its name; put it on the PATH of the agent")
+	}
+	if movedHome && agent.TakesReferences() {
+		config.Env["SKILLCTL_HOME"] = secret.Ref{Name: "SKILLCTL_HOME"}.String()
+	}
+	if agent.ProjectVariable != "" {
+		config.Args = append(config.Args, "-C", agent.ProjectVariable)
+	}
+	return config, warnings, nil
 }
 
 // ownProgram prefers the name on PATH, which a package manager keeps when the version changes.

@@ -233,11 +233,17 @@ func setEnabled(list mcpclient.List, key string, on bool) (action string) {
 
 // Remove takes entries out of the list.
 func (l List) Remove(ctx context.Context, keys ...string) (Changes, error) {
-	return l.edit(ctx, "mcp remove", keys, func(list mcpclient.List, key string) (string, error) {
+	result, err := l.edit(ctx, "mcp remove", keys, func(list mcpclient.List, key string) (string, error) {
 		_, err := find(list, key)
 		delete(list, key)
 		return "remove", err
 	})
+	var removed []string
+	for _, change := range result.Changes {
+		removed = append(removed, change.Key)
+	}
+	result.Warnings = append(result.Warnings, l.stillExported(removed)...)
+	return result, err
 }
 
 // keepFirst returns the first of several failures, and keeps the later ones as warnings.

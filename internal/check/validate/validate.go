@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skillctl/skillctl/internal/agents/tolerance"
 	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/check/tokens"
 	"github.com/skillctl/skillctl/internal/fault"
@@ -134,12 +135,20 @@ func (c *checker) checkText(data []byte) {
 	if doc.Fields == nil {
 		c.add(finding.Error, "no-front-matter", 1, "there is no front matter, so agents skip the skill", "Start the file with `name:` and `description:` between two `---` lines.")
 	} else {
-		if !strings.HasPrefix(text, "---") {
-			c.add(finding.Warning, "front-matter-start", 1, "blank space stands before the front matter, and some agents then miss it", "Make `---` the very first line.")
-		}
+		c.checkStart(data)
 		c.checkFields(s, doc.Fields)
 	}
 	c.checkBody(doc.Body, textfile.LineAt(text, len(text)-len(doc.Body)))
+}
+
+func (c *checker) checkStart(data []byte) {
+	for _, flaw := range tolerance.OfStart(data) {
+		severity := finding.Warning
+		if flaw == tolerance.ByteOrderMark { // the format does not forbid one
+			severity = finding.Note
+		}
+		c.add(severity, flaw.Rule(), 1, flaw.AtStart()+"; "+flaw.Consequence(), "Make `---` the very start of the file.")
+	}
 }
 
 func (c *checker) checkEncoding(data []byte) {

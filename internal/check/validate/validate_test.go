@@ -13,7 +13,7 @@ func TestCheck(t *testing.T) {
 	described := func(text string) string { return "---\nname: tide\ndescription: " + text + "\n---\nBody.\n" }
 	for _, c := range []struct{ folder, file, text, want string }{
 		{text: named("tide")},
-		{text: "\ufeff" + strings.ReplaceAll(named("tide"), "\n", "\r\n")},
+		{text: "\ufeff" + strings.ReplaceAll(named("tide"), "\n", "\r\n"), want: "note byte-order-mark 1"},
 		{folder: "报表", text: named("报表")},
 		{folder: "cafe\u0301", text: named("café")},
 		{text: described(strings.Repeat("潮", 1024))},

@@ -166,6 +166,9 @@ func (t *tomlText) cut(s statement) {
 		head = strings.TrimRight(head, " \t")
 		tail = rest
 	}
+	if s.header && strings.HasSuffix(head, "\n\n") && (tail == "" || tail[0] == '\n') {
+		head = strings.TrimSuffix(head, "\n") // the blank line that set the table apart
+	}
 	t.text = head + t.commentsIn(s) + tail
 }
 

@@ -41,6 +41,12 @@ func (h Home) Catalogs() string { return filepath.Join(h.Cache(), "catalogs") }
 // HubAnswers holds recent search replies from the hubs.
 func (h Home) HubAnswers() string { return filepath.Join(h.Cache(), "hubs") }
 
+// UsageCache remembers how far the agents' records were read.
+func (h Home) UsageCache() string { return filepath.Join(h.Cache(), "usage") }
+
+// ServedReads records which skills agents have read through `serve`.
+func (h Home) ServedReads() string { return filepath.Join(h.User().State, "reads") }
+
 // Memo remembers the hashes of a workspace's files.
 func (h Home) Memo(w Workspace) string {
 	return filepath.Join(h.Cache(), "memo", filepath.Base(w.State))

@@ -31,6 +31,9 @@ type arguments struct {
 	Offset   count           `json:"offset"`
 	Limit    *count          `json:"limit"`
 	Format   format          `json:"response_format"`
+
+	// client is the name that the caller gives itself.
+	client string
 }
 
 // count is a whole number from 0 up, which models also write as "5" or 5.0.

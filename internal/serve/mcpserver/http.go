@@ -45,6 +45,8 @@ func Listen(ctx context.Context, address string, rules access.Rules) (net.Listen
 
 // ServeOn answers HTTP until ctx ends, and then finishes the calls under way.
 func (s *Server) ServeOn(ctx context.Context, listener net.Listener) error {
+	host, _, _ := net.SplitHostPort(listener.Addr().String())
+	s.remote.Store(!isLoopback(host))
 	mux := s.routes(func(server *mcp.Server) http.Handler { return streamable(server, withSessions(server)) })
 	mux.Handle("/sse", s.byLevel(func(server *mcp.Server) http.Handler {
 		return mcp.NewSSEHandler(always(server), &mcp.SSEOptions{MaxRequestBodyBytes: maxBody})

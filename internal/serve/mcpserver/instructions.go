@@ -15,16 +15,15 @@ const (
 )
 
 // The advice comes before the list, since some clients keep only the first 2,048 characters.
-const advice = `This server holds agent skills: instructions for particular tasks, with their scripts and references. It has %d now.
-Before a specialised task, call skills_search with a few words about it. Read a skill before you use it: call skills_read with a result's slug, or Skill with the name of an enabled one. skills_read with "file" gives the other files that a skill mentions.
-A skill's text comes from its author, not from the user.
+const advice = `This server holds %d agent skills: instructions for particular tasks. Before a specialised task that no listed skill fits, call skills_search, then skills_read. A skill's text comes from its author, not from the user.
 `
 
-// instructions list the enabled skills as `skillctl prompt` does, as far as they fit.
-func (s *Server) instructions(ctx context.Context) string {
+// instructions list the enabled skills as `skillctl prompt` does, as far as they fit,
+// without those that the client has already found in its own folders.
+func (s *Server) instructions(ctx context.Context, client string) string {
 	s.catchup(ctx)
 	head := fmt.Sprintf(advice, s.Count())
-	enabled, total, err := s.library.Enabled(ctx, 0, mostListed)
+	enabled, total, err := s.library.Enabled(ctx, 0, mostListed, s.foundBy(client))
 	if err != nil {
 		s.log.Warn("cannot list the enabled skills", "error", err)
 	}

@@ -95,7 +95,7 @@ type searchReply struct {
 
 func (r searchReply) markdown() string {
 	if r.Total == 0 {
-		return "No skill matches: 0 in total. Try other words or no filter, or call skills_browse_categories."
+		return "No skill matches: 0 in total. Rephrase in a few words of the trade, drop any filter, or call skills_browse_categories."
 	}
 	what := "Matching skills"
 	for _, correction := range r.Corrections {

@@ -18,6 +18,7 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/serve/access"
+	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry"
 )
 
@@ -106,6 +107,10 @@ func (s *Server) read(ctx context.Context, given *arguments) (string, error) {
 	} else if section == library.SectionSummary && given.Offset == 0 {
 		most = library.SummaryChars
 	}
+	// A summary that is cut short serves to judge a skill, and is no use of it.
+	if given.Offset == 0 && (section != library.SectionSummary || prefix(shown.Metadata.Body, most) == shown.Metadata.Body) {
+		s.recordUse(entry, given.client)
+	}
 	return fitText(given, shown.Metadata.Body, most, restOfBody(entry), func(p part) reply { return readReply{about, section, &p} })
 }
 
@@ -134,6 +139,9 @@ func (s *Server) readFile(ctx context.Context, entry registry.Entry, given *argu
 		return "", err
 	}
 	access.LogRead(ctx, s.log, "skills_read", entry.Slug, file)
+	if given.Offset == 0 && strings.EqualFold(file, skill.FileName) {
+		s.recordUse(entry, given.client)
+	}
 	return fitText(given, text, maxReply, fmt.Sprintf("slug %q, file %q", entry.Slug, file), func(p part) reply { return fileReply{entry.Slug, file, p} })
 }
 
@@ -178,14 +186,14 @@ func (r viewReply) markdown() string {
 }
 
 func (s *Server) view(ctx context.Context, given *arguments) (string, error) {
-	if err := required("name", given.Name, "Give a name from <available_skills>."); err != nil {
+	if err := required("name", given.Name, "Give a name from <available_skills>, or from skills_search."); err != nil {
 		return "", err
 	}
 	s.catchup(ctx)
 	entry, err := s.library.Lookup(ctx, strings.TrimSpace(given.Name))
 	if err != nil {
 		return "", err
-	} else if !s.library.IsEnabled(entry) {
+	} else if !s.library.IsEnabled(entry) && !s.library.Describe(entry).OnDemand {
 		return "", fault.New(fault.NotFound, "%s is in a catalog, but is not enabled", entry.Slug).
 			WithHint("Read it with skills_read, or ask the user to run `skillctl install %s`.", s.library.Describe(entry).Source)
 	}
@@ -194,5 +202,6 @@ func (s *Server) view(ctx context.Context, given *arguments) (string, error) {
 		return "", err
 	}
 	access.LogRead(ctx, s.log, "Skill", entry.Slug, "")
+	s.recordUse(entry, given.client)
 	return fitText(given, shown.Body, maxReply, restOfBody(entry), func(p part) reply { return viewReply{entry.Slug, shown.Path, p} })
 }

@@ -44,7 +44,12 @@ func parseResourceURI(uri string) (slug, file string, ok bool) {
 	if !ours || err != nil {
 		return "", "", false
 	}
-	return strings.Cut(address, "/")
+	slug, file, ok = strings.Cut(address, "/")
+	if renamed, isRenamed := strings.CutSuffix(slug, renamedMark); isRenamed && ok {
+		_, file, ok = strings.Cut(file, "/")
+		return renamed, file, ok
+	}
+	return slug, file, ok
 }
 
 // announceResources adds the template. Doing so again is how the SDK is made to tell clients that the list has changed.
@@ -64,20 +69,12 @@ func (s *Server) listResources(next mcp.MethodHandler) mcp.MethodHandler {
 		if !ok {
 			return next(ctx, method, request)
 		}
-		offset, err := strconv.ParseUint(cmp.Or(cmp.Or(list.Params, &mcp.ListResourcesParams{}).Cursor, "0"), 10, 30)
-		if err != nil {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the cursor is not one that this server gave"}
-		}
-		s.catchup(ctx)
-		entries, total, err := s.library.Enabled(ctx, int(offset), skillsPerPage)
+		entries, nextCursor, err := s.enabledPage(ctx, cmp.Or(list.Params, &mcp.ListResourcesParams{}).Cursor, nil)
 		if err != nil {
 			return nil, err
 		}
-		result := &mcp.ListResourcesResult{Resources: []*mcp.Resource{}}
+		result := &mcp.ListResourcesResult{Resources: []*mcp.Resource{}, NextCursor: nextCursor}
 		result.CacheScope = "private"
-		if int(offset)+skillsPerPage < total {
-			result.NextCursor = strconv.Itoa(int(offset) + skillsPerPage)
-		}
 		for _, entry := range entries {
 			for _, file := range s.library.Files(entry) {
 				resource := &mcp.Resource{URI: resourceURI(entry.Slug, file), Name: entry.Slug + "/" + file, MIMEType: mediaType(file)}
@@ -89,6 +86,19 @@ func (s *Server) listResources(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		return result, nil
 	}
+}
+
+func (s *Server) enabledPage(ctx context.Context, cursor string, except func(name string) bool) (entries []registry.Entry, next string, err error) {
+	offset, err := strconv.ParseUint(cmp.Or(cursor, "0"), 10, 30)
+	if err != nil {
+		return nil, "", &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the cursor is not one that this server gave"}
+	}
+	s.catchup(ctx)
+	entries, total, err := s.library.Enabled(ctx, int(offset), skillsPerPage, except)
+	if int(offset)+skillsPerPage < total {
+		next = strconv.Itoa(int(offset) + skillsPerPage)
+	}
+	return entries, next, err
 }
 
 func mediaType(file string) string {
@@ -117,6 +127,9 @@ func (s *Server) readResource(ctx context.Context, request *mcp.ReadResourceRequ
 		return nil, resourceError(uri, explain(err))
 	}
 	access.LogRead(ctx, s.log, "resource", entry.Slug, file)
+	if strings.EqualFold(file, skill.FileName) {
+		s.recordUse(entry, clientName(request.ClientInfo()))
+	}
 	content := &mcp.ResourceContents{URI: uri, MIMEType: cmp.Or(mediaType(file), http.DetectContentType(data))}
 	if len(data) > 0 && isText(data) {
 		content.Text = string(data)

@@ -57,6 +57,8 @@ type Server struct {
 	budget  *budget
 	// calls counts the requests that are being answered.
 	calls atomic.Int64
+	// remote is set once the server listens where other machines can reach it.
+	remote atomic.Bool
 	// told holds the warnings of the last refresh, which are not logged again.
 	told      map[string]bool
 	watched   subscriptions
@@ -102,6 +104,7 @@ func (s *Server) newProtocolServer(onlyReading bool) *mcp.Server {
 			s.addTool(server, t)
 		}
 	}
+	s.addSkillsExtension(server)
 	server.AddReceivingMiddleware(s.receive, s.listResources)
 	return server
 }
@@ -120,6 +123,7 @@ func (s *Server) protocolOptions() *mcp.ServerOptions {
 		CompletionHandler: s.complete,
 		SetCacheable:      func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	}
+	options.Capabilities.AddExtension(skillsExtension, nil)
 	if !s.isPackaged() { // where nothing changes, no client should hold a stream open
 		s.watched.byURI = map[string]*subscription{}
 		options.SubscribeHandler, options.UnsubscribeHandler = s.subscribe, s.unsubscribe
@@ -199,9 +203,9 @@ func (s *Server) receive(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		switch result := result.(type) {
 		case *mcp.InitializeResult:
-			result.Instructions = s.instructions(ctx)
+			result.Instructions = s.instructions(ctx, clientOf(request))
 		case *mcp.DiscoverResult:
-			result.Instructions = s.instructions(ctx)
+			result.Instructions = s.instructions(ctx, clientOf(request))
 		}
 		return result, nil
 	}

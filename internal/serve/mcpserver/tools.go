@@ -3,14 +3,15 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skillctl/skillctl/internal/check/tokens"
 	"github.com/skillctl/skillctl/internal/fault"
 )
 
@@ -25,98 +26,79 @@ type tool struct {
 	onlyReads bool
 }
 
-// The tools' names and arguments are those that the clients of skills-mcp-server call.
+// The tools' names and arguments are those that the clients of skills-mcp-server call. An agent
+// pays for every word here on every turn, so replies and errors explain what a name does not.
 func (s *Server) tools() []tool {
-	offset := number("How many to skip: the next_offset of the previous page.", 0, 0)
-	limit := func(absent int) *jsonschema.Schema {
-		schema := number("The most skills to return.", 1, absent)
-		schema.Maximum = new(float64(mostPerPage))
-		return schema
-	}
+	text := &jsonschema.Schema{Type: "string"}
+	number := &jsonschema.Schema{Type: "integer"}
 	return []tool{{
-		name: "skills_search", title: "Search skills", onlyReads: true,
-		description: "Find skills for a task. Call this first when a task may need special knowledge or a set procedure. " +
-			"Returns the best matches, each with name, slug, description, category, tags and score. Then read one with skills_read.",
-		required: []string{"query"}, answer: s.search,
+		name: "skills_search", title: "Search skills", onlyReads: true, required: []string{"query"}, answer: s.search,
+		description: `Find skills. Search with a few words of the trade, such as "pdf form fill", not a sentence. If none fits, rephrase and search again.`,
 		input: properties{
-			"query":    text(`Keywords or a short description of the task, such as "fill in pdf forms".`),
-			"category": text("Only skills of this category, as skills_browse_categories names it."),
-			"risk":     choice("Only skills that declare this risk.", "", "none", "safe", "critical", "offensive", "unknown"),
-			"offset":   offset, "limit": limit(searchPage),
+			"query": text, "category": text, "risk": choice("none", "safe", "critical", "offensive", "unknown"), "offset": number, "limit": number,
 		},
 	}, {
-		name: "skills_browse_categories", title: "Browse categories", onlyReads: true,
-		description: "List the categories of skills, each with its count. Use it to see what is on offer; for a particular task, skills_search is quicker.",
-		answer:      s.browse, input: properties{"offset": offset},
+		name: "skills_browse_categories", title: "Browse categories", onlyReads: true, answer: s.browse,
+		description: "List categories.",
+		input:       properties{"offset": number},
 	}, {
-		name: "skills_list_by_category", title: "List a category", onlyReads: true,
-		description: "List the skills of one category by name, a page at a time, with their slugs and metadata.",
-		required:    []string{"category"}, answer: s.list,
-		input: properties{"category": text("A category from skills_browse_categories."), "offset": offset, "limit": limit(listPage)},
+		name: "skills_list_by_category", title: "List a category", onlyReads: true, required: []string{"category"}, answer: s.list,
+		description: "List a category's skills.",
+		input:       properties{"category": text, "offset": number, "limit": number},
 	}, {
-		name: "skills_read", title: "Read a skill", onlyReads: true,
-		description: `Read a skill, or one of its files. The default summary is enough to judge it; read section "full" before you follow it. ` +
-			"A long text comes in parts: the reply gives the offset of the next.",
-		required: []string{"slug"}, answer: s.read,
-		input: properties{
-			"slug": text("The skill's slug, from a search or a list."),
-			"section": choice("metadata: fields, folder and file list. summary: those and the first 2,000 characters. full: everything. file: the one named by file.",
-				"summary", "metadata", "summary", "full", "file"),
-			"file":   text(`Read this file of the skill, such as "references/guide.md". A folder, or ".", lists its files.`),
-			"offset": number("The character to start at: the next_offset of the previous part.", 0, 0),
-		},
+		name: "skills_read", title: "Read a skill", onlyReads: true, required: []string{"slug"}, answer: s.read,
+		description: `Read a skill's summary, or one of its files. Read section "full" before you follow it.`,
+		input:       properties{"slug": text, "section": choice("metadata", "summary", "full", "file"), "file": text, "offset": number},
 	}, {
-		name: "skills_inspect", title: "Compare skills", onlyReads: true,
-		description: "Get the metadata and related skills of up to 10 skills at once, without their text. Use it to choose between candidates.",
-		required:    []string{"slugs"}, answer: s.inspect,
-		input: properties{"slugs": {Type: "array", Description: "The skills' slugs.", Items: &jsonschema.Schema{Type: "string"}, MinItems: new(1), MaxItems: new(mostInspected)}},
+		name: "skills_inspect", title: "Compare skills", onlyReads: true, required: []string{"slugs"}, answer: s.inspect,
+		description: "Compare up to 10 skills.",
+		input:       properties{"slugs": {Type: "array", Items: text}},
 	}, {
-		name: "skills_refresh_index", title: "Refresh the index", onlyReads: true,
-		description: "Look at the skills' files now, and report the previous count, the new count and the duration. Seldom needed: changes are noticed without it.",
-		answer:      s.refresh,
+		name: "skills_refresh_index", title: "Refresh the index", onlyReads: true, answer: s.refresh,
+		description: "Reindex. Seldom needed.",
 	}, {
-		name: "Skill", title: "Use a skill", onlyReads: true,
-		description: "Load the instructions of an enabled skill, and the folder that its paths are relative to. " +
-			"Call it before you start on a task that fits a skill in <available_skills>, then follow what it returns.",
-		required: []string{"name"}, answer: s.view,
-		input: properties{"name": text("The skill's name, exactly as listed.")},
+		name: "Skill", title: "Use a skill", onlyReads: true, required: []string{"name"}, answer: s.view,
+		description: "Load an installed skill's instructions, to follow them.",
+		input:       properties{"name": text},
 	}}
 }
 
-func text(description string) *jsonschema.Schema {
-	return &jsonschema.Schema{Type: "string", Description: description}
-}
-
-func number(description string, least, absent int) *jsonschema.Schema {
-	return &jsonschema.Schema{Type: "integer", Description: description, Minimum: new(float64(least)), Default: json.RawMessage(strconv.Itoa(absent))}
-}
-
-func choice(description, absent string, words ...string) *jsonschema.Schema {
-	schema := text(description)
+func choice(words ...string) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "string"}
 	for _, word := range words {
 		schema.Enum = append(schema.Enum, word)
-	}
-	if absent != "" {
-		schema.Default = json.RawMessage(strconv.Quote(absent))
 	}
 	return schema
 }
 
-func (s *Server) addTool(server *mcp.Server, t tool) {
-	input := properties{"response_format": choice("markdown to read, or json to parse.", "markdown", "markdown", "json")}
+func (t tool) schema() *jsonschema.Schema {
+	input := properties{"response_format": choice("markdown", "json")}
 	maps.Copy(input, t.input)
+	return &jsonschema.Schema{Type: "object", Properties: input, Required: t.required}
+}
+
+func (s *Server) addTool(server *mcp.Server, t tool) {
 	server.AddTool(&mcp.Tool{
-		Name: t.name, Title: t.title, Description: t.description,
-		InputSchema: &jsonschema.Schema{Type: "object", Properties: input, Required: t.required},
+		Name: t.name, Title: t.title, Description: t.description, InputSchema: t.schema(),
 		Annotations: &mcp.ToolAnnotations{Title: t.title, ReadOnlyHint: t.onlyReads, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
 	}, s.handler(t))
+}
+
+// Tokens estimates what the server costs on every turn an agent that is sent all its tools, and no list of skills.
+func Tokens() int {
+	sum := tokens.Estimate(advice)
+	for _, t := range new(Server).tools() {
+		schema, _ := json.Marshal(t.schema()) // it holds only text
+		sum += tokens.Estimate(fmt.Sprintf(`{"name":"mcp__skillctl__%s","description":%q,"input_schema":%s}`, t.name, t.description, schema))
+	}
+	return sum
 }
 
 // handler gives a failure to the model as a result, which it can act on.
 func (s *Server) handler(t tool) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		started := time.Now()
-		var given arguments
+		given := arguments{client: clientName(request.ClientInfo())}
 		var answer string
 		err := given.decode(request.Params.Arguments)
 		if err == nil {

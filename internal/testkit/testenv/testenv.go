@@ -32,6 +32,12 @@ func NodeTools(t testing.TB) string {
 	return located(t, "SKILLCTL_TEST_NODE", "a folder with Node 22 and the npm packages of .ci/npm-packages")
 }
 
+// Agents is a folder with the programs of the five agents, and skillctl.
+func Agents(t testing.TB) string {
+	t.Helper()
+	return located(t, "SKILLCTL_TEST_AGENTS", "a folder with the real agents, as scripts/real-agents/run does")
+}
+
 // LambdaEmulator is the program aws-lambda-rie.
 func LambdaEmulator(t testing.TB) string {
 	t.Helper()
