@@ -67,7 +67,7 @@ func serve(ctx context.Context, root string) error {
 	if os.Getenv("SKILLCTL_REQUIRE_IAM") != "" {
 		handler = requireIAM(handler)
 	}
-	lambdaurl.Start(handler)
+	lambdaurl.Start(neverEmpty(handler))
 	return nil
 }
 

@@ -170,6 +170,9 @@ func TestUnderTheEmulator(t *testing.T) {
 	expect(invoke, toolCall("Skill", `{"name":"moon"}`, "sesame"), http.StatusOK, "Full.")
 	expect(invoke, toolCall("skills_refresh_index", `{}`, "sesame"), http.StatusOK, "New count: 2")
 	expect(invoke, toolCall("skills_search", `{"query":"tides"}`, "guess"), http.StatusUnauthorized, "token")
+	notification := toolCall("", "", "sesame")
+	notification.Body = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
+	expect(invoke, notification, http.StatusAccepted, "\n")
 	if !maps.Equal(contents(t, task), shipped) {
 		t.Error("the package was not read-only")
 	}
