@@ -96,3 +96,9 @@ func LogRead(ctx context.Context, log *slog.Logger, via, skill, file string) {
 	}
 	log.LogAttrs(ctx, slog.LevelInfo, "read", fields...)
 }
+
+// IsReader reports whether a request was admitted only to read.
+func IsReader(ctx context.Context) bool {
+	who, _ := ctx.Value(callerKey{}).(caller)
+	return who.level == Read
+}

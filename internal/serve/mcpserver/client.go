@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -9,6 +10,7 @@ import (
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/agents/transcripts"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/serve/access"
 	"github.com/skillctl/skillctl/pkg/workspace"
 	"github.com/skillctl/skillctl/registry"
 )
@@ -54,10 +56,10 @@ func (s *Server) foundBy(client string) func(name string) bool {
 	}
 }
 
-// recordUse lets `usage` count a read of one of the user's own skills.
-func (s *Server) recordUse(entry registry.Entry, client string) {
+// recordUse lets `usage` count a read of one of the user's own skills. A reader changes nothing, not even that.
+func (s *Server) recordUse(ctx context.Context, entry registry.Entry, client string) {
 	name := s.library.InstalledName(entry)
-	if name == "" {
+	if name == "" || s.options.Access.ReadOnly || access.IsReader(ctx) {
 		return
 	}
 	agent := agents.OfClient(client)

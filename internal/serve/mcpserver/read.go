@@ -109,7 +109,7 @@ func (s *Server) read(ctx context.Context, given *arguments) (string, error) {
 	}
 	// A summary that is cut short serves to judge a skill, and is no use of it.
 	if given.Offset == 0 && (section != library.SectionSummary || prefix(shown.Metadata.Body, most) == shown.Metadata.Body) {
-		s.recordUse(entry, given.client)
+		s.recordUse(ctx, entry, given.client)
 	}
 	return fitText(given, shown.Metadata.Body, most, restOfBody(entry), func(p part) reply { return readReply{about, section, &p} })
 }
@@ -140,7 +140,7 @@ func (s *Server) readFile(ctx context.Context, entry registry.Entry, given *argu
 	}
 	access.LogRead(ctx, s.log, "skills_read", entry.Slug, file)
 	if given.Offset == 0 && strings.EqualFold(file, skill.FileName) {
-		s.recordUse(entry, given.client)
+		s.recordUse(ctx, entry, given.client)
 	}
 	return fitText(given, text, maxReply, fmt.Sprintf("slug %q, file %q", entry.Slug, file), func(p part) reply { return fileReply{entry.Slug, file, p} })
 }
@@ -202,6 +202,6 @@ func (s *Server) view(ctx context.Context, given *arguments) (string, error) {
 		return "", err
 	}
 	access.LogRead(ctx, s.log, "Skill", entry.Slug, "")
-	s.recordUse(entry, given.client)
+	s.recordUse(ctx, entry, given.client)
 	return fitText(given, shown.Body, maxReply, restOfBody(entry), func(p part) reply { return viewReply{entry.Slug, shown.Path, p} })
 }

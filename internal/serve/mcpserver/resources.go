@@ -128,7 +128,7 @@ func (s *Server) readResource(ctx context.Context, request *mcp.ReadResourceRequ
 	}
 	access.LogRead(ctx, s.log, "resource", entry.Slug, file)
 	if strings.EqualFold(file, skill.FileName) {
-		s.recordUse(entry, clientName(request.ClientInfo()))
+		s.recordUse(ctx, entry, clientName(request.ClientInfo()))
 	}
 	content := &mcp.ResourceContents{URI: uri, MIMEType: cmp.Or(mediaType(file), http.DetectContentType(data))}
 	if len(data) > 0 && isText(data) {
