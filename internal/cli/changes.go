@@ -68,6 +68,7 @@ func (in *invocation) printChanges(changes []workspace.Change) {
 	}
 	for i, line := range term.Align(rows, 0) {
 		in.out.Print(line)
+		in.printNewAbilities("    ", changes[i].NewAbilities)
 		if in.dryRun || in.out.Verbose {
 			for _, path := range changes[i].Paths {
 				in.out.Print("    " + style.Faint(term.Line(path)))

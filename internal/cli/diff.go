@@ -56,9 +56,9 @@ func (in *invocation) printDiff(diff workspace.Diff, withUpstream bool, err erro
 	if in.out.JSON {
 		return printWithFailure(in, err, func(failure *fault.Error) oneDiff { return oneDiff{diff, failure} })
 	}
-	in.printFileDiffs("Your edits", diff.Local)
+	in.printFileDiffs("Your edits", diff.Local, nil)
 	if withUpstream {
-		in.printFileDiffs("Upstream"+versionChange(diff), diff.Upstream)
+		in.printFileDiffs("Upstream"+versionChange(diff), diff.Upstream, diff.NewAbilities)
 	}
 	return err
 }
@@ -73,10 +73,10 @@ func (in *invocation) printDiffs(diffs []workspace.Diff, err error) error {
 	}
 	for _, diff := range diffs {
 		if len(diff.Local) > 0 {
-			in.printFileDiffs(diff.Skill+": your edits", diff.Local)
+			in.printFileDiffs(diff.Skill+": your edits", diff.Local, nil)
 		}
 		if len(diff.Upstream) > 0 {
-			in.printFileDiffs(diff.Skill+": upstream"+versionChange(diff), diff.Upstream)
+			in.printFileDiffs(diff.Skill+": upstream"+versionChange(diff), diff.Upstream, diff.NewAbilities)
 		}
 	}
 	if len(diffs) == 0 && err == nil {
@@ -115,7 +115,7 @@ func printWithFailure[T oneDiff | severalDiffs](in *invocation, err error, resul
 	return exitStatus(failure.Code.ExitStatus())
 }
 
-func (in *invocation) printFileDiffs(title string, files []workspace.FileDiff) {
+func (in *invocation) printFileDiffs(title string, files []workspace.FileDiff, added *workspace.Abilities) {
 	style := in.out.Style
 	title = term.Line(title)
 	if len(files) == 0 {
@@ -123,6 +123,7 @@ func (in *invocation) printFileDiffs(title string, files []workspace.FileDiff) {
 		return
 	}
 	in.out.Print(style.Bold("# " + title))
+	in.printNewAbilities("# ", added)
 	inCopy := ""
 	for _, file := range files {
 		if file.Copy != inCopy {

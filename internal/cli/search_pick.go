@@ -84,7 +84,7 @@ func (in *invocation) lookUp(ctx context.Context, a *app.App, lib *library.Libra
 	return entries[picked[0]], nil
 }
 
-// previewer shows each skill's address, description and text in the picker.
+// previewer shows each skill's address, description, abilities and text in the picker.
 func (in *invocation) previewer(a *app.App, skills []library.Found) func(ctx context.Context, row, width int) string {
 	// dwell keeps a cursor that only passes over a row from starting a download.
 	const dwell = 250 * time.Millisecond
@@ -99,10 +99,15 @@ func (in *invocation) previewer(a *app.App, skills []library.Found) func(ctx con
 			}
 		}
 		lines := append([]string{style.Faint(term.Line(a.Short(found.Source)))}, markdown.Wrap(found.Description, width)...)
-		body, err := library.ReadBody(ctx, a.Unattended(), found)
+		reading, err := library.Read(ctx, a.Unattended(), found)
 		if err != nil {
-			body = "Its text cannot be shown: " + err.Error()
+			reading.Body = "Its text cannot be shown: " + err.Error()
 		}
-		return strings.Join(lines, "\n") + "\n\n" + markdown.Page{Width: width, Colour: style.HasColour()}.Render(body)
+		for _, ability := range in.abilityLines(reading.Abilities) {
+			for _, line := range markdown.Wrap(ability, width) {
+				lines = append(lines, style.Caution(line))
+			}
+		}
+		return strings.Join(lines, "\n") + "\n\n" + markdown.Page{Width: width, Colour: style.HasColour()}.Render(reading.Body)
 	}
 }

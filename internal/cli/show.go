@@ -98,6 +98,7 @@ func (in *invocation) showLocal(ctx context.Context, a *app.App, name string, o 
 	if err != nil {
 		return err
 	}
+	lib.AddAbilities(entry, shown)
 	return in.printShown(a, shown)
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -53,11 +52,7 @@ func (in *invocation) markdown(text string) string {
 
 func (in *invocation) shownRows(a *app.App, s *library.Shown) [][2]string {
 	list := func(items []string) string {
-		const most = 12
-		if len(items) > most && !in.out.Verbose && s.Section != library.SectionFull {
-			return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-		}
-		return strings.Join(items, ", ")
+		return abridgedList(items, in.out.Verbose || s.Section == library.SectionFull)
 	}
 	unless := func(value, dull string) string {
 		if value == dull {
@@ -79,12 +74,15 @@ func (in *invocation) shownRows(a *app.App, s *library.Shown) [][2]string {
 		related = append(related, other.Slug)
 	}
 	m := s.Metadata
-	return [][2]string{
+	rows := [][2]string{
 		{"slug", unless(s.Slug, s.Name)}, {"source", unless(source, s.Name)}, {"catalog", s.Catalog}, {"folder", folder},
 		{"version", m.Version}, {"versions", list(s.Versions)}, {"author", m.Author}, {"license", m.License}, {"homepage", m.Homepage},
 		{"category", unless(s.Category, "uncategorized")}, {"tags", list(s.Tags)}, {"risk", unless(string(s.Risk), string(skill.RiskUnknown))},
-		{"works with", cmp.Or(m.Compatibility, list(m.Tools))}, {"may use", list(m.AllowedTools)},
+		{"works with", cmp.Or(m.Compatibility, list(m.Tools))},
 		{"needs", list(slices.DeleteFunc(slices.Concat(m.Requires.Bins, []string{strings.Join(m.Requires.AnyBins, " or ")}, m.Requires.Env), func(need string) bool { return need == "" }))},
-		{"files", list(s.Files) + " (" + size + ")"}, {"related", list(related)},
 	}
+	for _, kind := range s.Abilities.Kinds() {
+		rows = append(rows, [2]string{kind.Label, list(kind.Items)})
+	}
+	return append(rows, [2]string{"files", list(s.Files) + " (" + size + ")"}, [2]string{"related", list(related)})
 }

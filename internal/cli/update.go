@@ -49,7 +49,7 @@ func (in *invocation) showUnpinned(ctx context.Context, outcome change.Outcome) 
 			continue
 		}
 		if diff, err := outcome.Workspace.Diff(ctx, c.Skill, true); err == nil { // the refusal names the files in any case
-			in.printFileDiffs(c.Skill+" as imported → its source", diff.Upstream)
+			in.printFileDiffs(c.Skill+" as imported → its source", diff.Upstream, diff.NewAbilities)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/skillctl/skillctl/internal/check/abilities"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/merge"
 )
@@ -18,6 +19,8 @@ type Diff struct {
 	Latest   string     `json:"latest"`
 	Local    []FileDiff `json:"local"`
 	Upstream []FileDiff `json:"upstream"`
+	// NewAbilities is what Upstream adds to what the skill can do, if anything.
+	NewAbilities *Abilities `json:"new_abilities,omitempty"`
 	// Compared is set once Local is complete, even if the source then fails.
 	Compared bool `json:"-"`
 }
@@ -94,7 +97,10 @@ func (v *view) diffAdded(collection string) (diffs []Diff, err error) {
 	}
 	for _, member := range f.offer.members {
 		if bundle := member.bundle; v.records.wanted.Skills[member.name] == nil && !f.entry.Excludes(member.name) && bundle.Files != nil {
-			diffs = append(diffs, Diff{Skill: member.name, Latest: bundle.Resolved, Local: []FileDiff{}, Upstream: diffFiles(nil, bundle.Files, ""), Compared: true})
+			diffs = append(diffs, Diff{
+				Skill: member.name, Latest: bundle.Resolved, Local: []FileDiff{}, Upstream: diffFiles(nil, bundle.Files, ""),
+				NewAbilities: abilities.Added(nil, bundle.Files), Compared: true,
+			})
 		}
 	}
 	return diffs, nil
@@ -149,6 +155,7 @@ func (s *installed) diffUpstream(diff *Diff, base skill.Files) error {
 	case isNew:
 		diff.Latest = bundle.Resolved
 		diff.Upstream = diffFiles(base, bundle.Files, "")
+		diff.NewAbilities = abilities.Added(base, bundle.Files)
 	case lock != nil && !lock.Is(base.Digest()) && !lock.Unpinned:
 		// A pull has locked a version that is not synced yet.
 		locked, err := s.view.lockedFiles(s.name, lock)
@@ -156,6 +163,7 @@ func (s *installed) diffUpstream(diff *Diff, base skill.Files) error {
 			return err
 		}
 		diff.Upstream = diffFiles(base, locked, "")
+		diff.NewAbilities = abilities.Added(base, locked)
 	}
 	return nil
 }

@@ -91,6 +91,7 @@ func (p *planner) finish() {
 	s.Change = in.change(s.Before)
 	s.Change.Files = files
 	s.Change.Agents = p.agents
+	s.Change.NewAbilities = p.newAbilities()
 	s.Group = in.group
 	s.Exclusion = in.exclusion
 	if in.succeeds != "" {

@@ -38,6 +38,8 @@ type Change struct {
 	Collection string `json:"collection,omitempty"`
 	// Files counts the files installed or, in an update, those that changed.
 	Files int `json:"files,omitempty"`
+	// NewAbilities is what the skill can do that the files which it replaced could not, if anything.
+	NewAbilities *Abilities `json:"new_abilities,omitempty"`
 	// Agents are those that can see the skill now.
 	Agents []string `json:"agents,omitempty"`
 	// Paths are the files, folders and links that were written or removed.

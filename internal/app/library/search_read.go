@@ -2,9 +2,13 @@ package library
 
 import (
 	"context"
+	"io/fs"
+	"path/filepath"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/check/abilities"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -18,38 +22,53 @@ func (f Found) AddressFor(scope workspace.Scope) string {
 	return f.Source
 }
 
-// ReadBody is the text of a skill: from this machine if it is here, and else from its source.
-func ReadBody(ctx context.Context, a *app.App, found Found) (string, error) {
+// Reading is a skill's text, and what it can do.
+type Reading struct {
+	Body      string
+	Abilities *abilities.Set
+}
+
+// Read reads a skill from this machine if it is here, and else from its source.
+func Read(ctx context.Context, a *app.App, found Found) (Reading, error) {
 	if found.Path != "" {
 		parsed, err := skill.Load(found.Path, a.Limits)
 		if parsed == nil {
-			return "", err
+			return Reading{}, err
 		}
-		return parsed.Body, nil
+		reading := readingOf(parsed, disk.Disk{}.FS(found.Path), a.Limits)
+		if found.Catalog != "" && !filepath.IsAbs(found.Source) {
+			reading.Abilities.Unread = append(reading.Abilities.Unread, notDownloaded)
+		}
+		return reading, nil
 	}
 	if found.Tier == workspace.TierBuiltin {
-		return builtinBody(ctx, a, found.Name)
+		return readBuiltin(ctx, a, found.Name)
 	}
 	preview, err := PreviewAddress(ctx, a, found.Source, SectionFull)
 	if err != nil {
-		return "", err
+		return Reading{}, err
 	}
 	if preview.Shown == nil {
-		return "", fault.New(fault.ChoiceNeeded, "%s holds %d skills", found.Source, len(preview.Offers))
+		return Reading{}, fault.New(fault.ChoiceNeeded, "%s holds %d skills", found.Source, len(preview.Offers))
 	}
-	return preview.Shown.Body, nil
+	return Reading{preview.Shown.Body, preview.Shown.Abilities}, nil
 }
 
-func builtinBody(ctx context.Context, a *app.App, name string) (string, error) {
+func readingOf(parsed *skill.Skill, folder fs.FS, limits skill.Limits) Reading {
+	paths, _ := listFiles(folder, limits.Files)
+	return Reading{parsed.Body, abilitiesIn(folder, paths, limits)}
+}
+
+func readBuiltin(ctx context.Context, a *app.App, name string) (Reading, error) {
 	locations, err := a.Locate(ctx)
 	for _, location := range locations {
 		if location.Name == name {
 			parsed, err := location.Load(a.Limits)
 			if parsed == nil {
-				return "", err
+				return Reading{}, err
 			}
-			return parsed.Body, nil
+			return readingOf(parsed, location.FS, a.Limits), nil
 		}
 	}
-	return "", err
+	return Reading{}, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/check/abilities"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -43,6 +44,8 @@ type Shown struct {
 	Files   []string `json:"files"`
 	Size    int64    `json:"size"`
 	Partial bool     `json:"partial,omitempty"`
+	// Abilities is set by PreviewAddress and AddAbilities.
+	Abilities *abilities.Set `json:"abilities,omitempty"`
 	// Versions are those that a hub or repository offers.
 	Versions []string `json:"versions,omitempty"`
 	Section  Section  `json:"section"`

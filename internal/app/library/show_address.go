@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/check/abilities"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -73,6 +74,7 @@ func PreviewAddress(ctx context.Context, a *app.App, typed string, section Secti
 		withBody.Body = whole.Body
 	}
 	shown.setBody(&withBody, section)
+	shown.Abilities = abilities.Of(bundle.Files)
 	return &Preview{Shown: shown, files: bundle.Files}, nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -121,18 +120,22 @@ func (l *Library) WithWhole(ctx context.Context, entry registry.Entry, use func(
 }
 
 // Read returns the files. A link comes as the file that it leads to.
-func (w Whole) Read() (skill.Files, error) {
-	files := slices.Grow(skill.Files{}, len(w.paths))
+func (w Whole) Read() (files skill.Files, err error) {
 	for _, path := range w.paths {
-		data, err := readWithin(w.files, w.slug, path, w.limit)
+		file, err := readWithMode(w.files, w.slug, path, w.limit)
 		if err != nil {
 			return nil, err
 		}
-		mode := fs.FileMode(0o644)
-		if info, err := fs.Stat(w.files, path); err == nil && info.Mode()&0o100 != 0 {
-			mode = 0o755
-		}
-		files = append(files, skill.File{Path: path, Mode: mode, Data: data})
+		files = append(files, file)
 	}
 	return files, nil
+}
+
+func readWithMode(files fs.FS, slug, path string, limit int64) (skill.File, error) {
+	data, err := readWithin(files, slug, path, limit)
+	file := skill.File{Path: path, Mode: 0o644, Data: data}
+	if info, err := fs.Stat(files, path); err == nil && info.Mode()&0o100 != 0 {
+		file.Mode = 0o755
+	}
+	return file, err
 }

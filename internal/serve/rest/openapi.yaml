@@ -208,6 +208,17 @@ components:
       content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
 
   schemas:
+    Abilities:
+      type: object
+      description: What a skill can do; an empty list is left out
+      properties:
+        hooks: {$ref: "#/components/schemas/Words"}
+        commands: {$ref: "#/components/schemas/Words"}
+        allowed_tools: {$ref: "#/components/schemas/Words"}
+        scripts: {$ref: "#/components/schemas/Words"}
+        hosts: {$ref: "#/components/schemas/Words"}
+        variables: {$ref: "#/components/schemas/Words"}
+        unread: {$ref: "#/components/schemas/Words"}
     Words: {type: array, items: {type: string}}
     Values: {type: object, additionalProperties: {type: string}}
     Transport: {type: string, enum: [stdio, streamable_http, sse]}
@@ -369,6 +380,7 @@ components:
         previous: {type: string}
         tag: {type: string}
         previous_tag: {type: string}
+        new_abilities: {$ref: "#/components/schemas/Abilities"}
         collection: {type: string}
         files: {type: integer}
         agents: {$ref: "#/components/schemas/Words"}
@@ -421,6 +433,7 @@ components:
         metadata: {type: object, description: The front matter}
         files: {$ref: "#/components/schemas/Words"}
         size: {type: integer}
+        abilities: {$ref: "#/components/schemas/Abilities"}
         partial: {type: boolean, description: Only SKILL.md has been downloaded so far}
         section: {type: string}
         body: {type: string}

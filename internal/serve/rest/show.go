@@ -34,7 +34,12 @@ func (c *call) showSkill() (any, error) {
 	const related = 5
 	section := cmp.Or(library.Section(c.URL.Query().Get("section")), library.SectionSummary)
 	return c.withSkill(func(lib *library.Library, entry registry.Entry) (any, error) {
-		return lib.Show(c.Context(), entry, section, related)
+		shown, err := lib.Show(c.Context(), entry, section, related)
+		if err != nil {
+			return nil, err
+		}
+		lib.AddAbilities(entry, shown)
+		return shown, nil
 	})
 }
 
