@@ -56,13 +56,18 @@ func originOf(name string, lock *lockfile.Entry) pristine.Origin {
 
 // lockedFiles are the pristine files of a lock entry: stored ones if possible, else downloaded and checked.
 func (v *view) lockedFiles(name string, lock *lockfile.Entry) (skill.Files, error) {
+	files, err := v.servedFiles(name, lock)
+	return withExecutables(files, lock.Executable), err
+}
+
+// servedFiles is lockedFiles with the source's executable bits, which a team may have changed in the lockfile.
+func (v *view) servedFiles(name string, lock *lockfile.Entry) (skill.Files, error) {
 	if v.isConfirmed(name, lock) || v.restsOnOwnRecord(name, lock) {
 		if files := v.ws.store.Get(lock.Digest); files != nil {
-			return withExecutables(files, lock.Executable), nil
+			return files, nil
 		}
 	}
-	files, err := v.downloadLocked(name, lock)
-	return withExecutables(files, lock.Executable), err
+	return v.downloadLocked(name, lock)
 }
 
 func (v *view) isConfirmed(name string, lock *lockfile.Entry) bool {

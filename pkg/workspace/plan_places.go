@@ -118,7 +118,7 @@ func (p *planner) planPlacement(f *folder, how placement, expected bool) error {
 	if err != nil {
 		return err
 	}
-	if kept := p.intent.restore.copyFor(f); kept != "" && how != asNothing {
+	if kept := p.intent.restore.copyFor(f); kept.path != "" && how != asNothing {
 		return p.putCopyFromHistory(f, kept)
 	}
 	switch {

@@ -165,7 +165,7 @@ func (p *planner) wantedFiles() (skill.Files, error) {
 	if p.intent.arrived != nil {
 		return p.intent.arrived, nil
 	}
-	files, err := p.view.lockedFiles(p.name, lock)
+	served, err := p.view.servedFiles(p.name, lock)
 	if err != nil {
 		return nil, err
 	}
@@ -176,6 +176,8 @@ func (p *planner) wantedFiles() (skill.Files, error) {
 			p.warn(warning)
 		}
 	}
+	files := withExecutables(served, lock.Executable)
 	p.receive(files, !p.view.restsOnOwnRecord(p.name, lock))
+	p.step.base = served // against it, an accepted mode still shows as a change to carry over
 	return files, nil
 }

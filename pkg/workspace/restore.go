@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -20,13 +21,16 @@ type restoration struct {
 	// tier is the displaced customized folder, and base the version that it had started from.
 	tier, base string
 	// copies are the displaced copies that held edits, by the folder that they stood in.
-	copies map[*folder]string
+	copies map[*folder]displacedCopy
 }
 
-// copyFor is "" where nothing comes back; r may be nil.
-func (r *restoration) copyFor(f *folder) string {
+// displacedCopy is a copy in the history, and the digest of the files that it was made from.
+type displacedCopy struct{ path, madeFrom string }
+
+// copyFor has no path where nothing comes back; r may be nil.
+func (r *restoration) copyFor(f *folder) displacedCopy {
 	if r == nil {
-		return ""
+		return displacedCopy{}
 	}
 	return r.copies[f]
 }
@@ -168,7 +172,7 @@ func (v *view) intendRestore(past *operation, done *step) (intent, error) {
 	now := v.records.of(done.Change.Skill)
 	in := intent{action: ActionUpdate, entry: restoredEntry(done, now.Entry), lock: now.Lock, force: true}
 	in.message = "as it was before `" + past.Command + "`"
-	in.restore = &restoration{copies: map[*folder]string{}}
+	in.restore = &restoration{copies: map[*folder]displacedCopy{}}
 	if now.Entry == nil {
 		in.action = ActionInstall
 		in.lock = done.Before.Lock
@@ -186,7 +190,7 @@ func (v *view) intendRestore(past *operation, done *step) (intent, error) {
 			}
 		case displaced.IsFolder() && v.ws.isWork(done, e, kept):
 			f := v.addDir(e.folder())
-			in.restore.copies[f] = kept
+			in.restore.copies[f] = displacedCopy{path: kept, madeFrom: done.Before.Written[v.ws.place(e.Path)]}
 			if audience := v.seenBy(done.Change.Skill, in.entry, v.records.manifest.Settings); f != v.active && !v.serves(f, audience) {
 				in.entry.Agents = append(slices.Clone(audience), f.representative())
 			}
@@ -272,13 +276,14 @@ func (p *planner) planTierFromHistory() error {
 }
 
 // putCopyFromHistory puts an edited copy back where it stood, where it counts as edited again.
-func (p *planner) putCopyFromHistory(f *folder, path string) error {
-	kept, err := p.ws.contentInHistory(path)
+func (p *planner) putCopyFromHistory(f *folder, displaced displacedCopy) error {
+	kept, err := p.ws.contentInHistory(displaced.path)
 	if err != nil {
 		return err
 	}
-	p.remember(f, p.content.digest)
-	return p.putFromHistory(f, path, kept)
+	// Were it noted as made from the present tier, carrying it back would quietly undo the tier's own edits.
+	p.remember(f, cmp.Or(displaced.madeFrom, p.content.digest))
+	return p.putFromHistory(f, displaced.path, kept)
 }
 
 func (p *planner) putFromHistory(f *folder, path string, kept content) error {
