@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -20,7 +19,8 @@ import (
 // any order, and many more of them than the history holds. After each command it checks that:
 //   - an edit which agents could reach still is in their reach, unless the command named it;
 //   - nothing that the user wrote is gone from the home, unless `history clear` ran;
-//   - a file that the user made executable still is, unless the command was forced.
+//   - a file that the user made executable still is, unless the command was forced;
+//   - the members of a collection are those of one of its releases, each at that release's version.
 type model struct {
 	*testing.T
 	random    *rand.Rand
@@ -28,7 +28,9 @@ type model struct {
 	writings  []*writing
 	// executable holds the files that the user has made so.
 	executable map[string]bool
-	log        []string
+	// kit is nil where the user follows no collection.
+	kit *kit
+	log []string
 }
 
 // writing is a piece of text that only the user has.
@@ -39,25 +41,53 @@ type writing struct {
 	isLive bool
 }
 
-var modelSkills = []string{"alpha", "beta"}
+var (
+	modelSkills  = []string{"alpha", "beta"}
+	modelServers = []string{"one", "two"}
+)
 
 func TestRandomUseLosesNoWork(t *testing.T) {
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
-			m := &model{T: t, random: rand.New(rand.NewPCG(seed, 13)), dir: t.TempDir(), executable: map[string]bool{}}
-			m.home = filepath.Join(m.dir, "home")
-			m.write(m.own("config.json"), `{"limits": {"max_history": 4}}`)
-			m.write(filepath.Join(m.dir, "second", "skillctl.yaml"), "version: 1\n")
+			m := newModel(t, seed)
 			for _, name := range modelSkills {
 				m.publish(name, 0)
 				m.run("install", m.upstream(name), "-a", "claude-code,cursor")
 			}
 			for turn := range 130 {
-				m.turn(turn)
+				m.turn(pick(m, modelSkills...), turn)
 			}
 		})
 	}
+}
+
+func TestRandomUseOfACollectionMixesNoVersions(t *testing.T) {
+	for seed := range uint64(4) {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			t.Parallel()
+			m := newModel(t, seed)
+			m.followKit(seed%2 == 0)
+			for turn := 1; turn <= 130; turn++ {
+				if member := pick(m, modelMembers...); m.random.IntN(4) == 0 {
+					m.run(m.anyKitCommand(member)...)
+				} else {
+					m.turn(member, turn)
+				}
+			}
+			if len(m.kit.locked) < 3 {
+				m.fail("the collection was at only %d of its releases, which proves too little", len(m.kit.locked))
+			}
+		})
+	}
+}
+
+func newModel(t *testing.T, seed uint64) *model {
+	m := &model{T: t, random: rand.New(rand.NewPCG(seed, 13)), dir: t.TempDir(), executable: map[string]bool{}}
+	m.home = filepath.Join(m.dir, "home")
+	m.write(m.own("config.json"), `{"limits": {"max_history": 4}}`)
+	m.write(filepath.Join(m.dir, "second", "skillctl.yaml"), "version: 1\n")
+	return m
 }
 
 func pick[T any](m *model, choices ...T) T { return choices[m.random.IntN(len(choices))] }
@@ -66,7 +96,19 @@ func (m *model) own(path ...string) string {
 	return filepath.Join(append([]string{m.home, ".skillctl"}, path...)...)
 }
 
-func (m *model) upstream(name string) string { return filepath.Join(m.dir, "upstream", name) }
+func (m *model) upstream(name string) string {
+	if slices.Contains(modelMembers, name) {
+		return filepath.Join(m.dir, "upstream", "kit", name)
+	}
+	return filepath.Join(m.dir, "upstream", name)
+}
+
+func (m *model) must(err error) {
+	m.Helper()
+	if err != nil {
+		m.Fatal(err)
+	}
+}
 
 func (m *model) fail(format string, args ...any) {
 	m.Helper()
@@ -74,9 +116,8 @@ func (m *model) fail(format string, args ...any) {
 }
 
 func (m *model) write(path, text string) {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
-		m.Fatal(err)
-	}
+	m.must(os.MkdirAll(filepath.Dir(path), 0o755))
+	m.must(os.WriteFile(path, []byte(text), 0o644))
 }
 
 func (m *model) publish(name string, version int) {
@@ -85,11 +126,18 @@ func (m *model) publish(name string, version int) {
 	m.write(filepath.Join(m.upstream(name), "run.sh"), fmt.Sprintln("echo", version))
 }
 
-func (m *model) turn(turn int) {
-	name := pick(m, modelSkills...)
+func (m *model) changeUpstream(name string, turn int) {
+	if m.kit != nil {
+		m.changeKit(turn)
+	} else {
+		m.publish(name, turn)
+	}
+}
+
+func (m *model) turn(name string, turn int) {
 	switch m.random.IntN(16) {
 	case 0, 1:
-		m.publish(name, turn)
+		m.changeUpstream(name, turn)
 	case 2, 3:
 		m.edit(name, turn)
 	case 4:
@@ -101,7 +149,7 @@ func (m *model) turn(turn int) {
 	case 6:
 		m.changeServers(turn)
 	case 7:
-		m.publish(name, turn)
+		m.changeUpstream(name, turn)
 		m.interfere(name, turn)
 	default:
 		m.run(m.anyCommand(name)...)
@@ -117,12 +165,14 @@ func (m *model) anyCommand(name string) []string {
 	if len(entries) > 0 {
 		past = pick(m, entries...).Name()
 	}
-	return strings.Fields(strings.ReplaceAll(pick(m,
-		"install ./upstream/NAME", "install ./upstream/NAME -a claude-code,cursor", "install ./upstream/NAME --force",
+	source, err := filepath.Rel(m.dir, m.upstream(name))
+	m.must(err)
+	return strings.Fields(strings.NewReplacer("NAME", name, "SOURCE", "./"+source).Replace(pick(m,
+		"install SOURCE", "install SOURCE -a claude-code,cursor", "install SOURCE --force",
 		"enable NAME", "disable NAME", "disable NAME --force", "remove NAME", "remove NAME --force",
 		"update", "update --merge", "update --merge", "update NAME --force", "sync", "sync", "sync --force", "sync --from active",
 		"verify --accept NAME", "verify --accept NAME", "doctor --fix", "undo", "undo", "undo", "history restore "+past,
-	), "NAME", name))
+	)))
 }
 
 func (m *model) anyFolderOf(name string) string {
@@ -164,7 +214,7 @@ func (m *model) makeExecutable(name string) {
 }
 
 func (m *model) changeServers(turn int) {
-	key := pick(m, "one", "two")
+	key := pick(m, modelServers...)
 	switch m.random.IntN(3) {
 	case 0:
 		text := fmt.Sprintf("argument-%d.", turn)
@@ -227,6 +277,9 @@ func (m *model) check(args []string, output string) {
 	if strings.Contains(output, "goroutine ") {
 		m.fail("it crashed")
 	}
+	if m.kit != nil {
+		m.checkKit()
+	}
 	live, stored := m.readHome()
 	if strings.Contains(live, "<<<<<<<") {
 		m.fail("agents can see conflict markers")
@@ -263,7 +316,7 @@ func names(args []string, output, owner string) bool {
 	case args[0] == "mcp":
 		return slices.Contains(args, owner)
 	case args[0] == "undo" || args[0] == "history":
-		return strings.Contains(output, owner) || !slices.Contains(modelSkills, owner) && strings.Contains(output, "config.json")
+		return strings.Contains(output, owner) || slices.Contains(modelServers, owner) && strings.Contains(output, "config.json")
 	case slices.Contains(args, "--force") && slices.Contains(args, owner):
 		return true
 	}
