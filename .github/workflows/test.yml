@@ -14,6 +14,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # a test builds the first release from the history
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
