@@ -70,6 +70,10 @@ func cases(server string) []benchCase {
 		{"a completion with a real repository installed", []contender{after(installAll("real"), "skillctl __complete disable p"), {command: "skills --version"}}},
 		{"a completion with 500 installed", []contender{with500("skillctl __complete disable a"), {command: "skills --version"}}},
 		{"install 500 and 5,000", []contender{{command: installAll("500"), leaves: everySkill}, {command: installAll("5000"), leaves: everySkill}}},
+		{"follow 300, beside --all", []contender{
+			{command: installAll("300"), leaves: everySkill},
+			{command: "skillctl install bench/300 --follow --allow-risky" + ours, leaves: everySkill},
+		}},
 		growth("list"), growth("install --frozen"), growth("verify"),
 	}
 }

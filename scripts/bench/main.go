@@ -54,7 +54,7 @@ func run(repository string, rounds int, only *regexp.Regexp) error {
 	bench := bench{work: work, env: environment(work, server.URL), rounds: rounds}
 
 	load, _ := os.ReadFile("/proc/loadavg") // only Linux has it
-	fmt.Printf("%s/%s, %d cores, load %.4s; median ms (peak MiB) of %d interleaved runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), load, rounds)
+	fmt.Printf("%s/%s, %d cores, load %.4s; median ms (peak MiB), and CPU ms, of %d interleaved runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), load, rounds)
 	for _, c := range cases(server.URL) {
 		if !only.MatchString(c.name) {
 			continue
@@ -65,7 +65,8 @@ func run(repository string, rounds int, only *regexp.Regexp) error {
 		}
 		fmt.Printf("\n%s\n", c.name)
 		for i, r := range results {
-			fmt.Printf("  %8.1f (%3d)  %6.2f×  %s\n", r.milliseconds, r.peakMiB, r.milliseconds/results[0].milliseconds, c.contenders[i].command)
+			fmt.Printf("  %8.1f (%3d)  %6.2f×  CPU %8.1f  %6.2f×  %s\n", r.milliseconds, r.peakMiB, r.milliseconds/results[0].milliseconds,
+				r.cpuMilliseconds, r.cpuMilliseconds/results[0].cpuMilliseconds, c.contenders[i].command)
 		}
 	}
 	return nil

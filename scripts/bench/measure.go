@@ -19,14 +19,23 @@ type bench struct {
 }
 
 type result struct {
-	milliseconds float64
-	peakMiB      int
+	milliseconds, cpuMilliseconds float64
+	peakMiB                       int
+}
+
+// timing is one run. cpu is the command's own and its children's, without the server's.
+type timing struct{ wall, cpu time.Duration }
+
+func medianMilliseconds(times []time.Duration) float64 {
+	slices.Sort(times)
+	return times[len(times)/2].Seconds() * 1000
 }
 
 // measure lets the contenders take turns, so that a busy moment slows them all alike.
 // Each one's first run is not timed: it gives the peak memory, and warms the page cache.
 func (b bench) measure(c benchCase) ([]result, error) {
-	results, times := make([]result, len(c.contenders)), make([][]time.Duration, len(c.contenders))
+	results := make([]result, len(c.contenders))
+	wall, cpu := make([][]time.Duration, len(c.contenders)), make([][]time.Duration, len(c.contenders))
 	memory := filepath.Join(b.work, "memory")
 	for i, contender := range c.contenders {
 		if _, err := b.once(contender, "time -f %M -o "+memory+" "); err != nil {
@@ -45,23 +54,24 @@ func (b bench) measure(c benchCase) ([]result, error) {
 			if err != nil {
 				return nil, err
 			}
-			times[i] = append(times[i], took)
+			wall[i] = append(wall[i], took.wall)
+			cpu[i] = append(cpu[i], took.cpu)
 		}
 	}
 	for i := range results {
-		slices.Sort(times[i])
-		results[i].milliseconds = times[i][b.rounds/2].Seconds() * 1000
+		results[i].milliseconds = medianMilliseconds(wall[i])
+		results[i].cpuMilliseconds = medianMilliseconds(cpu[i])
 	}
 	return results, nil
 }
 
-func (b bench) once(c contender, prefix string) (time.Duration, error) {
+func (b bench) once(c contender, prefix string) (timing, error) {
 	dir, err := b.prepare(c.setUp)
 	if err == nil && c.coldCache {
 		err = os.RemoveAll(filepath.Join(dir, "home", ".skillctl", "cache"))
 	}
 	if err != nil {
-		return 0, err
+		return timing{}, err
 	}
 	took, err := b.execute(dir, prefix+c.command)
 	if found, _ := filepath.Glob(filepath.Join(dir, "project", c.leaves)); err == nil && found == nil {
@@ -93,7 +103,7 @@ func (b bench) prepare(setUp string) (dir string, err error) {
 	return dir, err
 }
 
-func (b bench) execute(dir, line string) (time.Duration, error) {
+func (b bench) execute(dir, line string) (timing, error) {
 	words := strings.Fields(line)
 	var out bytes.Buffer
 	command := exec.Command(b.lookUp(words[0]), words[1:]...)
@@ -101,9 +111,9 @@ func (b bench) execute(dir, line string) (time.Duration, error) {
 	command.Stdout, command.Stderr = &out, &out
 	started := time.Now()
 	if err := command.Run(); err != nil {
-		return 0, fmt.Errorf("`%s`: %w\n%s", line, err, out.Bytes()[max(0, out.Len()-2000):])
+		return timing{}, fmt.Errorf("`%s`: %w\n%s", line, err, out.Bytes()[max(0, out.Len()-2000):])
 	}
-	return time.Since(started), nil
+	return timing{wall: time.Since(started), cpu: command.ProcessState.UserTime() + command.ProcessState.SystemTime()}, nil
 }
 
 // lookUp searches the contenders' PATH, which is not this program's.

@@ -17,14 +17,17 @@ import (
 // skillFiles maps a folder under skills/ to its SKILL.md.
 type skillFiles map[string][]byte
 
-// makeRepositories makes four packed repositories under git/bench: real, the whole corpus as
-// big, the first 500 of its skills that are named as their folders, and ten copies of those.
+// makeRepositories makes five packed repositories under git/bench: real, the whole corpus as big,
+// the first 300 and 500 of its skills that are named as their folders, and ten copies of the 500.
 func makeRepositories(work, realRepository string) error {
 	all, wellNamed, err := readCorpus(filepath.Join(work, "corpus"))
 	if err != nil {
 		return err
 	}
-	some, many := skillFiles{}, skillFiles{}
+	few, some, many := skillFiles{}, skillFiles{}, skillFiles{}
+	for _, name := range wellNamed[:300] {
+		few[name] = all[name]
+	}
 	for _, name := range wellNamed[:500] {
 		some[name] = all[name]
 		for n := range 10 {
@@ -35,7 +38,7 @@ func makeRepositories(work, realRepository string) error {
 		}
 	}
 	sources := map[string]string{"real": realRepository}
-	for name, files := range map[string]skillFiles{"big": all, "500": some, "5000": many} {
+	for name, files := range map[string]skillFiles{"big": all, "300": few, "500": some, "5000": many} {
 		sources[name] = filepath.Join(work, "trees", name)
 		if err := files.commit(sources[name]); err != nil {
 			return err
