@@ -64,7 +64,7 @@ func (m *Manifest) readCollection(name, value *yaml.Node) error {
 			case "full_depth":
 				c.FullDepth, err = m.readSwitch(key, value)
 			case "exclude":
-				c.Exclude, err = m.readList(value)
+				c.Exclude, err = m.readExclude(value)
 			default:
 				err = m.readSetting(owner, &c.Entry, key, value, "plugin", "full_depth", "exclude")
 			}
@@ -76,6 +76,18 @@ func (m *Manifest) readCollection(name, value *yaml.Node) error {
 		return m.mistake(name, fmt.Sprintf("the collection %q has no source", name.Value), "Give it one, as in `kit: github.com/acme/kit`.")
 	}
 	return err
+}
+
+// readExclude refuses a pattern or a path, which would exclude nothing without a word.
+func (m *Manifest) readExclude(value *yaml.Node) ([]string, error) {
+	skills, err := m.readList(value)
+	for _, skill := range skills {
+		if strings.ContainsAny(skill, "*?[/") {
+			return nil, m.mistake(value, fmt.Sprintf("`exclude` takes the names of skills, and %q is none", skill),
+				"List each name. `skillctl remove` takes a pattern, and writes the names here.")
+		}
+	}
+	return skills, err
 }
 
 func (m *Manifest) collectionChanges(collections map[string]*Collection) map[string]change {
