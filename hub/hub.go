@@ -105,7 +105,7 @@ func New(options Options) *Client {
 		address.ClawHub:  claw,
 		address.SkillsMP: mp,
 		address.Site: &site.Hub{
-			Web: c.web, Limits: limits, SkillsSh: sh.Base,
+			Web: c.web, Limits: limits, SkillsSh: sh.Base, HomeDir: options.HomeDir, GitLogin: c.git.StoredLogin,
 			LobeHub: base(options.LobeHubURL, "https://market.lobehub.com"), ModelScope: base(options.ModelScopeURL, "https://www.modelscope.cn"),
 		},
 	}

@@ -23,6 +23,7 @@ const parallelSources = 8
 func (c *Client) Restore(ctx context.Context, pins []Pin) []Bundle {
 	bundles := c.run(ctx, c.jobs(pins), false)
 	c.matchDigests(ctx, pins, bundles)
+	c.matchEarlier(ctx, pins, bundles)
 	return bundles
 }
 

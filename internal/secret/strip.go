@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"github.com/Masterminds/semver/v3"
 )
 
 // Strip is a skill's address without the user, password or token in it. It works
@@ -47,6 +49,7 @@ func Strip(address string) string {
 
 // userOf is what stands between a URL's scheme and its host, with the @.
 func userOf(rest string) string {
+	rest, _ = CutVersion(rest)
 	authority, _, _ := strings.Cut(rest, "/")
 	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
 		return rest[:at+1]
@@ -55,6 +58,20 @@ func userOf(rest string) string {
 		return rest[:strings.IndexByte(rest, '@')+1] // no port, but a password with a slash in it
 	}
 	return ""
+}
+
+// CutVersion takes the #name@version from the end of a URL that has lost its scheme. With a
+// host in place of the version, the # would be part of a password.
+func CutVersion(rest string) (before, fragment string) {
+	start := strings.LastIndexByte(rest, '#')
+	_, version, _ := strings.Cut(rest[start+1:], "@")
+	if start < 0 || version == "" {
+		return rest, ""
+	}
+	if _, err := semver.NewConstraint(version); err != nil && version != "latest" && !strings.ContainsAny(version[:1], "^~<>=") {
+		return rest, ""
+	}
+	return rest[:start], rest[start:]
 }
 
 // StripText applies Strip to each address in a text.

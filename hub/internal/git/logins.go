@@ -136,3 +136,15 @@ func typedLogin(typed *url.URL) (given *login, account string) {
 	}
 	return &login{user: typed.User, from: "the login in the address"}, account
 }
+
+// StoredLogin is what git's credential helpers have for a server, which need not be git's. It may be nil.
+func (h *Hub) StoredLogin(ctx context.Context, origin string) *url.Userinfo {
+	s, err := h.setup(ctx)
+	if err != nil {
+		return nil
+	}
+	if found := s.storedLogin(ctx, origin, ""); found != nil {
+		return found.user
+	}
+	return nil
+}

@@ -64,10 +64,39 @@ func (b *bundle) main() string {
 	return cmp.Or(b.Content, b.SkillMD, b.SkillMDAlt, *cmp.Or(b.Files.folder[skill.FileName].text, new("")))
 }
 
+// These keep the decoding of a bundle within about 100 MB. Text is copied a few times
+// on the way, and each small value takes a few hundred bytes.
+const (
+	maxJSONBytes  = 12 << 20
+	maxJSONTokens = 200_000
+)
+
+func tooMuchJSON(label string) error {
+	return fault.New(fault.Invalid, "%s is JSON of more than 12 MiB, or of more than 200,000 keys, values and brackets", label).
+		WithHint("Ask its owner for a zip, which may be as large as any skill.")
+}
+
+func hasTooManyTokens(text string) bool {
+	if len(text) <= maxJSONTokens {
+		return false
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	for range maxJSONTokens + 1 {
+		if _, err := decoder.Token(); err != nil {
+			return false // the end, or a mistake that decoding will name
+		}
+	}
+	return true
+}
+
 // readJSON is the one reader that holds a whole download in memory, so it takes one at a time.
 func (h *Hub) readJSON(t target, reply web.Download) (*document, error) {
 	if reply.Size() > h.Limits.Bytes+int64(h.Limits.Files)*2048 {
 		return nil, source.TooLarge("the download from "+t.service.Name, h.Limits)
+	}
+	if reply.Size() > maxJSONBytes {
+		return nil, tooMuchJSON(t.label)
 	}
 	done := spool.TakeTurn(reply.Size())
 	defer done()
@@ -76,11 +105,14 @@ func (h *Hub) readJSON(t target, reply web.Download) (*document, error) {
 		return nil, err
 	}
 	text, err := textfile.Decode(t.label, data)
-	var b bundle
-	if err == nil {
-		err = textfile.DecodeJSON(t.label, text, &b)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if hasTooManyTokens(text) {
+		return nil, tooMuchJSON(t.label)
+	}
+	var b bundle
+	if err := textfile.DecodeJSON(t.label, text, &b); err != nil {
 		return nil, err
 	}
 	if b.main() == "" && b.Skill != nil {

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/skillctl/skillctl/hub/internal/archive"
 	"github.com/skillctl/skillctl/hub/internal/source"
@@ -30,7 +31,14 @@ type Hub struct {
 	// The base URLs of the hubs whose pages are read here.
 	SkillsSh, LobeHub, ModelScope string
 
+	// A private site's login comes from GitLogin, which may give nil, or from the .netrc in HomeDir.
+	GitLogin func(ctx context.Context, origin string) *url.Userinfo
+	HomeDir  string
+
 	documents source.Once[*document]
+	logins    source.Once[[]login]
+	// accepted holds the Authorization that each origin has taken.
+	accepted sync.Map
 }
 
 // document is what a URL turned out to be: a tree or an index.
@@ -54,8 +62,8 @@ type target struct {
 	isFile bool
 }
 
-// Locate implements source.Hub. A URL has no versions; the lockfile's digest pins its content.
-func (h *Hub) Locate(ctx context.Context, a address.Address, _ string) (*source.Release, error) {
+// Locate implements source.Hub. Only an index can have versions; elsewhere the lockfile's digest pins the content.
+func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*source.Release, error) {
 	a, t, err := h.target(a)
 	if err != nil {
 		return nil, err
@@ -64,10 +72,10 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, _ string) (*source.
 	switch {
 	case err != nil:
 		return nil, err
-	case a.Version != "":
-		return nil, fault.New(fault.Usage, "%s has no versions", t.label).WithHint("Leave --version out.")
 	case d.index != nil:
-		return d.index.release(a), nil
+		return d.index.locate(a, resolved)
+	case a.Version != "":
+		return nil, fault.New(fault.Usage, "%s has no versions", t.label).WithHint("Leave the version out.")
 	}
 	return &source.Release{
 		Address: a, DefaultName: d.name, Warnings: d.warnings, ArchiveSum: d.archiveSum,
@@ -153,9 +161,15 @@ func (h *Hub) identify(ctx context.Context, t target) (*document, error) {
 	return nil, err
 }
 
+func (h *Hub) download(ctx context.Context, service web.Service, location string, limit int64) (web.Download, error) {
+	return signedIn(ctx, h, service, location, func(service web.Service) (web.Download, error) {
+		return h.Web.Download(ctx, service, location, limit)
+	})
+}
+
 // downloadArchive gets a file that may be an archive, under the limit for one.
 func (h *Hub) downloadArchive(ctx context.Context, service web.Service, location string) (web.Download, error) {
-	reply, err := h.Web.Download(ctx, service, location, archive.MaxBytes(h.Limits))
+	reply, err := h.download(ctx, service, location, archive.MaxBytes(h.Limits))
 	if errors.Is(err, web.ErrTooLong) {
 		return reply, archive.TooLarge("the download from "+service.Name, h.Limits)
 	}

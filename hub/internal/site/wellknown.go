@@ -20,14 +20,9 @@ import (
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/internal/format/wellknown"
 	"github.com/skillctl/skillctl/internal/web"
 	"github.com/skillctl/skillctl/pkg/skill"
-)
-
-const (
-	// withDigests is the schema of the newer shape. The older one names none, and lists files.
-	withDigests   = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
-	maxIndexBytes = 8 << 20
 )
 
 // index is a site's list of skills, as the Agent Skills discovery draft has it.
@@ -43,6 +38,9 @@ type indexEntry struct {
 	Name, Description string
 	Type, URL, Digest string
 	Files             []string
+	// Versions is skillctl's own key, which another tool may use for something else.
+	Versions json.RawMessage
+	versions wellknown.Versions
 }
 
 // findIndex looks in both well-known places below site. It gives nil if neither has an index,
@@ -54,7 +52,10 @@ func (h *Hub) findIndex(ctx context.Context, t target, site string) (*index, err
 	}
 	var doubt error
 	for _, folder := range []string{"agent-skills", "skills"} {
-		reply, err := h.Web.Get(ctx, t.service, base.JoinPath(".well-known", folder, "index.json").String(), maxIndexBytes)
+		location := base.JoinPath(".well-known", folder, "index.json").String()
+		reply, err := signedIn(ctx, h, t.service, location, func(service web.Service) (web.Reply, error) {
+			return h.Web.Get(ctx, service, location, wellknown.MaxIndexBytes)
+		})
 		switch {
 		case errors.Is(err, web.ErrTooLong):
 			return nil, web.Garbled(t.service.Name, "an index of at most 8 MiB")
@@ -88,7 +89,7 @@ func (h *Hub) readIndex(t target, reply web.Reply) (*index, error) {
 	if err != nil {
 		return nil, err
 	}
-	if listed.Schema != "" && listed.Schema != withDigests {
+	if listed.Schema != "" && listed.Schema != wellknown.Schema {
 		return nil, fault.New(fault.Invalid, "%s follows an unknown schema, %s", label, web.Excerpt(listed.Schema)).WithHint("A newer skillctl may read it.")
 	}
 	found := &index{hub: h, target: t, url: reply.URL}
@@ -112,16 +113,18 @@ func (e *indexEntry) valid(schema string) bool {
 	if e.Name == "" || e.Name != names.Folder(e.Name) {
 		return false
 	}
-	if schema == withDigests {
+	if schema == wellknown.Schema {
 		e.Files = nil
-		return (e.Type == "skill-md" || e.Type == "archive") && e.URL != "" && strings.HasPrefix(e.Digest, "sha256:")
+		_ = json.Unmarshal(e.Versions, &e.versions) // what has another shape is not usable
+		e.versions = usable(e.versions)
+		return isCheckable(e.current())
 	}
 	return slices.ContainsFunc(e.Files, func(path string) bool { return strings.EqualFold(path, skill.FileName) }) &&
 		!slices.ContainsFunc(e.Files, func(path string) bool { return !fs.ValidPath(path) })
 }
 
-// release is the entry that a names, or else the list of all.
-func (x *index) release(a address.Address) *source.Release {
+// locate gives a version of the entry that a names, or else the list of all entries.
+func (x *index) locate(a address.Address, resolved string) (*source.Release, error) {
 	i := slices.IndexFunc(x.entries, func(entry indexEntry) bool { return entry.Name == a.Name })
 	if i < 0 {
 		i = slices.IndexFunc(x.entries, func(entry indexEntry) bool { return a.Name != "" && address.SameName(entry.Name, a.Name) })
@@ -132,26 +135,46 @@ func (x *index) release(a address.Address) *source.Release {
 			a.Name = entry.Name
 			release.Offers = append(release.Offers, source.Offer{Name: entry.Name, Description: entry.Description, Address: a})
 		}
-		return release
+		return release, nil
 	}
-	entry := x.entries[i]
+	entry := &x.entries[i]
+	version, err := entry.choose(a.Location+"#"+entry.Name, a.Version, resolved)
+	if err != nil {
+		return nil, err
+	}
+	return x.release(a, entry, version), nil
+}
+
+func (x *index) release(a address.Address, entry *indexEntry, version wellknown.Version) *source.Release {
 	a.Name = entry.Name
 	exact := a.String()
 	a.Name = "" // the download is that skill, whatever its front matter says
 	return &source.Release{
-		Address: a, DefaultName: entry.Name, Description: entry.Description,
+		Address: a, Resolved: version.Number, DefaultName: entry.Name, Description: entry.Description,
 		Source: func(*source.Skill) string { return exact },
 		Open: func(ctx context.Context) (*source.Tree, error) {
 			if entry.Files != nil {
 				return x.downloadFiles(ctx, exact, entry)
 			}
-			return x.downloadChecked(ctx, exact, entry)
+			return x.downloadChecked(ctx, exact, version)
+		},
+		Versions: func(context.Context) ([]string, error) { return entry.numbers(), nil },
+		Standing: func(context.Context, string) (source.Standing, error) {
+			return source.Standing{HeldBack: entry.newerThan(version.Number)}, nil
+		},
+		Earlier: func() (releases []*source.Release) {
+			for _, other := range slices.Backward(entry.versions) {
+				if other.Digest != version.Digest {
+					releases = append(releases, x.release(a, entry, other))
+				}
+			}
+			return releases
 		},
 	}
 }
 
-func (x *index) downloadChecked(ctx context.Context, label string, entry indexEntry) (*source.Tree, error) {
-	location, err := x.url.Parse(entry.URL)
+func (x *index) downloadChecked(ctx context.Context, label string, version wellknown.Version) (*source.Tree, error) {
+	location, err := x.url.Parse(version.URL)
 	if err != nil || location.Scheme != "https" && location.Scheme != "http" {
 		return nil, fault.New(fault.Invalid, "the index gives %s no http or https URL", label).WithHint("Tell the site's owner.")
 	}
@@ -163,15 +186,15 @@ func (x *index) downloadChecked(ctx context.Context, label string, entry indexEn
 		return nil, err
 	case reply.Size() == 0:
 		return nil, web.Empty(label)
-	case !strings.EqualFold(fmt.Sprintf("sha256:%x", reply.Sum()), entry.Digest):
+	case !strings.EqualFold(fmt.Sprintf("sha256:%x", reply.Sum()), version.Digest):
 		return nil, fault.New(fault.Integrity, "%s does not have the digest that its index lists", label).WithHint("Try again; if it stays so, tell the site's owner.")
-	case entry.Type == "archive":
+	case version.Type == "archive":
 		return archive.Tree(label, reply.Open(), x.hub.Limits)
 	}
 	return x.hub.single(label, reply.Content)
 }
 
-func (x *index) downloadFiles(ctx context.Context, label string, entry indexEntry) (*source.Tree, error) {
+func (x *index) downloadFiles(ctx context.Context, label string, entry *indexEntry) (*source.Tree, error) {
 	limits := x.hub.Limits
 	if len(entry.Files) > limits.Files {
 		return nil, source.TooMany(label, limits)
@@ -185,7 +208,7 @@ func (x *index) downloadFiles(ctx context.Context, label string, entry indexEntr
 			service := x.target.service
 			service.Name = fmt.Sprintf("%s (%s)", label, web.Excerpt(path))
 			location := x.url.ResolveReference(&url.URL{Path: entry.Name + "/" + path})
-			reply, err := x.hub.Web.Download(ctx, service, location.String(), limits.Bytes-size.Load())
+			reply, err := x.hub.download(ctx, service, location.String(), limits.Bytes-size.Load())
 			if errors.Is(err, web.ErrTooLong) {
 				return source.TooLarge(label, limits)
 			}

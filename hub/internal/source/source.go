@@ -56,6 +56,9 @@ type Release struct {
 	Warnings  []string
 	// Versions lists the other releases, newest first. It may be nil.
 	Versions func(context.Context) ([]string, error)
+	// Earlier gives what else the address has served, newest first, for a lockfile that
+	// has a digest and no Resolved. It may be nil.
+	Earlier func() []*Release
 
 	// Tag is the git tag that names Resolved as a version, if that is known already.
 	Tag string

@@ -79,7 +79,10 @@ func (a Address) String() string {
 	case SkillsMP:
 		return "https://skillsmp.com/skills/" + a.Location
 	case Site:
-		return a.Location + after("#", url.PathEscape(a.Name))
+		if a.Name == "" {
+			return a.Location
+		}
+		return a.Location + "#" + url.PathEscape(a.Name) + after("@", a.Version)
 	default:
 		return a.Location
 	}

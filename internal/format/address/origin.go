@@ -40,7 +40,7 @@ func (a Address) Allows(resolved string) bool {
 		pageRef, _, _ := strings.Cut(a.RefAndPath, "/")
 		ref := strings.ToLower(cmp.Or(a.Version, a.RefOrName, pageRef))
 		return !isCommit(ref) || strings.HasPrefix(strings.ToLower(resolved), ref)
-	case a.Kind == ClawHub && a.Version != resolved:
+	case (a.Kind == ClawHub || a.Kind == Site && a.Version != "") && a.Version != resolved:
 		return inRange(a.Version, resolved)
 	}
 	return true

@@ -155,6 +155,12 @@ func site(u *url.URL) Address {
 	typed.Fragment, typed.RawFragment = "", ""
 	clean.User, clean.Fragment, clean.RawFragment, clean.RawQuery, clean.ForceQuery = nil, "", "", publicQuery(u.RawQuery), false
 	a := Address{Kind: Site, Location: clean.String(), Name: u.Fragment}
+	if name, version, _ := strings.Cut(u.Fragment, "@"); name != "" && isVersion(version) {
+		a.Name = name
+		if version != "latest" {
+			a.Version = version
+		}
+	}
 	if clean.RawQuery == "" {
 		a.Location = strings.TrimRight(a.Location, "/")
 	}

@@ -16,6 +16,12 @@ func (a Address) IsTagRange() bool {
 	return a.Kind == Git && isRange && strings.ContainsAny(version, "^~<>=*| ,")
 }
 
+// isVersion tells the 1.2 of a site's #name@1.2 from the name in a repository's #ref@name.
+func isVersion(text string) bool {
+	_, err := semver.NewConstraint(text)
+	return text != "" && err == nil || text == "latest"
+}
+
 // TagRange reads a git address's version as a range. A bare v1 or 1.2 is none, so
 // that a branch which was deleted does not silently turn into a range.
 func TagRange(version string) (*semver.Constraints, bool) {

@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/skillctl/skillctl/internal/secret"
 )
 
 func publicQuery(query string) string {
@@ -23,6 +25,7 @@ func Redact(text string) string {
 	} else {
 		scheme += "://"
 	}
+	rest, fragment := secret.CutVersion(rest)
 	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
 		user := rest[:at]
 		if isURL && !strings.Contains(user, "/") || strings.Contains(user, ":") && (isURL || strings.Contains(rest[at:], "/")) {
@@ -30,7 +33,7 @@ func Redact(text string) string {
 		}
 	}
 	rest, query, _ := strings.Cut(rest, "?")
-	return scheme + rest + after("?", publicQuery(query))
+	return scheme + rest + after("?", publicQuery(query)) + fragment
 }
 
 // isValidOnceRedacted reports whether the fault of a URL lies in the part that messages leave out.
