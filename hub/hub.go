@@ -19,6 +19,7 @@ import (
 	"github.com/skillctl/skillctl/hub/internal/skillsmp"
 	"github.com/skillctl/skillctl/hub/internal/skillssh"
 	"github.com/skillctl/skillctl/hub/internal/source"
+	"github.com/skillctl/skillctl/internal/files/clawhubconfig"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/web"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -95,7 +96,7 @@ func New(options Options) *Client {
 	}
 	claw := &clawhub.Hub{
 		Web: c.web, Git: c.git, Limits: limits,
-		Base: base(options.ClawHubURL, "https://clawhub.ai"), Token: options.ClawHubToken, ConfigPath: options.ClawHubConfig,
+		Base: base(options.ClawHubURL, clawhubconfig.PublicRegistry), Token: options.ClawHubToken, ConfigPath: options.ClawHubConfig,
 	}
 	sh := skillssh.Hub{Web: c.web, Base: base(options.SkillsShURL, address.SkillsShOrigin)}
 	mp := skillsmp.Hub{Web: c.web, Git: c.git, Base: base(options.SkillsMPURL, "https://skillsmp.com"), Key: options.SkillsMPKey}

@@ -23,10 +23,11 @@ var runningHubs sync.Map
 
 // hubs starts stand-ins for clawhub, skills.sh and skillsmp (whose key is
 // sk_live_test) and sets their variables. A fourth, site, serves $WORK/hubs/site
-// at $SITE. They read these files for every request:
+// at $SITE, and uploads is ClawHub's other host. They read these files for every request:
 //
 //	hubs/clawhub/OWNER/SLUG/VERSION/…   a version's files
 //	hubs/clawhub/OWNER/SLUG/about.json  optional, as in {"downloads":41,"meaning":"ocean"}; see standin.About
+//	hubs/accounts.txt, hubs/browser.txt who can log in to ClawHub; see standin.Hubs
 //	hubs/listed.txt                     lines such as `skills.sh ana/kit skills/tide 120`, for skills.sh,
 //	                                    skillsmp or clawhub; the skill itself is in github/ana/kit/skills/tide
 //
@@ -39,7 +40,7 @@ func scriptHubs(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	running, ok := runningHubs.Load(ts)
 	if !ok || len(args) < 2 || running.(map[string]*standin.Flaky)[args[1]] == nil {
-		ts.Fatalf("usage: hubs, then hubs fail|log clawhub|skills.sh|skillsmp|site …")
+		ts.Fatalf("usage: hubs, then hubs fail|log clawhub|uploads|skills.sh|skillsmp|site …")
 	}
 	switch hub := running.(map[string]*standin.Flaky)[args[1]]; args[0] {
 	case "fail":
@@ -64,6 +65,8 @@ func startHubs(ts *testscript.TestScript) {
 		ts.Setenv(variable, server.URL)
 	}
 	start("clawhub", "CLAWHUB_REGISTRY", hubs.ClawHub())
+	start("uploads", "UPLOADS", hubs.ClawHub())
+	hubs.UploadURL = ts.Getenv("UPLOADS")
 	start("skills.sh", "SKILLS_API_URL", hubs.SkillsSh())
 	start("skillsmp", "SKILLSMP_API_URL", hubs.SkillsMP())
 	start("site", "SITE", http.FileServer(http.Dir(filepath.Join(hubs.Root, "hubs", "site"))))

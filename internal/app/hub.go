@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -62,6 +63,12 @@ func (a *App) clawHubConfig() string {
 	}
 	if dir = cmp.Or(dir, filepath.Join(a.UserHome, ".config")); !filepath.IsAbs(dir) {
 		return ""
+	}
+	// The client still uses the file of its former name, if that is the only one.
+	for _, name := range []string{"clawhub", "clawdhub"} {
+		if _, err := os.Stat(filepath.Join(dir, name, "config.json")); err == nil {
+			return filepath.Join(dir, name, "config.json")
+		}
 	}
 	return filepath.Join(dir, "clawhub", "config.json")
 }

@@ -37,8 +37,13 @@ func commands(in *invocation) []*cobra.Command {
 
 		newCreateCommand(in),
 		newEditCommand(in),
+		newLoginCommand(in),
+		newLogoutCommand(in),
 		newPackCommand(in),
+		newPublishCommand(in),
 		newSignCommand(in),
+		newWhoAmICommand(in),
+		newYankCommand(in),
 
 		newMCPCommand(in),
 		newPromptCommand(in),
@@ -65,7 +70,7 @@ var groups = []*cobra.Group{
 	{ID: groupSwitch, Title: "Switch them on and off:"},
 	{ID: groupFind, Title: "Find and read:"},
 	{ID: groupCheck, Title: "Check:"},
-	{ID: groupAuthor, Title: "Write your own:"},
+	{ID: groupAuthor, Title: "Write and publish your own:"},
 	{ID: groupServe, Title: "Serve to agents:"},
 	{ID: groupOther, Title: "Other:"},
 }

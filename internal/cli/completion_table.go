@@ -80,6 +80,8 @@ func flagCompletions() map[string]completion {
 		"tier":             {choices: oneOf("builtin", "customized", "active")},
 		"section":          {choices: oneOf("metadata", "summary", "full")},
 		"format":           {choices: oneOf("text", "json", "sarif", "github")},
+		"diff format":      {choices: oneOf("patch")},
+		"pack plugin":      {folders: true},
 		"transport":        {choices: oneOf("stdio", "streamable_http", "sse")},
 		"show file":        {choices: filesOfSkill},
 		"sync from":        {choices: oneOf("active")},

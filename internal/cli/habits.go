@@ -21,6 +21,8 @@ var habits = map[string]string{
 	"install --dir":        "To place the skill in a folder, use -a dir:PATH.",
 	"install --universal":  "Use -a universal for .agents/skills, or -a dir:.agent/skills.",
 	"install -u":           "Use -a universal for .agents/skills, or -a dir:.agent/skills.",
+	"login --token":        "Other users can read a command line, so give the token on standard input: `skillctl login < token.txt`.",
+	"publish --slug":       "The slug is the `name` in SKILL.md.",
 	"update --version":     "Install that version, as in `skillctl install clawhub:owner/slug --version 1.2.0`.",
 	"sync --output":        "`skillctl prompt --write AGENTS.md` writes the list of skills.",
 	"sync -o":              "`skillctl prompt --write AGENTS.md` writes the list of skills.",

@@ -13,21 +13,30 @@ import (
 )
 
 func newPackCommand(in *invocation) *cobra.Command {
-	var output, site string
+	var output, site, plugin string
+	var allowRisky bool
 	cmd := &cobra.Command{
 		Use:     "pack [NAME|DIR…]",
 		GroupID: groupAuthor,
-		Short:   "Write a skill as a zip, or many as a private hub",
-		Long: `Write a skill as a reproducible zip. With --site, add skills to a folder that any
-static host can serve as a hub; with no name, those are all your installed skills.`,
+		Short:   "Write a skill as a zip, or many as a plugin or a hub",
+		Long: `Write a skill as a reproducible zip. With --plugin, add skills to a Claude Code
+plugin that is its own marketplace. With --site, add them to a folder that any
+static host can serve as a hub; with no name, those are all your installed skills.
+Files that .gitignore or .clawhubignore name stay behind.`,
 		Example: `  skillctl pack ./tide -o tide.zip
+  skillctl pack ./skills --plugin ../sea-kit
   skillctl pack ./skills --site public`,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			pack, target := author.Pack, output
-			if site != "" {
-				pack, target = author.PackSite, site
+			var packed author.Packed
+			var err error
+			switch {
+			case site != "":
+				packed, err = author.PackSite(ctx, a, args, site)
+			case plugin != "":
+				packed, err = author.PackPlugin(ctx, a, args, plugin, allowRisky)
+			default:
+				packed, err = author.Pack(ctx, a, args, output)
 			}
-			packed, err := pack(ctx, a, args, target)
 			if err != nil {
 				return err
 			}
@@ -41,7 +50,9 @@ static host can serve as a hub; with no name, those are all your installed skill
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the zip `FILE` (default NAME.zip)")
 	cmd.Flags().StringVar(&site, "site", "", "write a well-known index and archives into `DIR`")
-	cmd.MarkFlagsMutuallyExclusive("output", "site")
+	cmd.Flags().StringVar(&plugin, "plugin", "", "write a plugin and its marketplace into `DIR`")
+	cmd.Flags().BoolVar(&allowRisky, "allow-risky", false, "put in a plugin what the audit objects to, except a secret")
+	cmd.MarkFlagsMutuallyExclusive("output", "site", "plugin")
 	return in.allowDryRun(cmd)
 }
 
@@ -51,10 +62,16 @@ func (in *invocation) printPacked(a *app.App, packed author.Packed) {
 		size := english.Plural(archive.Files, "file", "") + ", " + humanize.Bytes(uint64(archive.Bytes))
 		rows = append(rows, []string{in.out.Style.Bold(term.Line(archive.Skill)), in.out.Style.Faint(size), term.Line(nearPath(a, archive.Path))})
 	}
+	if plugin := packed.Plugin; plugin != nil {
+		rows = append(rows, []string{in.out.Style.Bold(term.Line(plugin.Name)), in.out.Style.Faint(english.Plural(len(plugin.Skills), "skill", "")), term.Line(nearPath(a, plugin.Path))})
+	}
 	in.out.Table(rows)
-	if in.dryRun {
+	switch {
+	case in.dryRun:
 		in.out.Print("Dry run: nothing was written")
-	} else if packed.Index != "" {
+	case packed.Index != "":
 		in.out.Note("Serve that folder; `skillctl install https://YOUR-HOST` then installs from it.")
+	case packed.Plugin != nil:
+		in.out.Note("Push that folder as a git repository; `skillctl install OWNER/REPO --plugin " + packed.Plugin.Name + "` then installs it, as does Claude Code.")
 	}
 }

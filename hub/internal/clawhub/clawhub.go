@@ -8,14 +8,13 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"os"
 	"path"
 	"strings"
 	"sync"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/files/clawhubconfig"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/internal/web"
@@ -45,20 +44,15 @@ type Hub struct {
 func (h *Hub) service() web.Service {
 	h.once.Do(func() {
 		h.signedIn = web.Service{Name: hubName, Base: h.Base, Authorization: web.Bearer(h.Token), TokenVariable: "CLAWHUB_TOKEN"}
-		data, err := os.ReadFile(h.ConfigPath)
-		if h.signedIn.Authorization != "" || err != nil {
+		if h.signedIn.Authorization != "" {
 			return
 		}
-		var config struct{ Registry, Token string }
-		text, err := textfile.Decode(h.ConfigPath, data)
-		if err == nil {
-			err = textfile.DecodeJSON(h.ConfigPath, text, &config)
-		}
+		config, err := clawhubconfig.Read(h.ConfigPath)
 		if err != nil {
 			h.warnings = []string{"ClawHub was asked without a token: " + err.Error()}
-		} else if config.Registry == "" || strings.TrimRight(config.Registry, "/") == h.Base {
-			h.signedIn.Authorization = web.Bearer(config.Token)
+			return
 		}
+		h.signedIn.Authorization = web.Bearer(config.TokenFor(h.Base))
 	})
 	return h.signedIn
 }

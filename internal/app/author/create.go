@@ -1,4 +1,4 @@
-// Package author is for skills of the user's own: create, edit and pack.
+// Package author is for skills of the user's own: create, edit, pack and publish.
 package author
 
 import (
@@ -122,8 +122,14 @@ func (d Draft) mainFile(limits skill.Limits) ([]byte, error) {
 	return doc.Encode()
 }
 
+// The steps of a new skill, by which the pre-flight knows one that nobody has filled in.
+const (
+	outlineStart = "Say what to do first."
+	outlineEnd   = "Say how to check the result."
+)
+
 func (d Draft) outline() string {
-	text := "# " + d.Name + "\n\n## Steps\n\n1. Say what to do first.\n2. Say how to check the result.\n"
+	text := "# " + d.Name + "\n\n## Steps\n\n1. " + outlineStart + "\n2. " + outlineEnd + "\n"
 	if d.References {
 		text += "\nFor detail, read [the guide](references/guide.md).\n"
 	}

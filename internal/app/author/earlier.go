@@ -68,8 +68,11 @@ func checkReplaceable(output string) error {
 // there: its archives under any name, and sites. An archive of another skill stays,
 // since a skill may ship one on purpose.
 func withoutEarlierOutput(name string, files skill.Files) (kept skill.Files, leftOut []string) {
-	sites := map[string]bool{}
+	sites, hasPage := map[string]bool{}, map[string]bool{}
 	for _, file := range files {
+		if dir, name := path.Split(file.Path); name == pageName {
+			hasPage[dir] = isOurPage(file.Open())
+		}
 		folder, packed := packedFolder(file.Open(), file.Size())
 		dir := path.Dir(file.Path)
 		switch {
@@ -83,7 +86,8 @@ func withoutEarlierOutput(name string, files skill.Files) (kept skill.Files, lef
 		}
 	}
 	kept = slices.DeleteFunc(kept, func(file skill.File) bool {
-		return sites[path.Dir(file.Path)] && path.Base(file.Path) == indexName
+		dir, name := path.Split(file.Path)
+		return sites[path.Clean(dir)] && name == indexName || hasPage[dir] && (name == pageName || name == withoutJekyll)
 	})
 	return kept, leftOut
 }

@@ -8,22 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
-	"github.com/skillctl/skillctl/internal/app/inspect"
-	"github.com/skillctl/skillctl/internal/check/audit"
-	"github.com/skillctl/skillctl/internal/check/finding"
-	"github.com/skillctl/skillctl/internal/check/validate"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/atomicfile"
-	"github.com/skillctl/skillctl/internal/files/disk"
-	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-// Packed is what `pack` wrote. The warnings are what validate and audit object to.
+// Packed is what `pack` wrote. The warnings are the pre-flight's.
 type Packed struct {
 	Archives []Archive `json:"archives"`
 	Index    string    `json:"index,omitempty"`
+	Plugin   *Plugin   `json:"plugin,omitempty"`
 	Warnings []string  `json:"warnings"`
 }
 
@@ -43,123 +37,98 @@ func Pack(ctx context.Context, a *app.App, args []string, output string) (Packed
 	if lower := strings.ToLower(output); output == "-" || strings.HasSuffix(lower, ".tar.gz") || strings.HasSuffix(lower, ".tgz") {
 		return Packed{}, fault.New(fault.Usage, "pack writes a zip file, which %q does not name", output).WithHint("End the name in .zip or .skill.")
 	}
-	bundles, packed, err := packable(ctx, a, args)
+	targets, err := findTargets(ctx, a, args)
+	if err != nil {
+		return Packed{}, err
+	}
+	if len(targets) != 1 {
+		return Packed{}, fault.New(fault.Usage, "a zip holds one skill, and there are %d", len(targets)).WithHint("Name one, or pack them all with --site DIR or --plugin DIR.")
+	}
+	path := a.Abs(cmp.Or(output, "."))
+	intoFolder := app.IsFolder(path) || strings.HasSuffix(filepath.ToSlash(output), "/")
+	hidden := ""
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		hidden = path
+	}
+	shipments, err := readShipments(ctx, a, targets, hidden)
+	if err != nil {
+		return Packed{}, err
+	}
+	s := shipments[0]
+	if intoFolder {
+		path = filepath.Join(path, s.name+".zip")
+	}
+	if err := checkReplaceable(path); err != nil {
+		return Packed{}, err
+	}
+	packed, err := checkPacked(a, shipments, preflight{onlyWarns: true, has: among(shipments)})
 	if err != nil {
 		return packed, err
 	}
-	if len(bundles) != 1 {
-		return packed, fault.New(fault.Usage, "a zip holds one skill, and there are %d", len(bundles)).WithHint("Name one, or pack them all with --site DIR.")
-	}
-	bundle := bundles[0]
-	path := a.Abs(cmp.Or(output, "."))
-	if info, err := os.Stat(path); err == nil && info.IsDir() || strings.HasSuffix(filepath.ToSlash(output), "/") {
-		path = filepath.Join(path, bundle.Name+".zip")
-	}
-	if err := checkReplaceable(path); err != nil {
-		return packed, err
-	}
-	bundle.Files = withoutOutput(bundle, path)
-	archive, err := Zip(bundle.Name, bundle.Files)
-	packed.add(bundle, path, archive)
+	archive, err := Zip(s.name, s.files)
+	packed.add(s, path, archive)
 	if err != nil || a.DryRun {
 		return packed, err
 	}
 	return packed, atomicfile.WriteFile(path, archive, 0o644)
 }
 
-// PackSite adds skills to a folder that any static host can serve as a hub.
+// PackSite adds skills to a folder that any static host can serve as a hub. Their earlier
+// archives stay, so that lockfiles restore, but none has a version number.
 func PackSite(ctx context.Context, a *app.App, args []string, dir string) (Packed, error) {
-	bundles, packed, err := packable(ctx, a, args)
+	targets, err := findTargets(ctx, a, args)
 	if err != nil {
-		return packed, err
+		return Packed{}, err
 	}
-	site, err := OpenSite(a.Abs(dir))
+	shipments, err := readShipments(ctx, a, targets, siteOutput(a.Abs(dir)))
 	if err != nil {
-		return packed, err
+		return Packed{}, err
 	}
-	for _, bundle := range bundles {
-		bundle.Files = withoutOutput(bundle, filepath.Dir(site.Index()))
-		archive, path, err := site.Add(bundle.Name, bundle.Skill.Description, bundle.Files)
+	var packed Packed
+	err = changeSite(ctx, a, dir, func(site *site) (err error) {
+		packed, err = checkPacked(a, shipments, preflight{onlyWarns: true, has: site.listsOr(among(shipments))})
 		if err != nil {
-			return packed, err
+			return err
 		}
-		packed.add(bundle, path, archive)
-	}
-	packed.Index = site.Index()
-	if a.DryRun {
-		return packed, nil
-	}
-	return packed, site.Write()
-}
-
-// withoutOutput leaves out the file, or the site's folder, that is about to be written inside the skill.
-func withoutOutput(bundle hub.Bundle, output string) skill.Files {
-	return slices.DeleteFunc(bundle.Files, func(file skill.File) bool {
-		path := filepath.Join(bundle.Source, file.Path)
-		return path == output || filepath.Dir(path) == output
-	})
-}
-
-func (p *Packed) add(bundle hub.Bundle, path string, archive []byte) {
-	for _, file := range bundle.Files {
-		if name := filepath.Base(file.Path); name == ".env" || name == ".env.local" {
-			p.Warnings = append(p.Warnings, bundle.Name+": "+file.Path+" is in the archive; if it holds secrets, move it out and pack again")
-		}
-	}
-	p.Archives = append(p.Archives, Archive{bundle.Name, path, len(bundle.Files), len(archive), bundle.Files.Digest(), Checksum(archive)})
-}
-
-// packable reads skills exactly as installing their folders would.
-func packable(ctx context.Context, a *app.App, args []string) (bundles []hub.Bundle, packed Packed, err error) {
-	packed.Warnings = []string{}
-	targets, others, err := inspect.Targets(ctx, a, args, false)
-	if err != nil {
-		return nil, packed, err
-	} else if others != nil || targets == nil {
-		return nil, packed, fault.New(fault.NotFound, "there is no skill to pack at %s", app.WithoutSecrets(append(others, a.WorkDir)[0])).
-			WithHint("Name a skill's folder, or an installed skill.")
-	}
-	client := a.Hub()
-	defer client.Close()
-	for _, t := range targets {
-		bundle, err := readTarget(ctx, a, client, t)
-		if err != nil {
-			return nil, packed, err
-		}
-		var earlier []string
-		bundle.Files, earlier = withoutEarlierOutput(bundle.Name, bundle.Files)
-		for _, file := range earlier {
-			a.Tell(app.Notice{Text: bundle.Name + ": " + file + " is left out, since pack wrote it."})
-		}
-		bundles = append(bundles, bundle)
-		objections := slices.Concat(validate.Check(t.Files, bundle.Name, validate.Options{Limits: a.Limits}), audit.Scan(bundle.Files), audit.Signature(bundle.Files))
-		for _, objection := range objections {
-			if objection.Severity != finding.Note {
-				packed.Warnings = append(packed.Warnings, bundle.Name+": "+objection.String())
+		packed.Index = site.index()
+		for _, s := range shipments {
+			archive, path, err := site.addUnnumbered(s)
+			if err != nil {
+				return err
 			}
+			packed.add(s, path, archive)
 		}
-		packed.Warnings = append(packed.Warnings, bundle.Warnings...)
-	}
-	return bundles, packed, nil
+		return nil
+	})
+	return packed, err
 }
 
-func readTarget(ctx context.Context, a *app.App, client *hub.Client, t inspect.Target) (bundle hub.Bundle, err error) {
-	if t.Dir != "" {
-		bundles, err := client.Fetch(ctx, hub.Request{Address: t.Dir})
-		if err != nil {
-			return bundle, err
+func checkPacked(a *app.App, shipments []*shipment, p preflight) (Packed, error) {
+	for _, s := range shipments {
+		if s.leftOut != nil {
+			a.Tell(app.Notice{Text: s.name + ": ignored, and left out: " + SomeOf(s.leftOut)})
 		}
-		return bundles[0], bundles[0].Err
 	}
-	if bundle.Files, err = disk.Read(t.Files, t.Name, a.Limits); err != nil {
-		return bundle, err
+	p.limits = a.Limits
+	warnings, err := p.check(shipments)
+	return Packed{Archives: []Archive{}, Warnings: append([]string{}, warnings...)}, err
+}
+
+func (p *Packed) add(s *shipment, path string, archive []byte) {
+	p.Archives = append(p.Archives, Archive{s.name, path, len(s.files), len(archive), s.files.Digest(), Checksum(archive)})
+}
+
+func among(shipments []*shipment) func(name string) bool {
+	return func(name string) bool {
+		return slices.ContainsFunc(shipments, func(s *shipment) bool { return s.name == name })
 	}
-	main, _ := bundle.Files.Find(skill.FileName)
-	text, err := main.Bytes()
-	if err != nil {
-		return bundle, err
+}
+
+// SomeOf joins the first few paths.
+func SomeOf(paths []string) string {
+	const most = 8
+	if len(paths) > most {
+		return strings.Join(paths[:most], ", ") + " and more"
 	}
-	bundle.Name = t.Name
-	bundle.Skill, err = skill.Parse(t.Name, text, a.Limits)
-	return bundle, err
+	return strings.Join(paths, ", ")
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/inspect"
 	"github.com/skillctl/skillctl/internal/check/signature"
@@ -53,16 +52,19 @@ func Sign(ctx context.Context, a *app.App, dir string, with Signing) (Signed, er
 	defer client.Close()
 	signed := Signed{Warnings: []string{}}
 	for _, t := range targets {
-		bundle, err := readTarget(ctx, a, client, t)
+		shipped, err := readShipment(ctx, a, client, t, "")
 		if err != nil {
 			return Signed{}, err
 		}
-		made, err := signBundle(identity, key, t, bundle)
+		made, err := signShipment(identity, key, t, shipped)
 		if err != nil {
 			return Signed{}, err
 		}
 		signed.Signatures = append(signed.Signatures, made)
-		signed.Warnings = append(signed.Warnings, bundle.Warnings...)
+		signed.Warnings = append(signed.Warnings, shipped.warnings...)
+		if shipped.leftOut != nil {
+			signed.Warnings = append(signed.Warnings, shipped.name+": the signature holds where these ignored files are absent: "+SomeOf(shipped.leftOut))
+		}
 	}
 	if a.DryRun {
 		return signed, nil
@@ -75,28 +77,28 @@ func Sign(ctx context.Context, a *app.App, dir string, with Signing) (Signed, er
 	return signed, nil
 }
 
-func signBundle(identity signature.Identity, key skill.File, t inspect.Target, bundle hub.Bundle) (Signature, error) {
+func signShipment(identity signature.Identity, key skill.File, t inspect.Target, shipped *shipment) (Signature, error) {
 	path := filepath.Join(t.Dir, signature.FileName)
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return Signature{}, fault.New(fault.Conflict, "%s is a link or a folder", path).WithHint("Delete it, and sign again.")
 	}
 	keySum := key.Sum()
-	for _, file := range bundle.Files {
+	for _, file := range shipped.files {
 		if file.Sum() == keySum {
 			return Signature{}, fault.New(fault.Invalid, "%s is the private key, and would be published with the skill", filepath.Join(t.Dir, file.Path)).
 				WithHint("Move it out of the skill's folder.")
 		}
 	}
-	content, err := identity.Sign(t.Name, bundle.Files)
+	content, err := identity.Sign(t.Name, shipped.files)
 	if err != nil {
 		return Signature{}, err
 	}
-	files := slices.DeleteFunc(bundle.Files, func(file skill.File) bool { return file.Path == signature.FileName })
+	files := slices.DeleteFunc(shipped.files, func(file skill.File) bool { return file.Path == signature.FileName })
 	checked := signature.Check(append(files, skill.File{Path: signature.FileName, Data: content}))
 	if checked.State == signature.Bad {
 		return Signature{}, fault.New(fault.Invalid, "the signature of %s would be bad: %s", t.Dir, checked.Problem).WithHint("Put that right, and sign again.")
 	}
-	return Signature{Skill: bundle.Name, Path: path, Signer: checked.Signer, content: content}, nil
+	return Signature{Skill: shipped.name, Path: path, Signer: checked.Signer, content: content}, nil
 }
 
 // load also gives the key's file, so that a copy of it can be recognized.

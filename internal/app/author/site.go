@@ -1,139 +1,190 @@
 package author
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/atomicfile"
+	"github.com/skillctl/skillctl/internal/files/filelock"
 	"github.com/skillctl/skillctl/internal/files/textfile"
-	"github.com/skillctl/skillctl/pkg/skill"
+	"github.com/skillctl/skillctl/internal/format/wellknown"
 )
 
 const (
-	schema     = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 	siteFolder = ".well-known/agent-skills"
 	indexName  = "index.json"
 )
 
-// Site is the well-known index of a folder, with the archives that are to join it.
-type Site struct {
-	dir string
-	// members are the index's top-level keys, and entries its skills. Both stay as
-	// they were written, since another tool may have added fields.
-	members  map[string]json.RawMessage
-	entries  []listing
+// site is the well-known index of a folder, with the archives that are to join it.
+type site struct {
+	root string
+	// members are the index's top-level keys. They stay as they were written, since another tool may have added some.
+	members  members
+	entries  []*entry
 	archives map[string][]byte
+	// wantsPage adds an index.html. One that skillctl wrote before is always kept up to date.
+	wantsPage bool
 }
 
+// members is a JSON object, of which only some keys are known.
+type members map[string]json.RawMessage
+
+// overlay gives the object with the keys of known set.
+func overlay[T any](m members, known T) (members, error) {
+	text, err := textfile.EncodeJSON(known)
+	if err != nil {
+		return nil, err
+	}
+	if m == nil {
+		m = members{}
+	}
+	return m, json.Unmarshal(text, &m)
+}
+
+// entry is one skill of the index. Type, URL and Digest are those of its current version.
 type entry struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Type        string `json:"type"`
-	URL         string `json:"url"`
-	Digest      string `json:"digest"`
+	Name        string             `json:"name"`
+	Description string             `json:"description"`
+	Type        string             `json:"type"`
+	URL         string             `json:"url"`
+	Digest      string             `json:"digest"`
+	Versions    wellknown.Versions `json:"versions"`
+
+	written   members
+	isChanged bool
 }
 
-// listing is one skill of the index, in JSON.
-type listing struct {
-	name string
-	text json.RawMessage
+// siteOutput is the part of a site that must stay out of a skill that it lies in.
+func siteOutput(root string) string { return filepath.Join(root, siteFolder) }
+
+// changeSite lets change work on the site in dir, and saves it unless this is a dry run.
+func changeSite(ctx context.Context, a *app.App, dir string, change func(*site) error) error {
+	root := a.Abs(dir)
+	if !a.DryRun {
+		if err := os.MkdirAll(root, 0o755); err != nil {
+			return fault.Disk("create", root, err)
+		}
+		lock, err := filelock.AcquireFolder(ctx, root, filelock.Options{})
+		if err != nil {
+			return err
+		}
+		defer lock.Release()
+	}
+	s, err := openSite(root)
+	if err != nil {
+		return err
+	}
+	if err := change(s); err != nil || a.DryRun {
+		return err
+	}
+	return s.write()
 }
 
-// OpenSite reads the index that a site may have already, so that its other skills stay.
-func OpenSite(root string) (*Site, error) {
-	s := &Site{dir: filepath.Join(root, siteFolder), members: map[string]json.RawMessage{}, archives: map[string][]byte{}}
-	data, err := os.ReadFile(s.Index())
+func openSite(root string) (*site, error) {
+	s := &site{root: root, archives: map[string][]byte{}}
+	data, err := os.ReadFile(s.index())
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, nil
 	} else if err != nil {
-		return nil, fault.Disk("read", s.Index(), err)
+		return nil, fault.Disk("read", s.index(), err)
 	}
-	text, err := textfile.Decode(s.Index(), data)
-	if err != nil || !s.parse([]byte(text)) {
-		return nil, fault.New(fault.Invalid, "%s is not an index of the kind that pack writes", s.Index()).WithHint("Move it away, or choose another folder.")
+	text, err := textfile.Decode(s.index(), data)
+	if err == nil {
+		err = textfile.CheckConflicts(s.index(), text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !s.parse([]byte(text)) {
+		return nil, fault.New(fault.Invalid, "%s is not an index of the kind that skillctl writes", s.index()).WithHint("Repair it, move it away, or choose another folder.")
 	}
 	return s, nil
 }
 
-func (s *Site) parse(text []byte) (ok bool) {
+func (s *site) parse(text []byte) (ok bool) {
 	var index struct {
 		Schema string            `json:"$schema"`
 		Skills []json.RawMessage `json:"skills"`
 	}
-	if json.Unmarshal(text, &index) != nil || index.Schema != schema || json.Unmarshal(text, &s.members) != nil {
+	if json.Unmarshal(text, &index) != nil || index.Schema != wellknown.Schema || json.Unmarshal(text, &s.members) != nil {
 		return false
 	}
 	for _, written := range index.Skills {
-		var listed entry
-		if json.Unmarshal(written, &listed) != nil {
+		e := &entry{}
+		if json.Unmarshal(written, e) != nil || json.Unmarshal(written, &e.written) != nil {
 			return false
 		}
-		s.entries = append(s.entries, listing{listed.Name, written})
+		// What release 1 or another tool listed may be in someone's lockfile too.
+		if e.URL != "" && e.current() == nil {
+			e.Versions = append(e.Versions, wellknown.Version{Type: e.Type, URL: e.URL, Digest: e.Digest})
+		}
+		s.entries = append(s.entries, e)
 	}
 	return true
 }
 
-// Index is the path of the index.
-func (s *Site) Index() string { return filepath.Join(s.dir, indexName) }
+func (s *site) index() string { return s.path(indexName) }
 
-// Add lists a skill, in place of any of its name, and returns its archive and where that goes.
-func (s *Site) Add(name, description string, files skill.Files) (archive []byte, path string, err error) {
-	if len(name) > 64 || !regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`).MatchString(name) {
-		return nil, "", fault.New(fault.Invalid, "a site cannot list the name %q", name).WithHint("Rename the skill, using only a-z, 0-9 and single hyphens.")
+func (s *site) path(file string) string { return filepath.Join(s.root, siteFolder, file) }
+
+// find gives nil for a name that is not listed.
+func (s *site) find(name string) *entry {
+	if i := slices.IndexFunc(s.entries, func(e *entry) bool { return e.Name == name }); i >= 0 {
+		return s.entries[i]
 	}
-	file := name + ".zip"
-	if s.archives[file] != nil {
-		return nil, "", fault.New(fault.NameTaken, "two of the skills are named %s", name).WithHint("Pack only one of them.")
-	}
-	path = filepath.Join(s.dir, file)
-	if err := checkReplaceable(path); err != nil {
-		return nil, "", err
-	}
-	if archive, err = Zip("", files); err != nil {
-		return nil, "", err
-	}
-	if runes := []rune(description); len(runes) > 1024 {
-		description = string(runes[:1024]) // clients skip an entry with a longer one
-	}
-	text, err := textfile.EncodeJSON(entry{name, description, "archive", file, Checksum(archive)})
-	if err != nil {
-		return nil, "", err
-	}
-	s.archives[file] = archive
-	s.entries = slices.DeleteFunc(s.entries, func(old listing) bool { return old.name == name })
-	s.entries = append(s.entries, listing{name, text})
-	return archive, path, nil
+	return nil
 }
 
-// Write saves the archives, and the index last.
-func (s *Site) Write() error {
+func (s *site) listsOr(has func(name string) bool) func(name string) bool {
+	return func(name string) bool { return s.find(name) != nil || has(name) }
+}
+
+// write saves the archives first, so that the index never names one that is not there.
+func (s *site) write() error {
+	slices.SortStableFunc(s.entries, func(a, b *entry) int { return strings.Compare(a.Name, b.Name) })
+	index, err := s.encode()
+	if err != nil {
+		return err
+	}
+	if len(index) > wellknown.MaxIndexBytes {
+		return fault.New(fault.Invalid, "%s would be over 8 MiB, which is more than an install reads", s.index()).WithHint("Publish further skills to another folder.")
+	}
+	if err := s.writePage(); err != nil {
+		return err
+	}
 	for file, archive := range s.archives {
-		if err := atomicfile.WriteFile(filepath.Join(s.dir, file), archive, 0o644); err != nil {
+		if err := atomicfile.WriteFile(s.path(file), archive, 0o644); err != nil {
 			return err
 		}
 	}
-	slices.SortFunc(s.entries, func(a, b listing) int { return strings.Compare(a.name, b.name) })
-	var texts []json.RawMessage
-	for _, listed := range s.entries {
-		texts = append(texts, listed.text)
+	return atomicfile.WriteFile(s.index(), index, 0o644)
+}
+
+func (s *site) encode() (text []byte, err error) {
+	skills := []members{}
+	for _, e := range s.entries {
+		if e.isChanged {
+			e.written, err = overlay(e.written, e)
+		}
+		if err != nil {
+			return nil, err
+		}
+		skills = append(skills, e.written)
 	}
-	skills, err := textfile.EncodeJSON(texts)
+	s.members, err = overlay(s.members, struct {
+		Schema string    `json:"$schema"`
+		Skills []members `json:"skills"`
+	}{wellknown.Schema, skills})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.members["$schema"] = json.RawMessage(strconv.Quote(schema))
-	s.members["skills"] = skills
-	data, err := textfile.EncodeJSON(s.members)
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteFile(s.Index(), data, 0o644)
+	return textfile.EncodeJSON(s.members)
 }

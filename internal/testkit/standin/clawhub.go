@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -26,7 +25,7 @@ type About struct {
 	Downloads int
 	// Meaning holds words that find the skill though its text lacks them.
 	Meaning string
-	Tags    map[string]string
+	Tags    map[string]string `json:",omitempty"`
 	// Moderation is suspicious, blocked or pending. Scans gives a version's own status.
 	Moderation string
 	Scans      map[string]string
@@ -36,6 +35,11 @@ type About struct {
 	GitHub *struct{ Repo, Path, Commit string }
 	// Corrupt names a file that the download changes, and Lost one that it lacks.
 	Corrupt, Lost string
+	// Exclusive keeps other owners from the slug, as for a skill from before there were owners.
+	Exclusive bool
+	// Publishing and yanking write these.
+	DisplayName, Changelog string
+	Yanked                 []string
 }
 
 type published struct {
@@ -60,7 +64,7 @@ func (h *Hubs) published() (all []published) {
 		}
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if version, err := semver.NewVersion(entry.Name()); err == nil {
+			if version, err := semver.NewVersion(entry.Name()); err == nil && !slices.Contains(p.Yanked, entry.Name()) {
 				p.versions = append(p.versions, entry.Name())
 				if p.latest == "" || version.Prerelease() == "" && version.GreaterThan(semver.MustParse(p.latest)) {
 					p.latest = entry.Name()
@@ -96,6 +100,7 @@ func (p published) files(version string) (files skill.Files) {
 func (h *Hubs) ClawHub() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /api/v1/search", h.searchClawHub)
+	h.handleWrites(mux)
 	for pattern, serve := range map[string]func(published, http.ResponseWriter, *http.Request){
 		"skills/{slug}":                    published.serveDetail,
 		"skills/{slug}/versions":           published.serveVersions,
@@ -103,11 +108,12 @@ func (h *Hubs) ClawHub() http.Handler {
 		"skills/{slug}/install":            published.serveInstall,
 		"skills/{slug}/scan":               published.serveScan,
 		"download":                         published.serveDownload,
+		"resolve":                          published.serveResolve,
 	} {
 		mux.HandleFunc("GET /api/v1/"+pattern, func(w http.ResponseWriter, r *http.Request) {
 			slug, owner := cmp.Or(r.PathValue("slug"), r.FormValue("slug")), cmp.Or(r.FormValue("ownerHandle"), r.FormValue("owner"))
 			holders := slices.DeleteFunc(h.published(), func(p published) bool {
-				return p.slug != slug && p.OldSlug != slug || owner != "" && p.owner != owner || !p.public() && !strings.HasSuffix(pattern, "/scan")
+				return p.slug != slug && p.OldSlug != slug || owner != "" && p.owner != owner || !p.public() && pattern != "skills/{slug}/scan" && pattern != "resolve"
 			})
 			switch len(holders) {
 			case 0:
@@ -183,6 +189,10 @@ func (p published) serveVersions(w http.ResponseWriter, r *http.Request) {
 
 func (p published) serveVersion(w http.ResponseWriter, r *http.Request) {
 	version := r.PathValue("version")
+	if slices.Contains(p.Yanked, version) {
+		http.Error(w, "Version not available", http.StatusGone)
+		return
+	}
 	if !slices.Contains(p.versions, version) {
 		http.Error(w, "Version not found", http.StatusNotFound)
 		return
@@ -193,7 +203,7 @@ func (p published) serveVersion(w http.ResponseWriter, r *http.Request) {
 	}
 	item := versionItem(version)
 	item["files"], item["security"] = files, object{"status": cmp.Or(p.Scans[version], "clean"), "hasWarnings": false, "checkedAt": publishedAt, "model": nil}
-	reply(w, http.StatusOK, object{"skill": object{"slug": p.slug, "displayName": p.slug}, "version": item})
+	reply(w, http.StatusOK, object{"skill": object{"slug": p.slug, "displayName": cmp.Or(p.DisplayName, p.slug)}, "version": item})
 }
 
 func (p published) serveInstall(w http.ResponseWriter, r *http.Request) {

@@ -22,7 +22,7 @@ type Flaky struct {
 	requestLog []string
 }
 
-// Fail makes requests whose URL contains onlyAt fail from now on. The fault is:
+// Fail makes requests whose URL contains onlyAt fail from now on; a $ stands for the URL's end. The fault is:
 //
 //	a status, such as 503; 429 asks for a wait of one second, and "quota" for one of two hours
 //	cut      half of the body, then the connection closes
@@ -55,7 +55,7 @@ func (f *Flaky) faultFor(r *http.Request) string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.requestLog = append(f.requestLog, strings.TrimSpace(r.URL.String()+" "+r.Header.Get("Authorization")))
-	if !strings.Contains(r.URL.String(), f.onlyAt) {
+	if !strings.Contains(r.URL.String()+"$", f.onlyAt) {
 		return ""
 	}
 	fault := f.fault

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/skillctl/skillctl/pkg/skill"
 )
@@ -18,6 +19,8 @@ import (
 //
 //	hubs/clawhub/OWNER/SLUG/VERSION/   the files of a version
 //	hubs/clawhub/OWNER/SLUG/about.json optional: see About
+//	hubs/accounts.txt                  ClawHub's accounts: lines of TOKEN HANDLE [ORGANIZATION…]
+//	hubs/browser.txt                   a word for each poll of a login: an OAuth error, or the handle that approves
 //	hubs/listed.txt                    lines of HUB OWNER/REPO FOLDER POPULARITY
 //	github/OWNER/REPO/FOLDER/SKILL.md  the name and description of a listed skill
 //
@@ -27,6 +30,14 @@ type Hubs struct {
 	Root string
 	// SkillsMPKey is the one key that SkillsMP accepts. It also answers with no key.
 	SkillsMPKey string
+	// UploadURL is another server of the same ClawHub, to which files are uploaded. It may be empty.
+	UploadURL string
+
+	mu sync.Mutex
+	// polls counts those of each login.
+	polls   []int
+	issued  int
+	tickets map[string]*ticket
 }
 
 // object is a JSON object of a reply.
