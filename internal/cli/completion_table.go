@@ -44,6 +44,7 @@ func argumentCompletions() map[string]completion {
 		"audit":          {choices: skillsThat(nil), paths: true},
 		"validate":       {choices: skillsThat(nil), paths: true},
 		"pack":           {choices: skillsThat(nil), paths: true},
+		"publish":        {choices: skillsThat(nil), paths: true},
 		"sign":           {folders: true, once: true},
 		"completion":     {choices: oneOf(shells...), once: true},
 		"import":         {choices: importable},

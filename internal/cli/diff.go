@@ -15,6 +15,7 @@ import (
 
 func newDiffCommand(in *invocation) *cobra.Command {
 	var local bool
+	var format string
 	cmd := &cobra.Command{
 		Use:     "diff [NAME…]",
 		GroupID: groupCheck,
@@ -23,8 +24,16 @@ func newDiffCommand(in *invocation) *cobra.Command {
 that stands for several skills, it shows those that differ.`,
 		Example: `  skillctl diff pdf
   skillctl diff superpowers
-  skillctl diff pdf --local`,
+  skillctl diff pdf --local
+  skillctl diff pdf --format patch > fix.patch`,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
+			switch strings.ToLower(format) {
+			case "":
+			case "patch":
+				return in.printPatch(ctx, a, args)
+			default:
+				return fault.New(fault.Usage, "diff has no format %q", format).WithHint("Use --format patch.")
+			}
 			ws, err := a.Workspace(ctx)
 			if len(args) > 0 {
 				ws, err = a.WorkspaceOf(ctx, args[0])
@@ -49,6 +58,7 @@ that stands for several skills, it shows those that differ.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&local, "local", false, "only your edits; do not ask the source")
+	cmd.Flags().StringVar(&format, "format", "", "print as a `FORMAT`: patch, your edits for git apply in the source's repository")
 	return cmd
 }
 

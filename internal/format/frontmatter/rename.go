@@ -3,6 +3,7 @@ package frontmatter
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -54,4 +55,13 @@ func field(mapping *yaml.Node, key string) *yaml.Node {
 		}
 	}
 	return nil
+}
+
+// CopyName undoes a Rename: it gives data the name field of original, spelled as it is there.
+func CopyName(original, data []byte) []byte {
+	from, to := nameField().Find(original), nameField().FindIndex(data)
+	if from == nil || to == nil {
+		return data
+	}
+	return slices.Concat(data[:to[0]], from, data[to[1]:])
 }
