@@ -14,7 +14,7 @@ import (
 func TestPublishAsksAboutTheFilesAndThenTheLicense(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
-	for path, text := range map[string]string{"hubs/accounts.txt": "clh_ana ana\n", "tide/SKILL.md": "---\nname: tide\ndescription: Use when asked about tides\n---\n"} {
+	for path, text := range map[string]string{"hubs/accounts.txt": "clh_ana ana\n", "tide/SKILL.md": "---\nname: tide\ndescription: Use when asked about tides\n---\nLook.\n"} {
 		if os.MkdirAll(filepath.Dir(filepath.Join(home, path)), 0o755) != nil || os.WriteFile(filepath.Join(home, path), []byte(text), 0o644) != nil {
 			t.Fatalf("cannot write %s", path)
 		}

@@ -42,7 +42,7 @@ func (s *shipment) advice(main string, has func(name string) bool, named []strin
 func templateLine(main string) string {
 	for _, line := range []string{
 		outlineStart, outlineEnd, "A brief description of what this skill does", "Describe when this skill should be used",
-		"Instructions for the agent to follow when this skill is activated", "Replace with description of the skill", "[TODO:",
+		"Instructions for the agent to follow when this skill is activated", "Replace with description of the skill", "[TODO: Complete",
 	} {
 		if strings.Contains(main, line) {
 			return `"` + line + `"`

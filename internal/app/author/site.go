@@ -98,7 +98,7 @@ func openSite(root string) (*site, error) {
 	}
 	text, err := textfile.Decode(s.index(), data)
 	if err == nil {
-		err = textfile.CheckConflicts(s.index(), text)
+		err = textfile.DecodeJSON(s.index(), text, &s.members)
 	}
 	if err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func (s *site) parse(text []byte) (ok bool) {
 		Schema string            `json:"$schema"`
 		Skills []json.RawMessage `json:"skills"`
 	}
-	if json.Unmarshal(text, &index) != nil || index.Schema != wellknown.Schema || json.Unmarshal(text, &s.members) != nil {
+	if json.Unmarshal(text, &index) != nil || index.Schema != wellknown.Schema {
 		return false
 	}
 	for _, written := range index.Skills {
