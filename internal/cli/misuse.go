@@ -78,7 +78,7 @@ func unknownCommand(parent *cobra.Command, typed string) *fault.Error {
 	}
 	// Other package managers' words for our commands.
 	synonyms := map[string]string{
-		"view": "show", "explore": "categories", "publish": "pack", "status": "doctor",
+		"view": "show", "explore": "categories", "upload": "publish", "status": "doctor",
 		"get": "install", "ci": "install", "restore": "sync", "rollback": "undo", "log": "history", "scan": "audit", "lint": "validate",
 	}
 	meant := typed
