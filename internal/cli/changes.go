@@ -82,8 +82,9 @@ func (in *invocation) printHeldBack(held []workspace.HeldBack) {
 	for _, h := range held {
 		rows = append(rows, []string{"= " + in.out.Style.Bold(term.Line(h.Name)), term.Line(h.Newest + " is out, but " + h.Source + " holds it back")})
 	}
-	for _, line := range term.Align(rows, 0) {
+	for i, line := range term.Align(rows, 0) {
 		in.out.Print(line)
+		in.out.Print("  " + term.Line(held[i].Hint))
 	}
 }
 

@@ -48,8 +48,8 @@ func (v *view) advance(wanted *wish, name string, adjust adjuster) (isNew bool) 
 		wanted.failCollection(name, err)
 		return true
 	}
-	if about := f.offer.about; about.HeldBack != "" {
-		wanted.heldBack = append(wanted.heldBack, HeldBack{Name: groupOf(name), Source: f.entry.Entry.Source, Newest: about.HeldBack})
+	if f.offer.about.HeldBack != "" {
+		wanted.heldBack = append(wanted.heldBack, f.heldCollection())
 	}
 	if f.offer.about.Unchanged {
 		return false

@@ -202,7 +202,30 @@ func (v *view) installBundle(name string, bundle hub.Bundle, wanted Installation
 	if in.entry.Source == "" && bundle.Source != "" && v.ws.paths.IsProject && !wanted.Link {
 		in.message = "copied in as hand-written"
 	}
+	if before.Entry != nil && before.Entry.Source != "" && !wanted.Link {
+		v.tellWhatEnds(&in, name, before)
+	}
 	return in, nil
+}
+
+// tellWhatEnds says so when installing a skill again parts it from its source, or from the version that it was held to.
+func (v *view) tellWhatEnds(in *intent, name string, before record) {
+	old := before.Entry.Source
+	pin := address.Stored(old).Version
+	switch {
+	case in.entry.Source == "":
+		in.message = "now your own, and no longer updated from " + old
+	case pin != "" && before.Entry.From == "" && sameOrigin(old, in.entry.Source) && address.Stored(in.entry.Source).Version == "":
+		in.warnings = append(in.warnings, name+" loses its pin to "+pin+"; `"+v.installCommand(name, old)+"` puts it back")
+	}
+}
+
+// installCommand installs a source in the place of a skill that is there, under the name that it has.
+func (v *view) installCommand(name, source string) string {
+	if lock := v.records.of(name).Lock; lock != nil && lock.Name != "" {
+		return v.command("install", source, "--as", name)
+	}
+	return v.command("install", source)
 }
 
 // isSameChoice reports whether a source asks for nothing but a member as its collection has it.

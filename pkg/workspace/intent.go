@@ -24,8 +24,10 @@ type intent struct {
 	action   Action
 	message  string
 	warnings []string
-	// tag and previousTag name the next and the installed commit as versions. heldBack is a newer one that the source's pin keeps out.
-	tag, previousTag, heldBack string
+	// tag and previousTag name the next and the installed commit as versions.
+	tag, previousTag string
+	// heldBack is a newer version that the source's pin keeps out.
+	heldBack *HeldBack
 	// quiet is set where only the records change, which is not worth a line of the report.
 	quiet bool
 	// group is shared by the intents that succeed or fail together. wayOut says how to do without this one.

@@ -3,9 +3,12 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // HeldBack is a newer release that a pin or a range keeps out.
@@ -14,6 +17,32 @@ type HeldBack struct {
 	Name   string `json:"name"`
 	Source string `json:"source"`
 	Newest string `json:"newest"`
+	// Hint gives the command that takes it.
+	Hint string `json:"hint"`
+}
+
+const takeItWith = "Take it with `%s`."
+
+// heldSkill describes what keeps a skill from a bundle's HeldBack.
+func (v *view) heldSkill(name string, bundle hub.Bundle) *HeldBack {
+	raised := address.Stored(bundle.Source).RaisedTo(bundle.HeldBack).String()
+	hint := fmt.Sprintf(takeItWith, v.installCommand(name, raised))
+	return &HeldBack{Name: name, Source: v.records.of(name).Entry.Source, Newest: bundle.HeldBack, Hint: hint}
+}
+
+// heldCollection is heldSkill for a collection.
+func (f *following) heldCollection() HeldBack {
+	about := f.offer.about
+	raised := address.Stored(about.Source).RaisedTo(about.HeldBack)
+	words := []string{"install", raised.String()}
+	switch {
+	case f.entry.Plugin != "":
+		words = append(words, "--plugin", f.entry.Plugin)
+	case !raised.IsBaseline():
+		words = append(words, "--follow")
+	}
+	hint := fmt.Sprintf(takeItWith, f.view.command(words...))
+	return HeldBack{Name: groupOf(f.name), Source: f.entry.Entry.Source, Newest: about.HeldBack, Hint: hint}
 }
 
 // Outdated reports what newer versions there are, as the changes that taking them

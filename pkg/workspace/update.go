@@ -61,8 +61,8 @@ func (v *view) wishUpdate(options UpdateOptions) (wanted wish) {
 	singles = wanted.withoutIntents(singles)
 	intents := intendEach(singles, func(i int) (intent, error) { return v.update(singles[i], adjust) })
 	for _, in := range intents {
-		if in.heldBack != "" {
-			wanted.heldBack = append(wanted.heldBack, HeldBack{Name: in.name, Source: in.entry.Source, Newest: in.heldBack})
+		if in.heldBack != nil {
+			wanted.heldBack = append(wanted.heldBack, *in.heldBack)
 		}
 	}
 	wanted.intents = append(wanted.intents, intents...)
@@ -81,7 +81,9 @@ func (v *view) update(name string, adjust adjuster) (in intent, err error) {
 			return in, v.explainLoss(name, err)
 		}
 	}
-	in.heldBack = bundle.HeldBack
+	if bundle.HeldBack != "" {
+		in.heldBack = v.heldSkill(name, bundle)
+	}
 	if isNew {
 		in.action = ActionUpdate
 	}
