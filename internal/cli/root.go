@@ -7,11 +7,9 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,10 +23,7 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	// Collecting garbage took a tenth of a quick command's time, so the heap may
-	// grow twice as far at first. A command that runs longer gets the usual setting.
-	usual := debug.SetGCPercent(200)
-	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
+	postponeGC()
 
 	in := &invocation{out: term.New(os.Stdin, os.Stdout, os.Stderr, os.Getenv)}
 	root := newRoot(in)
