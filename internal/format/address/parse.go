@@ -49,6 +49,13 @@ func IsBareName(text string) bool {
 	return text != "" && !strings.ContainsAny(text, `/\:#`) && text[0] != '.' && text[0] != '@' && text != "~" && !IsArchive(text)
 }
 
+// IsUnmistakable reports whether text has a form that only a skill's address has.
+// A plain word or a web address may be one too, but may as well be anything else.
+func IsUnmistakable(text string) bool {
+	namesFolder := strings.Contains(text, "//") && !strings.HasPrefix(text, "http")
+	return namesFolder || strings.HasPrefix(text, "clawhub:")
+}
+
 // IsArchive reports whether a file's name ends as an archive's does.
 func IsArchive(name string) bool {
 	return slices.ContainsFunc([]string{".zip", ".tar.gz", ".tgz", ".skill"}, func(suffix string) bool {

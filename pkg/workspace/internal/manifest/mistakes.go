@@ -11,6 +11,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/secret"
 )
 
@@ -51,8 +52,7 @@ func (m *Manifest) unknownKey(key, value *yaml.Node, known ...string) error {
 		}
 	}
 	source, _ := find(value, "source")
-	isAddress := strings.Contains(value.Value, "//") && !strings.HasPrefix(value.Value, "http") || strings.HasPrefix(value.Value, "clawhub:")
-	if source != nil || isAddress {
+	if source != nil || address.IsUnmistakable(value.Value) {
 		return m.mistake(key, fmt.Sprintf("%q looks like a skill, but is not directly under `skills`", key.Value), "Indent it like the other skills.")
 	}
 	if !strings.HasPrefix(key.Value, "x-") {
