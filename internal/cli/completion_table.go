@@ -81,7 +81,7 @@ func flagCompletions() map[string]completion {
 		"tier":             {choices: oneOf("builtin", "customized", "active")},
 		"section":          {choices: oneOf("metadata", "summary", "full")},
 		"format":           {choices: oneOf("text", "json", "sarif", "github")},
-		"diff format":      {choices: oneOf("patch")},
+		"diff format":      {choices: oneOf("markdown", "patch")},
 		"pack plugin":      {folders: true},
 		"transport":        {choices: oneOf("stdio", "streamable_http", "sse")},
 		"show file":        {choices: filesOfSkill},

@@ -15,24 +15,30 @@ import (
 
 func newDiffCommand(in *invocation) *cobra.Command {
 	var local bool
-	var format string
-	cmd := &cobra.Command{
+	var format, since string
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:     "diff [NAME…]",
 		GroupID: groupCheck,
 		Short:   "Show your edits to a skill, and what changed upstream",
 		Long: `Show your edits to skills, and what changed upstream. With no name, or with one
-that stands for several skills, it shows those that differ.`,
+that stands for several skills, it shows those that differ.
+
+--since compares the lockfile at a commit with the present one: loosened policies,
+versions, members, new abilities, findings, and then the diffs.`,
 		Example: `  skillctl diff pdf
   skillctl diff superpowers
   skillctl diff pdf --local
-  skillctl diff pdf --format patch > fix.patch`,
+  skillctl diff pdf --format patch > fix.patch
+  skillctl diff --since origin/main --format markdown`,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			switch strings.ToLower(format) {
-			case "":
-			case "patch":
+			switch {
+			case cmd.Flags().Changed("since"), strings.EqualFold(format, "markdown"):
+				return in.diffSince(ctx, a, since, format, args)
+			case strings.EqualFold(format, "patch"):
 				return in.printPatch(ctx, a, args)
-			default:
-				return fault.New(fault.Usage, "diff has no format %q", format).WithHint("Use --format patch.")
+			case format != "":
+				return fault.New(fault.Usage, "diff has no format %q", format).WithHint("Use --format markdown or --format patch.")
 			}
 			ws, err := a.Workspace(ctx)
 			if len(args) > 0 {
@@ -58,7 +64,9 @@ that stands for several skills, it shows those that differ.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&local, "local", false, "only your edits; do not ask the source")
-	cmd.Flags().StringVar(&format, "format", "", "print as a `FORMAT`: patch, your edits for git apply in the source's repository")
+	cmd.Flags().StringVar(&since, "since", "", "review what changed in the lockfile since `GITREF`")
+	cmd.Flags().StringVar(&format, "format", "", "print as a `FORMAT`: markdown, a pull request's body for --since; or patch, your edits for git apply at the source")
+	cmd.PreRunE = notTogether([2]string{"since", "local"})
 	return cmd
 }
 
@@ -113,7 +121,7 @@ type severalDiffs struct {
 }
 
 // printWithFailure prints a JSON result that also tells of err, which may be nil.
-func printWithFailure[T oneDiff | severalDiffs](in *invocation, err error, result func(*fault.Error) T) error {
+func printWithFailure[T oneDiff | severalDiffs | reviewed](in *invocation, err error, result func(*fault.Error) T) error {
 	if err == nil {
 		return term.PrintJSON(in.out, result(nil))
 	}
