@@ -13,7 +13,7 @@ import (
 // Locate says what the address of a file in a git repository means now, and downloads nothing.
 // The Collection is named after the file's folder, and has no Bundles; known is as for Collect.
 func (c *Client) Locate(ctx context.Context, request Request, known string) (Collection, error) {
-	release, err := c.locateRequest(ctx, request)
+	release, err := c.locateRequest(ctx, request, known)
 	if err != nil {
 		return Collection{}, err
 	}

@@ -1,6 +1,10 @@
 package hub
 
-import "github.com/skillctl/skillctl/pkg/skill"
+import (
+	"time"
+
+	"github.com/skillctl/skillctl/pkg/skill"
+)
 
 // Bundle is one skill as its source serves it, checked and ready to install.
 type Bundle struct {
@@ -18,6 +22,10 @@ type Bundle struct {
 	// HeldBack is the newest release, as a tag or a hub's version, if the version or
 	// range in Source keeps it out.
 	PinnedTag, HeldBack string
+	// Date is that of the commit or the hub's version, and zero where there is none. It is not set without Files.
+	Date time.Time
+	// TooNew is the newest version, if NotAfter has passed over it.
+	TooNew string
 	// Folder is the skill's place in its source. It is set only where Source and Name
 	// would also fit another skill, as in an archive with a build for each agent.
 	Folder string
@@ -56,4 +64,6 @@ type Pin struct {
 	Digest string
 	// InstalledAs is the name in the front matter of the files that Digest covers, if that is not Name.
 	InstalledAs string
+	// NotAfter is as in a Request. Latest never goes back beyond Resolved for it.
+	NotAfter time.Time
 }

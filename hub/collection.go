@@ -26,6 +26,8 @@ type Collection struct {
 	// Tag and KnownTag are the git tags that name Resolved, and the known state, as versions.
 	// HeldBack is the newest release, if the version or range in Source keeps it out.
 	Tag, KnownTag, HeldBack string
+	// TooNew is as in a Bundle.
+	TooNew string
 	// Unchanged says that the source is still in the known state. Only the fields above, and Plugin, are set beside it.
 	Unchanged bool
 	// Bundles each have a Source and a Resolved with which Restore brings the same files.
@@ -43,7 +45,7 @@ type Collection struct {
 // Resolved of an earlier Collection, or empty. The request's Skills, All, Needs and Choose are not used.
 func (c *Client) Collect(ctx context.Context, request Request, known string) (Collection, error) {
 	request.Skills, request.All, request.Needs, request.Choose = nil, true, false, nil
-	release, err := c.locateRequest(ctx, request)
+	release, err := c.locateRequest(ctx, request, known)
 	if err != nil {
 		return Collection{}, err
 	}
@@ -83,7 +85,7 @@ func (c *Client) Collect(ctx context.Context, request Request, known string) (Co
 
 // describeCollection fills in what is known before any file is read.
 func describeCollection(ctx context.Context, release *source.Release, known string) (Collection, error) {
-	collection := Collection{Resolved: release.Resolved, Tag: release.Tag, Unchanged: known != "" && known == release.Resolved}
+	collection := Collection{Resolved: release.Resolved, Tag: release.Tag, TooNew: release.TooNew, Unchanged: known != "" && known == release.Resolved}
 	collection.locateAt(release.Address)
 	if known == "" || release.Standing == nil {
 		return collection, nil

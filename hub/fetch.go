@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/agents/tolerance"
@@ -35,6 +36,9 @@ type Request struct {
 	Version string
 	// Resolved, if set, is a commit or version that Address stood for earlier. It is taken in place of the newest.
 	Resolved string
+	// NotAfter, if set, takes the newest version up to that time, where a branch or a range leaves a choice.
+	// It refuses nothing: a Bundle's Date tells.
+	NotAfter time.Time
 	// Agents are the ids of those that the skills are for. Where a source has a build of a skill
 	// for each agent, they decide which is taken; for agents that differ, or none, it is the neutral one.
 	Agents []string
@@ -65,7 +69,7 @@ type Candidate struct {
 // Fetch downloads the skills that a request picks. The error is for the address as
 // a whole; a skill that fails among several is a Bundle with Err.
 func (c *Client) Fetch(ctx context.Context, request Request) ([]Bundle, error) {
-	release, err := c.locateRequest(ctx, request)
+	release, err := c.locateRequest(ctx, request, "")
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +100,7 @@ func (c *Client) Fetch(ctx context.Context, request Request) ([]Bundle, error) {
 
 // List describes the skills that a request offers, downloading as little as it can.
 func (c *Client) List(ctx context.Context, request Request) ([]Candidate, error) {
-	release, err := c.locateRequest(ctx, request)
+	release, err := c.locateRequest(ctx, request, "")
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +141,7 @@ func (c *Client) List(ctx context.Context, request Request) ([]Candidate, error)
 	return candidates, err
 }
 
-func (c *Client) locateRequest(ctx context.Context, request Request) (*source.Release, error) {
+func (c *Client) locateRequest(ctx context.Context, request Request, known string) (*source.Release, error) {
 	a, err := c.parser.Parse(request.Address)
 	if err != nil {
 		return nil, err
@@ -151,6 +155,8 @@ func (c *Client) locateRequest(ctx context.Context, request Request) (*source.Re
 		}
 		a.Version = request.Version
 	}
+	a.Known.NotAfter = request.NotAfter
+	a.Known.Installed, _, _ = strings.Cut(known, "+")
 	a.Known.Name, _ = splitPlugin(request.Plugin) // a range goes by that plugin's tags first
 	resolved := request.Resolved
 	if request.Plugin != "" {
@@ -230,7 +236,10 @@ func bundle(release *source.Release, s *source.Skill) Bundle {
 	b := Bundle{
 		Name: s.Name, Source: release.Source(s), Resolved: release.Resolved, Tag: release.Tag, Files: s.Files, Skill: s.Parsed,
 		Warnings: slices.Concat(release.Warnings, s.Warnings), Suspicion: release.Suspicion,
-		Upstream: release.Upstream, Origins: s.Origins,
+		Upstream: release.Upstream, Origins: s.Origins, TooNew: release.TooNew,
+	}
+	if release.Date != nil {
+		b.Date = release.Date()
 	}
 	if b.Upstream != "" {
 		b.Origins = append([]string{b.Upstream}, b.Origins...)

@@ -129,6 +129,7 @@ func (c *Client) start(ctx context.Context, j *job, latest bool) error {
 		resolved = ""
 	}
 	j.address.Known.Name, j.address.Known.Upstream = j.Name, j.Upstream
+	j.address.Known.NotAfter, j.address.Known.Installed = j.NotAfter, j.Resolved
 	release, err := c.locate(ctx, j.address, resolved)
 	if err == nil && release.Offers != nil {
 		offers, missing := namedOffers(release, []string{j.Name})
@@ -146,7 +147,7 @@ func (c *Client) start(ctx context.Context, j *job, latest bool) error {
 		return err
 	}
 	if latest && j.Resolved != "" && release.Resolved == j.Resolved {
-		j.bundle = &Bundle{Name: j.Name, Source: j.Source, Resolved: j.Resolved, Suspicion: release.Suspicion}
+		j.bundle = &Bundle{Name: j.Name, Source: j.Source, Resolved: j.Resolved, Suspicion: release.Suspicion, TooNew: release.TooNew}
 		return nil
 	}
 	j.shelf, err = open(ctx, release)

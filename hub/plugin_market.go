@@ -41,7 +41,7 @@ func (c *Client) Marketplace(ctx context.Context, request Request) (Marketplace,
 	if a, _ := c.parser.Parse(request.Address); a.Kind == address.ClawHub || a.Kind == address.SkillsMP {
 		return Marketplace{}, nil // these hubs serve single skills
 	}
-	release, err := c.locateRequest(ctx, request)
+	release, err := c.locateRequest(ctx, request, "")
 	if err != nil || release.Offers != nil || release.DefaultName != "" {
 		return Marketplace{}, err
 	}

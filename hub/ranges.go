@@ -13,7 +13,7 @@ func (c *Client) atOwnVersions(ctx context.Context, release *source.Release, bun
 	var places []*Bundle
 	for i, b := range bundles {
 		if b.Err == nil && release.VersionedApart {
-			pins = append(pins, Pin{Source: b.Source, Resolved: b.Resolved, Name: b.Name})
+			pins = append(pins, Pin{Source: b.Source, Resolved: b.Resolved, Name: b.Name, NotAfter: release.Address.Known.NotAfter})
 			places = append(places, &bundles[i])
 		}
 	}

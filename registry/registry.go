@@ -40,6 +40,10 @@ type Source struct {
 	// no file is looked at until then.
 	Version string
 	Folders []Folder
+	// Withholds, if set, keeps the skills at some paths of Dir out of every answer.
+	// It is asked again only when the tree or WithholdsVersion changes.
+	Withholds        func(path string) bool
+	WithholdsVersion string
 }
 
 // Folder is one listed skill. Its name is its slug, even if a tree has a skill of that name.

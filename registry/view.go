@@ -97,7 +97,7 @@ func (v *view) add(source Source, x *store.Index) {
 			row := &part.Rows[n]
 			folder := folders[row.Path]
 			_, copied := v.copies[Place{source.Name, row.Path}]
-			hidden := row.Dead || copied || folder != nil && folder.Hidden
+			hidden := row.Dead || copied || folder != nil && folder.Hidden || source.Withholds != nil && source.Withholds(row.Path)
 			if !hidden || copied && !row.Dead {
 				count++
 			}
@@ -137,7 +137,7 @@ func (v *view) indexOf(source Source) *store.Index {
 // shows reports whether v is still up to date for these arguments.
 func (v *view) shows(sources []Source, indexes []*store.Index) bool {
 	return slices.Equal(v.indexes, indexes) && slices.EqualFunc(v.sources, sources, func(a, b Source) bool {
-		return a.Name == b.Name && a.Dir == b.Dir && slices.EqualFunc(a.Folders, b.Folders, func(a, b Folder) bool {
+		return a.Name == b.Name && a.Dir == b.Dir && a.WithholdsVersion == b.WithholdsVersion && slices.EqualFunc(a.Folders, b.Folders, func(a, b Folder) bool {
 			return a.Name == b.Name && a.Dir == b.Dir && a.Hidden == b.Hidden && a.Origin == b.Origin
 		})
 	})

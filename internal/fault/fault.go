@@ -25,6 +25,7 @@ const (
 	Conflict     Code = "conflict"
 	NameTaken    Code = "name_taken"
 	Risky        Code = "risky"
+	Policy       Code = "policy"
 	ChoiceNeeded Code = "choice_needed"
 	Network      Code = "network"
 	Auth         Code = "auth"
@@ -36,7 +37,7 @@ func (c Code) ExitStatus() int {
 	switch c {
 	case Usage:
 		return 2
-	case Edited, Conflict, NameTaken, Risky, ChoiceNeeded:
+	case Edited, Conflict, NameTaken, Risky, Policy, ChoiceNeeded:
 		return 3
 	case Network, Auth, RateLimited:
 		return 4

@@ -58,12 +58,13 @@ func (w *Workspace) fetchBaseline(ctx context.Context, client *hub.Client, reque
 	if err := b.open(ctx, address.Stored(about.Source), about.Resolved); err != nil {
 		return nil, err
 	}
-	skills, err := b.skills(ctx)
+	rules, _, err := b.policy(ctx)
 	if err != nil {
 		return nil, err
 	}
+	skills, failure := b.skills(ctx)
 	about.Warnings = b.warnings
-	return &offering{about: about, members: b.download(ctx, skills)}, nil
+	return &offering{about: about, members: b.download(ctx, skills), policy: rules, failure: failure}, nil
 }
 
 func (w *Workspace) locateBaseline(ctx context.Context, client *hub.Client, request hub.Request, known string) (hub.Collection, error) {
@@ -282,7 +283,7 @@ func (b *baseline) collection(ctx context.Context, name string, isLocked bool) (
 	return members, err
 }
 
-func (b *baseline) inner(ctx context.Context, pin hub.Pin) ([]listed, error) {
+func (b *baseline) openInner(ctx context.Context, pin hub.Pin) (*baseline, error) {
 	at := address.Stored(pin.Source)
 	if pin.Resolved == "" || at.RefAndPath != "" {
 		about, err := b.ws.locateBaseline(ctx, b.client, hub.Request{Address: pin.Source}, "")
@@ -294,7 +295,12 @@ func (b *baseline) inner(ctx context.Context, pin hub.Pin) ([]listed, error) {
 	}
 	at.PathOrName = false
 	inner := &baseline{ws: b.ws, client: b.client, trail: b.trail, agents: b.agents}
-	if err := inner.open(ctx, at, pin.Resolved); err != nil {
+	return inner, inner.open(ctx, at, pin.Resolved)
+}
+
+func (b *baseline) inner(ctx context.Context, pin hub.Pin) ([]listed, error) {
+	inner, err := b.openInner(ctx, pin)
+	if err != nil {
 		return nil, err
 	}
 	members, err := inner.skills(ctx)

@@ -69,7 +69,7 @@ func (s *installed) asBundle() (bundle hub.Bundle, err error) {
 	}
 	bundle = hub.Bundle{
 		Name: cmp.Or(lock.Name, s.name), Source: lock.Source, Resolved: lock.Resolved, Tag: lock.Tag,
-		Folder: lock.Folder, Upstream: lock.Upstream, Needs: lock.Needs, Files: ws.store.Get(lock.Digest),
+		Folder: lock.Folder, Upstream: lock.Upstream, Origins: lock.Origins, Date: lock.Date, Needs: lock.Needs, Files: ws.store.Get(lock.Digest),
 	}
 	if path, isLocal := ws.localPath(lock.Source); isLocal && !strings.HasPrefix(lock.Source, "file:") && !filepath.IsAbs(lock.Source) {
 		bundle.Source = path

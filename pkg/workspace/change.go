@@ -35,6 +35,8 @@ type wish struct {
 
 	warnings []string
 	heldBack []HeldBack
+	// tooNew has a line for each version that min_age keeps out.
+	tooNew []string
 }
 
 // withoutIntents are those of the names that the wish has no intent for yet.
@@ -57,9 +59,11 @@ func (w *Workspace) change(ctx context.Context, command string, build func(*view
 		if err != nil {
 			return err
 		}
+		v.usePolicies(wanted.steps)
 		steps := append(v.planAll(wanted), wanted.steps...)
 		failGroupsTogether(steps)
-		steps, unmetNeeds := v.planNeeds(wanted, steps)
+		steps, unmetNeeds := v.planNeeds(wanted, withFallbacks(steps))
+		breaches := v.newlyForbidden(steps)
 		if v.downloads.pending() {
 			return errPending
 		}
@@ -70,13 +74,14 @@ func (w *Workspace) change(ctx context.Context, command string, build func(*view
 		if err := w.apply(ctx, op, v.records); err != nil {
 			return err
 		}
-		report.Warnings = append(report.Warnings, slices.Concat(v.warnings, wanted.warnings)...)
+		report.Warnings = append(report.Warnings, slices.Concat(v.warnings, wanted.warnings, wanted.tooNew)...)
 		report.HeldBack = wanted.heldBack
 		failure := report.record(op, steps)
-		report.Warnings = append(report.Warnings, unmetNeeds...)
+		report.Warnings = slices.Concat(report.Warnings, unmetNeeds, breaches)
 		if w.options.DryRun {
 			return failure
 		}
+		v.rememberPolicies()
 		untold := v.tellQwenPaw(ctx, steps)
 		return cmp.Or(failure, untold)
 	})

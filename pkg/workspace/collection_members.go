@@ -34,10 +34,10 @@ type following struct {
 // adds nothing and reports false if the members would all stay as they are, whatever the commit.
 func (f *following) addTo(wanted *wish, force bool) bool {
 	if err := f.intendMembers(wanted); err != nil {
-		wanted.failCollection(f.name, err)
+		wanted.steps = append(wanted.steps, &step{Change: Change{Skill: groupOf(f.name), Collection: f.name}, err: err, fallback: f.policyStep()})
 		return true
 	}
-	if !force && !slices.ContainsFunc(f.intents, func(in intent) bool { return !in.quiet }) {
+	if !force && !f.hasNewPolicy() && !slices.ContainsFunc(f.intents, func(in intent) bool { return !in.quiet }) {
 		return false
 	}
 	about, action := f.offer.about, ActionUpdate
@@ -48,6 +48,12 @@ func (f *following) addTo(wanted *wish, force bool) bool {
 		Offered: f.sumOffered(),
 		Source:  f.entry.Entry.Source, Plugin: f.entry.Plugin, FullDepth: f.entry.FullDepth, Resolved: about.Resolved, Tag: about.Tag, LeftOut: f.leftOut,
 	}})
+	if f.offer.policy.HasRules() {
+		s.Collection.After.Lock.Policy = f.offer.policy
+	}
+	if s.fallback = f.policyStep(); s.fallback != nil {
+		s.Change.Message = newPolicyMessage
+	}
 	s.warnings = slices.Concat(about.Warnings, f.warnings)
 	for i := range f.intents {
 		f.intents[i].group = s.Group
@@ -69,6 +75,9 @@ func (f *following) sumOffered() string {
 }
 
 func (f *following) intendMembers(wanted *wish) error {
+	if f.offer.failure != nil {
+		return f.offer.failure
+	}
 	renames := f.renames()
 	var taken []offered
 	var clashes []string

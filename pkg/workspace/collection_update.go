@@ -11,8 +11,8 @@ import (
 // Its offer has no members if nothing has changed at the source.
 func (v *view) latest(name string, adjust adjuster) (*following, error) {
 	known := ""
-	if !v.records.isStale(name) {
-		known = v.records.lockfile.Collections[name].Resolved
+	if lock := v.records.lockfile.Collections[name]; !v.records.isStale(name) && v.knowsPolicy(lock) {
+		known = lock.Resolved
 	}
 	return v.startFollowing(name, v.requestFor(name), known, adjust)
 }
@@ -48,9 +48,10 @@ func (v *view) advance(wanted *wish, name string, adjust adjuster) (isNew bool) 
 		wanted.failCollection(name, err)
 		return true
 	}
-	if f.offer.about.HeldBack != "" {
+	if about := f.offer.about; about.HeldBack != "" && about.HeldBack != about.TooNew {
 		wanted.heldBack = append(wanted.heldBack, f.heldCollection())
 	}
+	wanted.tooNew = append(wanted.tooNew, v.tooNew(name, f.offer.about.TooNew)...)
 	if f.offer.about.Unchanged {
 		return false
 	}
@@ -66,7 +67,7 @@ func (v *view) advance(wanted *wish, name string, adjust adjuster) (isNew bool) 
 // that fits the manifest, that is the one taken: only update moves a collection on.
 func (v *view) relock(wanted *wish, name string, adjust adjuster) {
 	lock := v.records.fittingLock(name)
-	if lock == nil {
+	if lock == nil || lock.PolicyCommit() != lock.Resolved { // a policy that is ahead must not go back
 		v.advance(wanted, name, adjust)
 		return
 	}

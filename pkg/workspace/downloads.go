@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,6 +30,8 @@ type download struct {
 // downloads collects what planning asks for, to fetch it all at once and unlocked.
 type downloads struct {
 	client *hub.Client
+	// began is the time that ages are measured from, so that each round of planning asks for the same.
+	began  time.Time
 	mu     sync.Mutex
 	wanted []download
 	done   map[download]hub.Bundle
@@ -37,7 +40,11 @@ type downloads struct {
 	offerings       map[offeringKey]offeringResult
 }
 
-type offeringKey struct{ address, version, resolved, plugin, known string }
+type offeringKey struct {
+	address, version, resolved, plugin, known string
+	// These ask only for the policy at a commit, or for its tag.
+	policyAt, tagOf string
+}
 
 type offeringFetch func(context.Context, *hub.Client) (*offering, error)
 
@@ -50,7 +57,7 @@ const parallelOfferings = 8
 
 func newDownloads(options hub.Options) *downloads {
 	return &downloads{
-		client: hub.New(options), done: map[download]hub.Bundle{},
+		client: hub.New(options), began: time.Now(), done: map[download]hub.Bundle{},
 		wantedOfferings: map[offeringKey]offeringFetch{}, offerings: map[offeringKey]offeringResult{},
 	}
 }
@@ -159,19 +166,34 @@ func (v *view) download(name string, lock *lockfile.Entry, latest bool) (hub.Bun
 	if _, err := v.localSource(lock.Source); err != nil {
 		return hub.Bundle{}, err
 	}
-	owner := name
-	if lock.Collection != "" {
-		owner = groupOf(lock.Collection)
-	}
-	pin := hub.Pin{
-		Source: v.records.manifest.WithCredentials(owner, lock.Source), Resolved: lock.Resolved,
-		Name: cmp.Or(lock.Name, name), Folder: lock.Folder, Upstream: lock.Upstream, Digest: lock.Digest, InstalledAs: name,
+	pin := v.pinFor(name, lock)
+	if latest {
+		pin.NotAfter = v.notAfter()
 	}
 	bundle, err := v.downloads.get(download{pin, latest})
 	if err != nil || bundle.Files == nil {
 		return bundle, err
 	}
 	return renamed(bundle, name)
+}
+
+// downloaded is the locked version of a skill, if this command has fetched it.
+func (v *view) downloaded(name string, lock *lockfile.Entry) (bundle hub.Bundle, ok bool) {
+	v.downloads.mu.Lock()
+	defer v.downloads.mu.Unlock()
+	bundle, ok = v.downloads.done[download{pin: v.pinFor(name, lock)}]
+	return bundle, ok
+}
+
+func (v *view) pinFor(name string, lock *lockfile.Entry) hub.Pin {
+	owner := name
+	if lock.Collection != "" {
+		owner = groupOf(lock.Collection)
+	}
+	return hub.Pin{
+		Source: v.records.manifest.WithCredentials(owner, lock.Source), Resolved: lock.Resolved,
+		Name: cmp.Or(lock.Name, name), Folder: lock.Folder, Upstream: lock.Upstream, Digest: lock.Digest, InstalledAs: name,
+	}
 }
 
 // renamed makes the front matter agree with the name that a skill is installed under.

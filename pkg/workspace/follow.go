@@ -54,6 +54,7 @@ func (v *view) follow(wanted *wish, request hub.Request, how Installation) {
 	if lock := v.records.lockfile.Collections[name]; lock.Satisfies(entry.Entry.Source, entry.Plugin, f.entry.FullDepth) && !how.Force && lock.Resolved != "" {
 		f.keepLocked(wanted)
 	} else {
+		wanted.tooNew = append(wanted.tooNew, v.tooNew(name, offer.about.TooNew)...)
 		f.addTo(wanted, true)
 	}
 	v.followDependencies(wanted, f, how)

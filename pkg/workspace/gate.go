@@ -19,10 +19,21 @@ var errMustRead = errors.New("the skill has to be read")
 // admit is the one gate. Every skill passes it between the customized tier and the agents'
 // folders, whether its files were just downloaded, come from the cache or were there already.
 func (p *planner) admit() error {
-	switch {
-	case p.intent.entry == nil:
+	in := p.intent
+	if in.entry == nil {
 		return nil
+	}
+	isHiding := (in.entry.Disabled || in.action == ActionDisable) && !in.entry.OnDemand
+	if p.incoming != nil || !isHiding && p.content.digest != "" && !p.content.isEmbedded {
+		if err := p.obeyPolicies(); err != nil {
+			return err
+		}
+	}
+	switch {
 	case p.incoming != nil:
+		if err := p.keepSigner(); err != nil {
+			return err
+		}
 		return p.admitIncoming()
 	case p.content.digest == "" || p.content.isEmbedded || p.onlySwitchesOff() || p.hasSeenContent():
 		return nil

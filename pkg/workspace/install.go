@@ -62,6 +62,9 @@ func (w *Workspace) Install(ctx context.Context, wanted Installation) (Report, e
 			return wish{}, err
 		}
 		installs := wish{needs: needs}
+		for _, bundle := range wanted.Bundles {
+			installs.tooNew = append(installs.tooNew, v.tooNew(bundle.Name, bundle.TooNew)...)
+		}
 		for _, request := range wanted.Collections {
 			v.follow(&installs, request, wanted)
 		}

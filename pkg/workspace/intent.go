@@ -28,6 +28,8 @@ type intent struct {
 	tag, previousTag string
 	// heldBack is a newer version that the source's pin keeps out.
 	heldBack *HeldBack
+	// tooNew is a newer version that min_age keeps out.
+	tooNew string
 	// quiet is set where only the records change, which is not worth a line of the report.
 	quiet bool
 	// group is shared by the intents that succeed or fail together. wayOut says how to do without this one.
@@ -46,6 +48,8 @@ type intent struct {
 	// arrived is a bundle that has just come from its source, and suspicion its hub's flag on it.
 	arrived   skill.Files
 	suspicion string
+	// bundle is all that the source said of it.
+	bundle hub.Bundle
 	// localFolder is where it was read, if that is on this machine.
 	localFolder string
 	// absorb is a folder whose copy of the skill becomes the customized one, edits and all.
@@ -74,6 +78,7 @@ type intent struct {
 // arrive makes a bundle the skill's next version. previous is the lock entry that it replaces, or nil.
 func (in *intent) arrive(name string, bundle hub.Bundle, previous *lockfile.Entry) {
 	in.arrived = bundle.Files
+	in.bundle = bundle
 	in.suspicion = bundle.Suspicion
 	in.tag = bundle.Tag
 	in.previousTag = bundle.PinnedTag

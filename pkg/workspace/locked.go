@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/check/audit"
@@ -24,6 +25,7 @@ func lockFor(name, source string, bundle hub.Bundle, previous *lockfile.Entry) *
 	lock.Folder = bundle.Folder
 	lock.Upstream = bundle.Upstream
 	lock.Needs = bundle.Needs
+	lock.Origins = without(bundle.Origins, []string{bundle.Upstream})
 	if address.Stored(source).IsTagRange() {
 		lock.Tag = bundle.Tag // the first release, which would let it go stale, refuses such a file
 	}
@@ -51,7 +53,7 @@ func lockFor(name, source string, bundle hub.Bundle, previous *lockfile.Entry) *
 }
 
 func originOf(name string, lock *lockfile.Entry) pristine.Origin {
-	return pristine.Origin{Source: address.Stored(lock.Source).Origin() + lock.Upstream, Resolved: lock.Resolved, Name: cmp.Or(lock.Name, name)}
+	return pristine.Origin{Source: address.Stored(lock.Source).Origin() + lock.Upstream + strings.Join(lock.Origins, " "), Resolved: lock.Resolved, Name: cmp.Or(lock.Name, name)}
 }
 
 // lockedFiles are the pristine files of a lock entry: stored ones if possible, else downloaded and checked.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/skillctl/skillctl/hub"
+	"github.com/skillctl/skillctl/internal/check/policy"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
@@ -14,6 +15,9 @@ import (
 type offering struct {
 	about   hub.Collection
 	members []offered
+	// policy is set for a baseline. It is known even if failure says why the members are not.
+	policy  *policy.Policy
+	failure error
 }
 
 // offered is one skill of an offering.
@@ -40,7 +44,10 @@ func (v *view) offering(request hub.Request, known string, agents []string) (*of
 			request.Installed = append(request.Installed, entry.Source)
 		}
 	}
-	key := offeringKey{request.Address, request.Version, request.Resolved, request.Plugin, known}
+	if !address.Stored(request.Address).IsBaseline() { // a baseline's policy waits for nothing
+		request.NotAfter = v.notAfter()
+	}
+	key := offeringKey{address: request.Address, version: request.Version, resolved: request.Resolved, plugin: request.Plugin, known: known}
 	return v.downloads.offering(key, func(ctx context.Context, client *hub.Client) (*offering, error) {
 		if address.Stored(request.Address).IsBaseline() {
 			return v.ws.fetchBaseline(ctx, client, request, known)

@@ -100,8 +100,10 @@ type step struct {
 	base, imported, patch skill.Files
 	// baseIsServed says that base is known to have come from the locked source.
 	baseIsServed bool
-	warnings     []string
-	err          error
+	// fallback is done in this step's place if it fails.
+	fallback *step
+	warnings []string
+	err      error
 }
 
 // exchange replaces, adds or removes one entry of a folder.

@@ -57,13 +57,13 @@ func (w *Workspace) Outdated(ctx context.Context, names ...string) (Report, erro
 			return errPending
 		}
 		steps = append(steps, wanted.steps...)
-		report.Warnings = slices.Concat(report.Warnings, v.warnings)
+		report.Warnings = slices.Concat(report.Warnings, v.warnings, wanted.tooNew)
 		report.HeldBack = wanted.heldBack
 		for _, s := range steps {
 			switch {
 			case s.err != nil:
 				report.Changes = append(report.Changes, s.skipped())
-			case s.Collection != nil:
+			case s.Collection != nil && s.Change.Message == "":
 			case s.Quiet:
 				report.Unchanged = append(report.Unchanged, s.Change.Skill)
 			default:

@@ -29,6 +29,8 @@ type planner struct {
 	content content
 	// incoming are the files that a source supplies for this step, if any.
 	incoming skill.Files
+	// isTrusted is set once a policy's signer has vouched for the content.
+	isTrusted bool
 	// agents are those that are to see the skill.
 	agents []string
 	// copies remembers each copy as it was judged, so that the applier can tell a later change.
@@ -50,6 +52,7 @@ func (v *view) plan(in intent, wanted wish) (*step, error) {
 	if wanted.settings != nil {
 		p.settings = *wanted.settings
 	}
+	p.noteFormerSource()
 	if err := p.planTier(); err != nil {
 		return nil, err
 	}

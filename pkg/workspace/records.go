@@ -32,11 +32,12 @@ type notes struct {
 	// Reviewed is the digest of the edited or hand-written files that last passed the gate.
 	Reviewed string `json:"reviewed,omitempty"`
 	// KeptModes are the files whose executable bit the user changed, and skillctl carried over.
-	KeptModes []string `json:"kept_modes,omitempty"`
+	KeptModes []string     `json:"kept_modes,omitempty"`
+	Former    formerSource `json:"former,omitzero"`
 }
 
 func (n notes) equal(other notes) bool {
-	return n.Patch == other.Patch && n.Reviewed == other.Reviewed && slices.Equal(n.KeptModes, other.KeptModes)
+	return n.Patch == other.Patch && n.Reviewed == other.Reviewed && n.Former == other.Former && slices.Equal(n.KeptModes, other.KeptModes)
 }
 
 // sameWish compares what the manifest and the lockfile say.

@@ -112,7 +112,7 @@ func (r *Report) add(s *step) {
 	case s.err != nil:
 		r.Changes = append(r.Changes, s.skipped())
 		return
-	case s.Change.Skill == "", s.Collection != nil:
+	case s.Change.Skill == "", s.Collection != nil && s.Change.Message == "":
 	case s.matters() && !s.Quiet:
 		r.Changes = append(r.Changes, s.Change)
 	default:

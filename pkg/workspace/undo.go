@@ -72,7 +72,42 @@ func (v *view) reverse(last *operation) (wish, error) {
 		s.Group = "undo" // it happens whole or not at all
 		wanted.steps = append(wanted.steps, s)
 	}
+	v.usePolicies(wanted.steps)
+	for _, done := range last.Steps {
+		if err := v.admitAgain(last, done); err != nil {
+			return wish{}, err
+		}
+	}
 	return wanted, nil
+}
+
+// admitAgain puts what an undo would show to the agents before the policies, which may be newer than the operation.
+func (v *view) admitAgain(last *operation, done *step) error {
+	back := done.Before
+	if !done.isSkill() || !done.matters() || back.Entry == nil || back.Entry.Disabled && !back.Entry.OnDemand {
+		return nil
+	}
+	if policies, err := v.policies(); err != nil || len(policies) == 0 {
+		return err
+	}
+	found, err := v.find(done.Change.Skill)
+	if err != nil {
+		return err
+	}
+	p := newPlanner(found, intent{entry: back.Entry, lock: back.Lock})
+	p.step.After.Notes = back.Notes
+	if i := slices.IndexFunc(done.Exchanges, func(e exchange) bool { return e.Displaces && v.ws.isTier(done, e) }); i >= 0 {
+		// A link that is kept there may lead nowhere, and is then judged by its records alone.
+		p.content, _ = v.ws.contentInHistory(v.ws.inHistory(last, done.Exchanges[i], swap.AreaOld))
+	} else if back.Lock != nil && back.Lock.IsBuiltin() {
+		if p.content, err = v.builtinContent(p.name); err != nil || p.content.isEmbedded {
+			return err
+		}
+	}
+	if p.content.load == nil {
+		p.content = contentOf(nil)
+	}
+	return p.obeyPolicies()
 }
 
 // reverses makes op the undo of last.

@@ -61,6 +61,7 @@ func (v *view) wishUpdate(options UpdateOptions) (wanted wish) {
 	singles = wanted.withoutIntents(singles)
 	intents := intendEach(singles, func(i int) (intent, error) { return v.update(singles[i], adjust) })
 	for _, in := range intents {
+		wanted.tooNew = append(wanted.tooNew, v.tooNew(in.name, in.tooNew)...)
 		if in.heldBack != nil {
 			wanted.heldBack = append(wanted.heldBack, *in.heldBack)
 		}
@@ -81,7 +82,8 @@ func (v *view) update(name string, adjust adjuster) (in intent, err error) {
 			return in, v.explainLoss(name, err)
 		}
 	}
-	if bundle.HeldBack != "" {
+	in.tooNew = bundle.TooNew
+	if bundle.HeldBack != "" && bundle.HeldBack != bundle.TooNew {
 		in.heldBack = v.heldSkill(name, bundle)
 	}
 	if isNew {

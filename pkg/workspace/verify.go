@@ -15,7 +15,7 @@ import (
 // Problem is one way in which the disk differs from the manifest and the lockfile.
 type Problem struct {
 	Skill string
-	// Rule is changed, added, missing, mode, link, leftover, stale-lock, integrity or unreadable.
+	// Rule is changed, added, missing, mode, link, leftover, stale-lock, integrity, policy or unreadable.
 	Rule string
 	// Dir is the skill's folder or link, and File a path in it, or "" for all of it.
 	Dir, File string
@@ -48,11 +48,12 @@ func (w *Workspace) Verify(ctx context.Context, names ...string) (problems []Pro
 			_, isStale := slices.BinarySearch(stale, selected[i])
 			found[i] = v.verify(selected[i], isStale)
 		})
-		problems = slices.Concat(found...)
+		breaches, err := v.verifyPolicies(chosen.skills, len(names) == 0)
+		problems = append(slices.Concat(found...), breaches...)
 		if v.downloads.pending() {
 			return errPending
 		}
-		return nil
+		return err
 	})
 	return problems, err
 }

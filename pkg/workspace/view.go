@@ -13,10 +13,12 @@ import (
 	"sync"
 
 	"github.com/skillctl/skillctl/internal/agents"
+	"github.com/skillctl/skillctl/internal/check/policy"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/builtin"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/memo"
 )
 
@@ -37,6 +39,9 @@ type view struct {
 	warnings  []string
 	// lender is the user's own workspace, from which a project can take skills and profiles. It gives nil outside a project.
 	lender func() (*view, error)
+	// standingPolicies are all but the baselines'. policies are all, and collectionLocks the collections that they go with.
+	standingPolicies, policies func() (policy.Set, error)
+	collectionLocks            map[string]*lockfile.Collection
 	// memo is set only in a view from which nothing is changed; see glance.
 	memo *memo.Memo
 }
@@ -63,6 +68,8 @@ func (w *Workspace) look() (*view, error) {
 	}
 	v := &view{ws: w, records: r, customized: w.openFolder(w.paths.Customized()), active: w.openFolder(w.paths.Active())}
 	v.lender = sync.OnceValues(v.lookAtUser)
+	v.standingPolicies = sync.OnceValues(v.readStandingPolicies)
+	v.usePolicies(nil)
 	v.builtins, v.warnings = builtin.Find(w.options.BuiltinDirs)
 	v.warnings = append(v.warnings, slices.Concat(r.manifest.Warnings, r.wanted.Warnings)...)
 	if err := cmp.Or(v.customized.err, v.active.err); err != nil {

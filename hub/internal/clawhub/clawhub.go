@@ -129,6 +129,9 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 		if release.Resolved, err = e.resolve(ctx, d, a.Version); err != nil {
 			return nil, err
 		}
+		if err := e.passOverTooNew(ctx, release); err != nil {
+			return nil, err
+		}
 	}
 	release.Standing = func(context.Context, string) (source.Standing, error) {
 		return source.Standing{HeldBack: d.newerThan(release.Resolved)}, nil

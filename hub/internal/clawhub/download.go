@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skillctl/skillctl/hub/internal/archive"
 	"github.com/skillctl/skillctl/hub/internal/source"
@@ -27,8 +28,9 @@ func (e entry) fromArchive(ctx context.Context, release *source.Release) error {
 	version := release.Resolved
 	answer, err := get[struct {
 		Version struct {
-			Files    []listedFile
-			Security struct{ Status string }
+			CreatedAt int64
+			Files     []listedFile
+			Security  struct{ Status string }
 		}
 	}](ctx, e, "/versions/"+url.PathEscape(version), nil)
 	if web.Status(err) == http.StatusNotFound {
@@ -49,6 +51,7 @@ func (e entry) fromArchive(ctx context.Context, release *source.Release) error {
 		release.Suspicion = cmp.Or(release.Suspicion, "ClawHub's scan flags version "+version+" as suspicious")
 	}
 	release.Versions = e.versions
+	release.Date = func() time.Time { return dateOf(answer.Version.CreatedAt) }
 	release.Open = func(ctx context.Context) (*source.Tree, error) {
 		label := "ClawHub's " + e.String() + " " + version
 		files, err := e.downloads.Do(ctx, label, func() (skill.Files, error) { return e.download(ctx, label, version, answer.Version.Files) })

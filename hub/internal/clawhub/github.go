@@ -96,6 +96,7 @@ func (e entry) readFrom(release *source.Release, folder address.Address, commit 
 		if err != nil {
 			return nil, err
 		}
+		release.Date = atCommit.Date
 		tree, err := atCommit.Open(ctx)
 		if err != nil {
 			return nil, err

@@ -6,9 +6,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/web"
 )
@@ -62,12 +64,62 @@ func (e entry) noVersion(wanted string, versions []string) error {
 		WithHint("Name one of those, or none for the latest.")
 }
 
-// versions lists every version, highest first. The hub lists them by date.
-func (e entry) versions(ctx context.Context) ([]string, error) {
-	var all []*semver.Version
+// passOverTooNew moves a release back to the highest version in its range that is old enough, or installed.
+// Where there is none, or the address names one version or tag, it stays.
+func (e entry) passOverTooNew(ctx context.Context, release *source.Release) error {
+	known, wanted := release.Address.Known, release.Address.Version
+	if wanted == "" || wanted == "latest" {
+		wanted = "*"
+	}
+	allowed, notRange := semver.NewConstraint(wanted)
+	newest, notVersion := semver.NewVersion(release.Resolved)
+	if known.NotAfter.IsZero() || notRange != nil || notVersion != nil || release.Resolved == known.Installed {
+		return nil //nolint:nilerr // there is nothing to choose from
+	}
+	all, err := e.published(ctx)
+	for _, p := range all {
+		isCandidate := p.version.Equal(newest) || p.version.LessThan(newest) && allowed.Check(p.version)
+		if isCandidate && (p.version.Original() == known.Installed || !p.date.IsZero() && !p.date.After(known.NotAfter)) {
+			if !p.version.Equal(newest) {
+				release.TooNew = release.Resolved
+				release.Resolved = p.version.Original()
+			}
+			break
+		}
+	}
+	return err
+}
+
+func dateOf(milliseconds int64) time.Time {
+	if milliseconds == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(milliseconds).UTC().Truncate(time.Second)
+}
+
+// versions names every version, highest first.
+func (e entry) versions(ctx context.Context) (versions []string, err error) {
+	all, err := e.published(ctx)
+	for _, p := range all {
+		versions = append(versions, p.version.Original())
+	}
+	return versions, err
+}
+
+type publication struct {
+	version *semver.Version
+	date    time.Time
+}
+
+// published lists every version, highest first. The hub lists them by date.
+func (e entry) published(ctx context.Context) ([]publication, error) {
+	var all []publication
 	for cursor, pages := "", 0; pages == 0 || cursor != ""; pages++ {
 		page, err := get[struct {
-			Items      []struct{ Version string }
+			Items []struct {
+				Version   string
+				CreatedAt int64
+			}
 			NextCursor string
 		}](ctx, e, "/versions", url.Values{"limit": {"50"}, "cursor": {cursor}})
 		if err != nil {
@@ -78,15 +130,11 @@ func (e entry) versions(ctx context.Context) ([]string, error) {
 		}
 		for _, item := range page.Items {
 			if version, err := semver.NewVersion(item.Version); err == nil {
-				all = append(all, version)
+				all = append(all, publication{version, dateOf(item.CreatedAt)})
 			}
 		}
 		cursor = page.NextCursor
 	}
-	slices.SortFunc(all, func(a, b *semver.Version) int { return b.Compare(a) })
-	versions := make([]string, len(all))
-	for i, version := range all {
-		versions[i] = version.Original()
-	}
-	return versions, nil
+	slices.SortFunc(all, func(a, b publication) int { return b.version.Compare(a.version) })
+	return all, nil
 }

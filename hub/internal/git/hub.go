@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
@@ -67,18 +68,28 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 		return nil, err
 	}
 	commit, ok := parseID(resolved)
-	chosen := choice{commit: commit}
+	newest := choice{commit: commit}
 	if resolved == "" {
-		chosen, err = repo.choose(ctx, a)
+		newest, err = repo.choose(ctx, a)
 	} else if !ok {
 		err = fault.New(fault.Invalid, "%q is not a full commit of %s", resolved, a.Location).WithHint("Restore the lockfile from version control.")
 	}
 	if err != nil {
 		return nil, err
 	}
+	chosen, tooNew := newest, ""
+	if resolved == "" {
+		if chosen, err = repo.oldEnough(ctx, a, newest); err != nil {
+			return nil, err
+		}
+	}
+	if chosen.commit != newest.commit {
+		tooNew = newest.label()
+	}
 	return &source.Release{
 		Address: a, Resolved: chosen.commit.String(), Versions: repo.tags,
 		Tag: chosen.release.tag, VersionedApart: repo.versionedApart(ctx, chosen),
+		TooNew: tooNew, Date: func() time.Time { return repo.headerOf(chosen.commit).date },
 		Standing: func(ctx context.Context, installed string) (source.Standing, error) {
 			return repo.standing(ctx, a, chosen, installed)
 		},

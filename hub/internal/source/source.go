@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"sync"
+	"time"
 
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -62,6 +63,10 @@ type Release struct {
 
 	// Tag is the git tag that names Resolved as a version, if that is known already.
 	Tag string
+	// Date is when the release was made, or the zero time. It may be nil, and holds only after Open.
+	Date func() time.Time
+	// TooNew is the newest version, if it was passed over for the address's NotAfter.
+	TooNew string
 	// Upstream is the git address of the files, where the source only points at them.
 	Upstream string
 	// ArchiveSum is the SHA-256, in hexadecimal, of a source that is one downloaded archive.

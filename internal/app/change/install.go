@@ -122,7 +122,7 @@ func sortAddresses(a *app.App, options InstallOptions) (collections, singles []h
 	return collections, singles, nil
 }
 
-// forWorkspace adds what decides among skills of one name: the agents, and what is installed.
+// forWorkspace adds what decides among skills of one name: the agents, and what is installed. It also adds the policies' min_age.
 func forWorkspace(ctx context.Context, ws *workspace.Workspace, options InstallOptions, here []workspace.Location) (pick hub.Request, err error) {
 	pick = options.Pick
 	for _, location := range here {
@@ -134,6 +134,11 @@ func forWorkspace(ctx context.Context, ws *workspace.Workspace, options InstallO
 			pick.Installed = append(pick.Installed, location.Source)
 		}
 	}
+	rules, err := ws.Rules(ctx)
+	if err != nil {
+		return pick, err
+	}
+	pick.NotAfter = rules.NotAfter
 	pick.Agents = options.How.Agents
 	if len(pick.Agents) == 0 {
 		pick.Agents, err = ws.DefaultAgents(ctx)

@@ -4,6 +4,7 @@ package library
 
 import (
 	"context"
+	"path"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -30,6 +31,8 @@ type Options struct {
 	EnabledOnly bool
 	// Plugins adds the plugins of the catalogs that are marketplaces. They are for people to install, not for agents to read.
 	Plugins bool
+	// Permitted hides the catalogs' skills that a policy's allow or deny would refuse.
+	Permitted bool
 	// Local never downloads, not even a catalog that is missing from the cache.
 	Local bool
 	// PrivateFiles also lists and reads files that are more private than their SKILL.md.
@@ -110,7 +113,11 @@ func (l *Library) Refresh(ctx context.Context) error {
 			continue
 		}
 		state.indexed = append(state.indexed, catalog)
-		sources = append(sources, l.catalogs.source(catalog))
+		source, err := l.catalogSource(ctx, catalog)
+		if err != nil {
+			return err
+		}
+		sources = append(sources, source)
 		if l.options.Plugins && catalog.Marketplace != "" {
 			sources = append(sources, l.catalogs.pluginSource(catalog))
 		}
@@ -134,6 +141,24 @@ func (l *Library) Refresh(ctx context.Context) error {
 	}
 	l.state.Store(state)
 	return nil
+}
+
+func (l *Library) catalogSource(ctx context.Context, catalog Catalog) (registry.Source, error) {
+	source := l.catalogs.source(catalog)
+	if !l.options.Permitted {
+		return source, nil
+	}
+	ws, err := l.app.Workspace(ctx)
+	if err != nil {
+		return source, err
+	}
+	rules, err := ws.Rules(ctx)
+	if source.WithholdsVersion = rules.Version(); source.WithholdsVersion != "" {
+		source.Withholds = func(dir string) bool {
+			return rules.Check(path.Base(dir), catalog.addressOf(dir), catalog.Resolved) != nil
+		}
+	}
+	return source, err
 }
 
 func (l *Library) hasIndexed(catalog Catalog) bool {

@@ -48,7 +48,7 @@ type refresh struct {
 
 // OpenLive opens the enabled skills and the catalogs, or options.Dir. The caller closes it.
 func OpenLive(ctx context.Context, a *app.App, options Options, refreshed func(changed bool, err error)) (_ *Live, err error) {
-	options.EnabledOnly, options.Local = true, true
+	options.EnabledOnly, options.Local, options.Permitted = true, true, true
 	l := &Live{refreshed: refreshed}
 	if options.Dir == "" {
 		l.records = recordFiles(a)

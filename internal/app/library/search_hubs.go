@@ -15,6 +15,8 @@ import (
 
 // SearchRequest is the `search` command.
 type SearchRequest struct {
+	// Permitted is as in Options.
+	Permitted bool
 	registry.Query
 	// Dir and Local both keep the query from the hubs.
 	Dir   string
@@ -35,7 +37,7 @@ func Search(ctx context.Context, a *app.App, request SearchRequest) (*SearchResu
 	var asking sync.WaitGroup
 	var refused error
 	asking.Go(func() { answers, refused = askHubs(ctx, a, request) })
-	lib, err := Open(ctx, a, Options{Dir: request.Dir, Local: request.Local, Plugins: true})
+	lib, err := Open(ctx, a, Options{Dir: request.Dir, Local: request.Local, Plugins: true, Permitted: request.Permitted})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ package address
 import (
 	"net/url"
 	"strings"
+	"time"
 )
 
 // Kind says which hub serves an address.
@@ -62,6 +63,9 @@ type Known struct {
 	Upstream string
 	// AsCommitted asks for a commit as git stores it: with LFS pointers, and without submodules.
 	AsCommitted bool
+	// NotAfter, if set, passes over newer versions where there is a choice, but never goes back beyond Installed.
+	NotAfter  time.Time
+	Installed string
 }
 
 // String is the stored form of a, once the hub has settled what was left to guess.

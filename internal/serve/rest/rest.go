@@ -145,6 +145,8 @@ func statusOf(err error) int {
 	switch fault.From(err).Code {
 	case fault.Usage, fault.Invalid:
 		return http.StatusBadRequest
+	case fault.Policy:
+		return http.StatusForbidden
 	case fault.NotFound:
 		return http.StatusNotFound
 	case fault.Edited, fault.Conflict, fault.NameTaken, fault.Risky, fault.ChoiceNeeded, fault.StaleLock:

@@ -26,7 +26,7 @@ func (c *call) count(name string, absent int) (int, error) {
 
 func (c *call) search() (_ any, err error) {
 	given := c.URL.Query()
-	request := library.SearchRequest{Dir: c.dir, Hubs: given["hub"], Query: registry.Query{
+	request := library.SearchRequest{Dir: c.dir, Permitted: true, Hubs: given["hub"], Query: registry.Query{
 		Text: strings.TrimSpace(given.Get("q")), Category: given.Get("category"), Risk: skill.Risk(given.Get("risk")),
 	}}
 	if request.Text == "" && request.Category == "" && request.Risk == "" {

@@ -13,7 +13,7 @@ import (
 
 // withSkill finds the named skill as `show` does.
 func (c *call) withSkill(use func(*library.Library, registry.Entry) (any, error)) (any, error) {
-	lib, err := library.Open(c.Context(), c.app, library.Options{Dir: c.dir, Plugins: true})
+	lib, err := library.Open(c.Context(), c.app, library.Options{Dir: c.dir, Plugins: true, Permitted: true})
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/skillctl/skillctl/internal/check/policy"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
@@ -21,10 +22,12 @@ type Collection struct {
 	// LeftOut has the skills that it offers, and the workspace does not take. They can then join at this same version.
 	LeftOut map[string]*Entry `json:"left_out,omitempty"`
 	// Offered sums up its members and those left out. By it, a lockfile shows that a merge has lost one or mixed versions.
-	Offered  string `json:"offered,omitempty"`
-	Plugin   string `json:"plugin,omitempty"`
-	Resolved string `json:"resolved"`
-	Source   string `json:"source"`
+	Offered string `json:"offered,omitempty"`
+	Plugin  string `json:"plugin,omitempty"`
+	// Policy is a baseline's. It may be from a later commit than the members, which it never waits for.
+	Policy   *policy.Policy `json:"policy,omitempty"`
+	Resolved string         `json:"resolved"`
+	Source   string         `json:"source"`
 	// Tag is the git tag that named Resolved as a version.
 	Tag string `json:"tag,omitempty"`
 }
@@ -47,7 +50,7 @@ func (c *Collection) Equal(other *Collection) bool {
 	if c == nil || other == nil {
 		return c == other
 	}
-	return c.SameVersion(other) && c.Offered == other.Offered && maps.EqualFunc(c.LeftOut, other.LeftOut, (*Entry).Equal)
+	return c.SameVersion(other) && c.Offered == other.Offered && c.Policy.Equal(other.Policy) && maps.EqualFunc(c.LeftOut, other.LeftOut, (*Entry).Equal)
 }
 
 // SameVersion compares what two collections are locked at, whichever skills they leave out.
@@ -123,4 +126,12 @@ func (l *Lockfile) readCollections(data json.RawMessage) (near, reason string) {
 		}
 	}
 	return "", ""
+}
+
+// PolicyCommit is the commit at which a baseline's policy was read.
+func (c *Collection) PolicyCommit() string {
+	if c.Policy != nil && c.Policy.Resolved != "" {
+		return c.Policy.Resolved
+	}
+	return c.Resolved
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
@@ -32,10 +33,12 @@ type Entry struct {
 	// Audit is the revision of the audit's rules that admitted this version; 0 is the first.
 	Audit int `json:"audit,omitempty"`
 	// Collection is the one that the skill is a member of, and Defaults are that one's settings for it.
-	Collection string   `json:"collection,omitempty"`
-	Defaults   Defaults `json:"defaults,omitzero"`
-	Digest     string   `json:"digest"`
-	Executable []string `json:"executable,omitempty"`
+	Collection string `json:"collection,omitempty"`
+	// Date is that of Resolved. It is kept only under a policy with min_age.
+	Date       time.Time `json:"date,omitzero"`
+	Defaults   Defaults  `json:"defaults,omitzero"`
+	Digest     string    `json:"digest"`
+	Executable []string  `json:"executable,omitempty"`
 	// Folder is the skill's place in a source that has others of its name, where Source cannot say it.
 	Folder string `json:"folder,omitempty"`
 	// Imported is the digest of this version as another tool installed it. It is as clean as Digest.
@@ -44,12 +47,16 @@ type Entry struct {
 	Name string `json:"name,omitempty"`
 	// Needs names the skills of its source that it does not work without.
 	Needs []string `json:"needs,omitempty"`
+	// Origins are the submodules that files came from, each with its commit.
+	Origins []string `json:"origins,omitempty"`
 	// Patched is the digest of edits that the team accepted.
 	Patched string `json:"patched,omitempty"`
 	// Renamed is set where the source has changed Name since the skill was installed.
 	Renamed  bool   `json:"renamed,omitempty"`
 	Resolved string `json:"resolved"`
-	Source   string `json:"source"`
+	// Signer is who made the good signature of this version. It says nothing of trust.
+	Signer string `json:"signer,omitempty"`
+	Source string `json:"source"`
 	// Tag is the git tag that a range resolved to.
 	Tag string `json:"tag,omitempty"`
 	// Unpinned is set for imported files whose version is not known. Unless Imported is
@@ -63,7 +70,8 @@ type Entry struct {
 }
 
 var entryKeys = []string{
-	"accepted", "audit", "collection", "defaults", "digest", "executable", "folder", "imported", "name", "needs", "patched", "renamed", "resolved", "source", "tag", "unpinned", "upstream",
+	"accepted", "audit", "collection", "date", "defaults", "digest", "executable", "folder", "imported", "name", "needs",
+	"origins", "patched", "renamed", "resolved", "signer", "source", "tag", "unpinned", "upstream",
 }
 
 // known is an Entry without its JSON methods.
@@ -107,7 +115,8 @@ func (e *Entry) Equal(other *Entry) bool {
 	sameVersion := samePlace && e.Resolved == other.Resolved && e.Unpinned == other.Unpinned
 	sameFiles := e.Digest == other.Digest && e.Patched == other.Patched && e.Imported == other.Imported && slices.Equal(e.Executable, other.Executable)
 	sameRole := e.Collection == other.Collection && e.Defaults.Equal(other.Defaults) && e.Renamed == other.Renamed && slices.Equal(e.Needs, other.Needs)
-	return sameVersion && sameFiles && sameRole && e.Audit == other.Audit && slices.Equal(e.Accepted, other.Accepted)
+	sameFacts := e.Signer == other.Signer && e.Date.Equal(other.Date) && slices.Equal(e.Origins, other.Origins)
+	return sameVersion && sameFiles && sameRole && sameFacts && e.Audit == other.Audit && slices.Equal(e.Accepted, other.Accepted)
 }
 
 // Satisfies reports whether the entry, which may be absent, is a resolution of a

@@ -115,7 +115,7 @@ func (m *Manifest) profileChanges(profiles map[string][]string) map[string]chang
 
 // readsBack guards against YAML in which one line gives meaning to another.
 func (m *Manifest) readsBack(got *Manifest, settings Settings, skills map[string]*Entry, collections map[string]*Collection) bool {
-	return got.SaysTheSame(&Manifest{Settings: settings, Skills: overlay(m.Skills, skills), Collections: overlay(m.Collections, collections)})
+	return got.SaysTheSame(&Manifest{Settings: settings, Policy: m.Policy, Skills: overlay(m.Skills, skills), Collections: overlay(m.Collections, collections)})
 }
 
 // entryNode changes only the fields that differ, and uses the one-line form for

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skillctl/skillctl/internal/agents"
+	"github.com/skillctl/skillctl/internal/check/policy"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 )
@@ -29,6 +30,8 @@ type Manifest struct {
 	// Skills are the entries as they are written; package resolve adds the collections' members.
 	Skills      map[string]*Entry
 	Collections map[string]*Collection
+	// Policy is nil if the file has none. It lacks its certificates.
+	Policy *policy.Policy
 	// Warnings name unknown keys, which are kept.
 	Warnings []string
 
@@ -105,14 +108,18 @@ func (m *Manifest) readTop() error {
 			err = m.eachKey(value, "`skills`", m.readSkill)
 		case "collections":
 			err = m.eachKey(value, "`collections`", m.readCollection)
+		case "policy":
+			m.Policy, err = policy.Read(m.path, value)
 		case "profiles":
 			m.Profiles = map[string][]string{}
 			err = m.eachKey(value, "`profiles`", func(key, value *yaml.Node) (err error) {
 				m.Profiles[key.Value], err = m.readList(value)
 				return err
 			})
+		case "policies", "allow", "deny", "allow_risky", "min_age", "signers", "untracked":
+			err = m.mistake(key, fmt.Sprintf("there is no key %q here", key.Value), "A policy's rules stand indented under `policy:`.")
 		default:
-			err = m.unknownKey(key, value, "version", "agents", "skills", "collections", "profiles")
+			err = m.unknownKey(key, value, "version", "agents", "skills", "collections", "profiles", "policy")
 		}
 		return err
 	})
@@ -232,7 +239,7 @@ func sameList(a, b []string) bool { return (a == nil) == (b == nil) && slices.Eq
 
 // SaysTheSame compares what two manifests mean; other may be nil.
 func (m *Manifest) SaysTheSame(other *Manifest) bool {
-	return other != nil && m.Equal(other.Settings) &&
+	return other != nil && m.Equal(other.Settings) && m.Policy.Equal(other.Policy) &&
 		maps.EqualFunc(m.Skills, other.Skills, (*Entry).Equal) && maps.EqualFunc(m.Collections, other.Collections, (*Collection).Equal)
 }
 

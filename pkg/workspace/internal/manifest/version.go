@@ -31,6 +31,9 @@ func (m *Manifest) readVersion() error {
 
 // newerFeature names something in the file that needs version 2, or is "".
 func (m *Manifest) newerFeature() string {
+	if m.Policy != nil {
+		return "`policy`"
+	}
 	if len(m.Collections) > 0 {
 		return "`collections`"
 	}

@@ -59,6 +59,13 @@ func (s Store) Confirm(digest string, origin Origin) error {
 	return addKey(filepath.Join(s.Bases, originsName(digest)), origin.key())
 }
 
+// Remember records in the cache alone that an origin has served something which is not stored.
+func (s Store) Remember(digest string, origin Origin) {
+	// The cache is a convenience, so failing to fill it fails nothing.
+	_ = os.MkdirAll(s.Cache, 0o755)
+	_ = addKey(filepath.Join(s.Cache, originsName(digest)), origin.key())
+}
+
 // HasBase reports whether the workspace itself keeps a digest, whatever the cache holds.
 func (s Store) HasBase(digest string) bool {
 	_, err := os.Lstat(filepath.Join(s.Bases, archiveName(digest)))
