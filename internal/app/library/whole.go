@@ -5,12 +5,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"os"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
 	"github.com/skillctl/skillctl/registry"
@@ -84,11 +86,10 @@ func (cs Catalogs) fetchAll(ctx context.Context, c Catalog, entries []registry.E
 // Whole is all the files of one skill that its readers may have.
 type Whole struct {
 	// Stamp changes whenever a file's name, size, mode or time does.
-	Stamp [sha256.Size]byte
-	slug  string
-	files fs.FS
-	paths []string
-	limit int64
+	Stamp  [sha256.Size]byte
+	slug   string
+	files  fs.FS
+	limits skill.Limits
 }
 
 // WithWhole calls use with a skill's files, which a git catalog first downloads.
@@ -101,28 +102,35 @@ func (l *Library) WithWhole(ctx context.Context, entry registry.Entry, use func(
 		defer release()
 		entry.Dir = l.catalogs.skillDir(catalog, entry.Path)
 	}
-	limits := l.app.Limits
-	whole := Whole{slug: entry.Slug, files: l.filesOf(entry), limit: limits.Bytes}
-	var size int64
-	whole.paths, size = listFiles(whole.files, limits.Files+1)
-	if len(whole.paths) > limits.Files || size > limits.Bytes {
-		return fault.New(fault.Invalid, "%s has over %d files or %s", entry.Slug, limits.Files, humanize.IBytes(uint64(limits.Bytes))).
-			WithHint("Raise the limits in config.json, or make the skill smaller.")
-	}
-	stamp := sha256.New()
-	for _, path := range whole.paths {
-		if info, err := fs.Stat(whole.files, path); err == nil {
-			fmt.Fprintf(stamp, "%q %q %d %v %d\n", entry.Dir, path, info.Size(), info.Mode(), info.ModTime().UnixNano())
+	return use(Whole{Stamp: stampOf(entry.Dir), slug: entry.Slug, files: l.filesOf(entry), limits: l.app.Limits})
+}
+
+// stampOf covers private files too, since to tell those apart takes several times as long.
+func stampOf(dir string) (stamp [sha256.Size]byte) {
+	sum := sha256.New()
+	folder := os.DirFS(dir)
+	_ = fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error { // Read reports what cannot be read
+		if err == nil && entry.IsDir() && names.Ignored(entry.Name()) && path != "." {
+			return fs.SkipDir
 		}
-	}
-	stamp.Sum(whole.Stamp[:0])
-	return use(whole)
+		if info, err := fs.Stat(folder, path); err == nil {
+			fmt.Fprintf(sum, "%q %q %d %v %d\n", dir, path, info.Size(), info.Mode(), info.ModTime().UnixNano())
+		}
+		return nil
+	})
+	sum.Sum(stamp[:0])
+	return stamp
 }
 
 // Read returns the files. A link comes as the file that it leads to.
 func (w Whole) Read() (files skill.Files, err error) {
-	for _, path := range w.paths {
-		file, err := readWithMode(w.files, w.slug, path, w.limit)
+	paths, size := listFiles(w.files, w.limits.Files+1)
+	if len(paths) > w.limits.Files || size > w.limits.Bytes {
+		return nil, fault.New(fault.Invalid, "%s has over %d files or %s", w.slug, w.limits.Files, humanize.IBytes(uint64(w.limits.Bytes))).
+			WithHint("Raise the limits in config.json, or make the skill smaller.")
+	}
+	for _, path := range paths {
+		file, err := readWithMode(w.files, w.slug, path, w.limits.Bytes)
 		if err != nil {
 			return nil, err
 		}
