@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/check/policy"
 	"github.com/skillctl/skillctl/internal/files/layout"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
@@ -56,6 +57,7 @@ type Version struct {
 	Resolved   string `json:"resolved,omitempty"`
 	Tag        string `json:"tag,omitempty"`
 	Collection string `json:"collection,omitempty"`
+	Signer     string `json:"signer,omitempty"`
 	// Patched is set where the team's own edits are accepted.
 	Patched bool `json:"patched,omitempty"`
 }
@@ -77,7 +79,10 @@ func (w *Workspace) Since(ctx context.Context, past Past) (review Review, err er
 		}
 		revisions := make([]*Revision, len(pairs))
 		inParallel(len(pairs), func(i int) { revisions[i] = pairs[i].revision() })
-		review = Review{Since: past.Name, Loosened: []string{}, Collections: revisedCollections(then, v.records), Skills: []Revision{}}
+		review = Review{Since: past.Name, Collections: revisedCollections(then, v.records), Skills: []Revision{}}
+		before := then.ownPolicies(past.file)
+		after := v.records.ownPolicies(besideOnDisk(w.tree, w.paths.Root))
+		review.Loosened = append([]string{}, policy.Loosenings(before, after)...)
 		var failure error
 		for i, revision := range revisions {
 			if revision != nil {
@@ -124,6 +129,21 @@ func (past Past) folder(place string) (skill.Files, error) {
 		files[i].Path = strings.TrimPrefix(files[i].Path, place+"/")
 	}
 	return files, err
+}
+
+// ownPolicies are those of the manifest and its baselines. The manifest's goes by
+// its file's name alone, which is the same at all times and on every machine.
+func (r *records) ownPolicies(read fileReader) policy.Set {
+	baselines := baselinePolicies(r.manifest, r.lockfile)
+	if r.manifest.Policy == nil {
+		return baselines
+	}
+	own := *r.manifest.Policy
+	own.File = layout.ManifestName
+	if whole, err := withCertificates(&own, read); err == nil { // without them, it differs from a side that has them
+		own = *whole
+	}
+	return slices.Concat(policy.Set{}.With(&own), baselines)
 }
 
 // sortedKeys has each key of several maps once.

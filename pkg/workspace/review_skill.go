@@ -87,7 +87,10 @@ func (s side) version() Version {
 	if s.lock == nil {
 		return Version{}
 	}
-	return Version{Source: s.lock.Source, Resolved: s.lock.Resolved, Tag: s.lock.Tag, Collection: s.lock.Collection, Patched: s.lock.Patched != ""}
+	return Version{
+		Source: s.lock.Source, Resolved: s.lock.Resolved, Tag: s.lock.Tag,
+		Collection: s.lock.Collection, Signer: s.lock.Signer, Patched: s.lock.Patched != "",
+	}
 }
 
 func (s side) accepted() []string {

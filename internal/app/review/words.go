@@ -88,6 +88,15 @@ func versions(r workspace.Review) (lines []Line) {
 		if s.Action == workspace.ActionUpdate && s.Problem == "" {
 			l.add(", " + english.Plural(len(s.Files), "file", "") + " changed")
 		}
+		switch {
+		case s.Action == workspace.ActionRemove, s.Before.Signer == s.After.Signer:
+		case s.After.Signer == "":
+			l.add(", no longer signed by %s", s.Before.Signer)
+		case s.Before.Signer == "":
+			l.add(", signed by %s", s.After.Signer)
+		default:
+			l.add(", signed by %s, no longer by %s", s.After.Signer, s.Before.Signer)
+		}
 		if s.After.Patched {
 			l.add(", with accepted edits")
 		}
