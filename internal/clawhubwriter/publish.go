@@ -57,7 +57,7 @@ type manifest struct {
 // Publish puts the release under MIT-0, which the user must have accepted. It uploads each
 // file by ticket, as ClawHub's client does, and then makes the version in one request.
 func (c *Client) Publish(ctx context.Context, release Release) (Outcome, error) {
-	subject := release.Ref.String() + "@" + release.Version
+	subject := release.String() + "@" + release.Version
 	uploads, err := c.uploadAll(ctx, release)
 	if fault.Is(err, fault.Network) {
 		return 0, fault.From(err).WithHint("No version of %s was made. Run the command again.", release.Slug)

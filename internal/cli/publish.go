@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -123,7 +124,7 @@ func (in *invocation) confirmUpload(ctx context.Context, upload *author.Upload, 
 	agreed, err := in.out.Confirm(ctx, question)
 	if agreed && !acceptsLicense {
 		in.out.Yes = false // it does not answer for a licence
-		agreed, err = in.out.Confirm(ctx, clawHubTerms+".\nDo you accept that?")
+		agreed, err = in.out.Confirm(ctx, strings.Replace(clawHubTerms, ": ", ":\n", 1)+".\nDo you accept that?")
 	}
 	if err == nil && !agreed {
 		err = fault.New(fault.ChoiceNeeded, "nothing was sent").WithHint("`skillctl publish --site DIR` makes a hub of your own, on your own terms.")

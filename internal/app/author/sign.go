@@ -104,12 +104,13 @@ func signShipment(identity signature.Identity, key skill.File, t inspect.Target,
 // load also gives the key's file, so that a copy of it can be recognized.
 func (s Signing) load(a *app.App) (signature.Identity, skill.File, error) {
 	var identity signature.Identity
-	var key skill.File
-	var err error
-	if key.Data, err = readPEM(a.Abs(s.KeyFile)); err != nil {
+	text, err := readPEM(a.Abs(s.KeyFile))
+	key := skill.File{Data: text}
+	if err != nil {
 		return identity, key, err
 	}
-	if identity, err = signature.ParseKey(key.Data); err != nil {
+	identity, err = signature.ParseKey(text)
+	if err != nil {
 		return identity, key, fault.New(fault.Invalid, "cannot sign with %s: %w", s.KeyFile, err).
 			WithHint("Give an ECDSA key in PEM with no password, as `openssl ecparam -name secp384r1 -genkey -noout` makes.")
 	}
