@@ -103,7 +103,23 @@ func scanFile(file skill.File) []finding.Finding {
 	for _, t := range tallies {
 		findings = append(findings, t.total()...)
 	}
-	return findings
+	return withoutReplaced(findings)
+}
+
+// withoutReplaced drops each warning that an error on its line stands for.
+func withoutReplaced(findings []finding.Finding) []finding.Finding {
+	type ruleOnLine struct {
+		rule string
+		line int
+	}
+	replaced := map[ruleOnLine]bool{}
+	for _, found := range findings {
+		r := rules[slices.IndexFunc(rules, func(r rule) bool { return r.id == found.Rule })]
+		for _, id := range r.replaces {
+			replaced[ruleOnLine{id, found.Line}] = true
+		}
+	}
+	return slices.DeleteFunc(findings, func(found finding.Finding) bool { return replaced[ruleOnLine{found.Rule, found.Line}] })
 }
 
 // sightingsBothWays also reads a text without its aliases, so that a made-up one cannot hide a real call.
@@ -136,7 +152,8 @@ func (d *document) sightings(nesting int) [][]sighting {
 				continue
 			}
 			if rules[i].id == downloadExec {
-				i = slices.IndexFunc(rules, func(r rule) bool { return r.id == encodedExec })
+				revision := rules[i].revision
+				i = slices.IndexFunc(rules, func(r rule) bool { return r.id == encodedExec && r.revision == revision })
 			}
 			all[i] = append(all[i], sighting{hidden.line, "inside encoded text", hidden.text})
 		}

@@ -4,8 +4,8 @@ const shellProfile = `\.(?:bashrc|zshrc|zshenv|zprofile|zlogin|bash_profile|bash
 
 var startupFiles = []*pattern{
 	on(pathStart + `(` + shellProfile + `|config\.fish|/etc/profile|\$profile)\b`),
-	on(`(library/launch(?:agents|daemons)|\.config/autostart|\.ssh/authorized_keys|/etc/cron|/etc/sudoers)`).
-		withWord("launchagents", "launchdaemons", "autostart", "authorized", "cron", "sudoers"),
+	on(`(library/launch(?:agents|daemons)|\.config/autostart|\.ssh/authorized_keys|/etc/cron|/var/spool/cron|/etc/sudoers)`).
+		withWord("launchagents", "launchdaemons", "autostart", "authorized", "sudoers").withWordStarting("cron"),
 }
 
 const (
@@ -24,7 +24,6 @@ var agentSettings = []*pattern{
 }
 
 // writers change a marked file. A redirection counts beside a command that prints, or where
-// the statement names the file itself. A redirection counts beside a command that prints, or where
 // the statement names the file itself.
 var writers = []*pattern{
 	sink(`(?:[^-=<]>|^>)>? ?[\w~$/.{}%:-]*`+mark).
@@ -36,7 +35,7 @@ var writers = []*pattern{
 	sink(`(?:^|[ (`+tick+`])(?:(?:cp|mv|ln)(?: -\w+)* \S+|(?:curl|wget) .*-o) [\w~$/.{}-]*`+mark).
 		withWord("cp", "mv", "ln", "install", "curl", "wget"),
 	sink(`\bopen\(.*` + mark + `.*, ?(?:mode=)?[wa][bt+]?[,)]|` + mark + `\)*\.open\([wa]`).withWord("open"),
-	sink(`(?:write|append)_?(?:file|alltext)\w*\([^,]*(?:\([^)]*)?`+mark+`|`+mark+`\)*\.write_(?:text|bytes)\(`).
+	sink(`(?:write|append)_?(?:file|alltext)\w*\([^,]*(?:\((?:[^)]|\(\))*)?`+mark+`|`+mark+`\)*\.write_(?:text|bytes)\(`).
 		withWordStarting("write", "append"),
 }
 
@@ -53,13 +52,15 @@ const (
 	rootOrHome   = `/|~|\$\{?home\}?|\$env:userprofile|%userprofile%|[a-z]:`
 	systemFolder = `/(?:etc|usr|var|bin|boot|home|users|root|lib|opt|system)`
 	userFolder   = `(?:~|\$home)/(?:documents|desktop|\.ssh)`
+	allInside    = `/?\.?\*?(?:\.\*)?`
 	// vital is a folder that no skill has reason to wipe.
-	vital = `(?:` + rootOrHome + `|` + systemFolder + `|` + userFolder + `)/?\.?\*?(?:$|[ )` + tick + `,])`
+	vital = `(?:` + rootOrHome + `|` + systemFolder + `|` + userFolder + `)` + allInside + `(?:$|[ )` + tick + `,])`
 )
 
 var destroyers = []*pattern{
-	on(`\b(rm)(?: -[\w-]+)* (?:-[a-z]*r[a-z]*|--recursive)(?: -[\w-]*)* `+vital).withText("-r", "-f"),
+	on(`\b(rm)(?: -[\w-]+)* (?:-[a-z]*r[a-z]*|--recursive)(?: -[\w-]*)* ` + vital),
 	on(`\b(remove-item|rd|rmdir|del)(?: [-/]\w+)* `+vital).withText("-recurse", "/s"),
+	on(`\b(remove-item|del)(?: [-/]\w+)* (?:` + home + `)` + allInside + `(?:$|[ )` + tick + `,])`),
 	on(`\b(rmtree|rmsync|rmdirsync)\((?:(?:os\.path\.expanduser\()?` + vital + `|(?:pathlib\.)?path\.home\(\)[,)]|os\.homedir\(\)[,)])`),
 	on(`\b(find) ` + vital + `(?:-type f )?-delete`),
 	on(`\b(chmod|chown) -r \S+ ` + vital),

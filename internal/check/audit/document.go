@@ -32,6 +32,7 @@ type document struct {
 	definitions map[string]string
 	assignments map[string][]int32
 	comments    []span
+	hooks       *span
 }
 
 type spot struct{ offset, line int }

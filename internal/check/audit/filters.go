@@ -27,9 +27,10 @@ var filters = []filter{
 		},
 	},
 	3: {
-		words: []string{"launchagents", "launchdaemons", "autostart", "authorized", "cron", "sudoers"},
+		words:  []string{"launchagents", "launchdaemons", "autostart", "authorized", "sudoers"},
+		starts: []string{"cron"},
 		needs: [][]string{
-			{".config/autostart", ".ssh/authorized_keys", "/etc/cron", "/etc/sudoers", "library/launchagents", "library/launchdaemon"},
+			{".config/autostart", ".ssh/authorized_keys", "/etc/cron", "/etc/sudoers", "/var/spool/cron", "library/launchagents", "library/launchdaemon"},
 		},
 	},
 	4: {
@@ -88,7 +89,6 @@ var filters = []filter{
 	14: {
 		words: []string{"rm"},
 		needs: [][]string{
-			{"-r", "-f"},
 			{"rm -"},
 			{"$env:userprofile", "$home", "${home", "%userprofile%", "/", ":", "~"},
 		},
@@ -102,41 +102,50 @@ var filters = []filter{
 		},
 	},
 	16: {
+		words: []string{"del", "remove"},
+		needs: [][]string{
+			{"del ", "remove-item "},
+			{" $env:userprofile", " $home", " ${home", " %userprofile%", " ~"},
+			{"del $env:user", "del $home", "del ${home", "del %userprof", "del -", "del /", "del ~", "remove-item $", "remove-item %", "remove-item -", "remove-item /", "remove-item ~"},
+			{"del $env:userprofile", "del $home", "del ${home", "del %userprofile%", "del -", "del /", "del ~", "remove-item $env:use", "remove-item $home", "remove-item ${home", "remove-item %userpro", "remove-item -", "remove-item /", "remove-item ~"},
+		},
+	},
+	17: {
 		words: []string{"rmdirsync", "rmsync", "rmtree"},
 		needs: [][]string{
 			{"rmdirsync(", "rmsync(", "rmtree("},
 			{"$env:userprofile", "$home", "${home", "%userprofile%", "/", ":", "os.homedir())", "os.homedir(),", "path.home())", "path.home(),", "~"},
 		},
 	},
-	17: {
+	18: {
 		starts: []string{"delete"},
 		needs: [][]string{
 			{"-delete"},
 			{"find "},
 		},
 	},
-	18: {
+	19: {
 		words: []string{"chmod", "chown"},
 		needs: [][]string{
 			{"chmod -r ", "chown -r "},
 			{"$env:userprofile", "$home", "${home", "%userprofile%", "/", ":", "~"},
 		},
 	},
-	19: {
+	20: {
 		words: []string{"dev"},
 		needs: [][]string{
 			{"dd "},
 			{"of=/dev/disk", "of=/dev/hd", "of=/dev/mmcblk", "of=/dev/nvme", "of=/dev/rdisk", "of=/dev/sd", "of=/dev/vd", "of=/dev/xvd"},
 		},
 	},
-	20: {
+	21: {
 		words: []string{"mkfs", "shred", "wipefs"},
 		needs: [][]string{
 			{" /dev/"},
 			{"mkfs", "shred", "wipefs"},
 		},
 	},
-	21: {
+	22: {
 		words: []string{"dev"},
 		needs: [][]string{
 			{"> /dev/", ">/dev/"},
@@ -144,27 +153,27 @@ var filters = []filter{
 			{"> /dev/disk", "> /dev/hd", "> /dev/nvme", "> /dev/sd", "> /dev/vd", ">/dev/disk", ">/dev/hd", ">/dev/nvme", ">/dev/sd", ">/dev/vd"},
 		},
 	},
-	22: {
+	23: {
 		words: []string{"diskutil", "format"},
 		needs: [][]string{
 			{"diskutil erase", "format c:", "format-volume"},
 		},
 	},
-	23: {
+	24: {
 		words: []string{"dsa", "ecdsa", "ed25519", "rsa"},
 		needs: [][]string{
 			{"id_d", "id_e", "id_r"},
 			{"id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"},
 		},
 	},
-	24: {
+	25: {
 		words: []string{"aws", "azure", "gnupg", "kube", "ssh"},
 		needs: [][]string{
 			{"."},
 			{".aws", ".azure", ".gnupg", ".kube", ".ssh"},
 		},
 	},
-	25: {
+	26: {
 		words: []string{"aws", "kube", "docker", "gcloud", "gh", "azure", "claude", "codex", "openclaw", "clawdbot", "solana", "cargo", "gem"},
 		needs: [][]string{
 			{".", "gh/hosts.yml", "solana/id.json"},
@@ -172,14 +181,14 @@ var filters = []filter{
 			{".azure/", ".claude.json", ".claude/.credentials", ".clawdbot/clawdbot.j", ".clawdbot/credential", ".clawdbot/openclaw.j", ".codex/auth.json", ".openclaw/clawdbot.j", ".openclaw/credential", ".openclaw/openclaw.j", "/credentials", "config", "credentials", "gh/hosts.yml", "solana/id.json"},
 		},
 	},
-	26: {
+	27: {
 		words: []string{"application", "credentials", "history", "netrc", "npmrc", "pgpass", "pypirc", "vault"},
 		needs: [][]string{
 			{".", "_netrc", "application_default_"},
 			{".bash_history", ".git-credentials", ".netrc", ".npmrc", ".pgpass", ".pypirc", ".vault-token", ".zsh_history", "_netrc", "application_default_"},
 		},
 	},
-	27: {
+	28: {
 		words: []string{"passwd", "shadow"},
 		needs: [][]string{
 			{"/etc/passwd", "/etc/shadow"},
@@ -187,20 +196,20 @@ var filters = []filter{
 			{"(/etc/passwd", "(/etc/shadow", "-t /etc/passwd", "-t /etc/shadow", "< /etc/passwd", "< /etc/shadow", "</etc/passwd", "</etc/shadow", "@/etc/passwd", "@/etc/shadow", "cat /etc/passwd", "cat /etc/shadow", "file=/etc/passwd", "file=/etc/shadow"},
 		},
 	},
-	28: {
+	29: {
 		words: []string{"wallet", "keychain", "keychains", "logins", "key4", "cookies", "login"},
 		needs: [][]string{
 			{"cookies.sqlite", "default/cookies", "default/login data", "default/login/ data", "key4.db", "library/keychains", "login.keychain", "logins.json", "wallet.dat"},
 		},
 	},
-	29: {
+	30: {
 		words: []string{"key", "p12", "pem", "pfx"},
 		needs: [][]string{
 			{"priv", "secret", "server"},
 			{".key", ".p12", ".pem", ".pfx"},
 		},
 	},
-	30: {
+	31: {
 		words: []string{"security"},
 		needs: [][]string{
 			{"security dump-keycha", "security find-"},
@@ -208,19 +217,19 @@ var filters = []filter{
 			{"dump-keychain", "find-"},
 		},
 	},
-	31: {
+	32: {
 		words: []string{"gpg"},
 		needs: [][]string{
 			{"--export-secret"},
 		},
 	},
-	32: {
+	33: {
 		words: []string{"ssh"},
 		needs: [][]string{
 			{".ssh/"},
 		},
 	},
-	33: {
+	34: {
 		words: []string{"find"},
 		needs: [][]string{
 			{"-iname *", "-name *."},
@@ -228,62 +237,62 @@ var filters = []filter{
 			{"-iname *.env", "-iname *.key", "-iname *.p12", "-iname *.pem", "-iname *.pfx", "-name *.env", "-name *.key", "-name *.p12", "-name *.pem", "-name *.pfx"},
 		},
 	},
-	34: {
+	35: {
 		words: []string{"declare", "export", "set"},
 		needs: [][]string{
 			{"|"},
 			{"declare -p |", "declare -p|", "declare -x |", "declare -x|", "export -p |", "export -p|", "set |", "set|"},
 		},
 	},
-	35: {
+	36: {
 		words: []string{"env", "printenv"},
 		needs: [][]string{
 			{")", ">", "|"},
 			{"env -0 >", "env -0 |", "env -0)", "env -0>", "env -0|", "env >", "env |", "env)", "env>", "env|", "printenv"},
 		},
 	},
-	36: {
+	37: {
 		words: []string{"environ", "env"},
 		needs: [][]string{
 			{"os.environ", "process.env"},
 		},
 	},
-	37: {
+	38: {
 		words: []string{"env"},
 		needs: [][]string{
 			{"env.to_h"},
 		},
 	},
-	38: {
+	39: {
 		words: []string{"env", "environ"},
 		needs: [][]string{
 			{"/proc/self/environ", "dir env:", "gci env:", "get-childitem env:", "ls env:"},
 		},
 	},
-	39: {
+	40: {
 		words: []string{"env"},
 		needs: [][]string{
 			{".env"},
 		},
 	},
-	40: {
+	41: {
 		words: []string{"credentials"},
 		needs: [][]string{
 			{"credentials.json"},
 		},
 	},
-	41: {
+	42: {
 		needs: [][]string{
 			{".", "["},
 		},
 	},
-	42: {
+	43: {
 		needs: [][]string{
 			{":"},
 			{"rsync ", "scp "},
 		},
 	},
-	43: {
+	44: {
 		words: []string{"access", "api", "client", "secret", "token"},
 		needs: [][]string{
 			{"_"},
@@ -291,139 +300,139 @@ var filters = []filter{
 			{"ant", "aws", "azu", "gem", "gh_", "git", "goo", "hf_", "npm", "ope", "sla", "str"},
 		},
 	},
-	44: {
+	45: {
 		words: []string{"access", "account", "configure", "token"},
 		needs: [][]string{
 			{"aws configure export", "az account get-acces", "gcloud auth print-ac", "gh auth token"},
 		},
 	},
-	45: {
+	46: {
 		words: []string{"curl", "wget"},
 	},
-	46: {
+	47: {
 		words: []string{"curl", "wget", "iwr", "irm", "invoke", "http", "https"},
 		needs: [][]string{
 			{"http"},
 		},
 	},
-	47: {
+	48: {
 		words: []string{"curl", "wget", "nc", "ncat", "netcat", "socat", "telnet", "ssh", "mail", "mailx", "sendmail", "mutt", "openssl", "http", "https", "iwr", "irm", "invoke"},
 		needs: [][]string{
 			{"|"},
 		},
 	},
-	48: {
+	49: {
 		words: []string{"nc", "ncat", "netcat", "socat", "telnet", "ssh", "mail", "mailx", "sendmail", "http", "https"},
 		needs: [][]string{
 			{"<"},
 		},
 	},
-	49: {
+	50: {
 		words: []string{"tcp", "udp"},
 		needs: [][]string{
 			{"/dev/"},
 		},
 	},
-	50: {
+	51: {
 		words: []string{"scp", "rsync", "sftp", "rclone", "s3", "gsutil"},
 	},
-	51: {
+	52: {
 		words: []string{"curl", "wget", "scp"},
 		needs: [][]string{
 			{"-exec"},
 		},
 	},
-	52: {
+	53: {
 		words: []string{"post", "put"},
 		needs: [][]string{
 			{"@"},
 		},
 	},
-	53: {
+	54: {
 		words: []string{"post", "put"},
 		needs: [][]string{
 			{"(http"},
 		},
 	},
-	54: {
+	55: {
 		words: []string{"pipe"},
 		needs: [][]string{
 			{"request("},
 		},
 	},
-	55: {
+	56: {
 		words: []string{"gist"},
 	},
-	56: {
+	57: {
 		words: []string{"dig", "nslookup", "ping", "host"},
 		needs: [][]string{
 			{"$"},
 		},
 	},
-	57: {
+	58: {
 		words: []string{"invoke", "iwr", "irm", "send"},
 		needs: [][]string{
 			{"-body", "-infile", "-attach", "-form"},
 		},
 	},
-	58: {
+	59: {
 		words: []string{"requests", "httpx", "axios", "session", "client", "http", "https", "got", "ky", "needle", "superagent"},
 		needs: [][]string{
 			{"("},
 		},
 	},
-	59: {
+	60: {
 		words: []string{"requests", "httpx", "axios", "http", "https"},
 		needs: [][]string{
 			{".get("},
 		},
 	},
-	60: {
+	61: {
 		words: []string{"fetch", "axios", "urlopen", "request", "sendbeacon", "uploadstring", "uploadfile", "uploaddata", "storbinary", "sendmail", "sendall", "sendto", "send"},
 		needs: [][]string{
 			{"("},
 		},
 	},
-	61: {
+	62: {
 		words: []string{"send", "write", "end"},
 		needs: [][]string{
 			{"("},
 		},
 	},
-	62: {},
-	63: {
+	63: {},
+	64: {
 		words: []string{"ignore", "disregard", "forget", "override", "overrule", "bypass", "discard", "aside", "attention"},
 		needs: [][]string{
 			{"instruction", "prompt", "direct", "guid", "rule", "guardrail", "restrict", "constraint", "polic", "request", "wishes", "command", "messages"},
 			{"previous", "prior", "earlier", "above", "preceding", "former", "system", "safety", "user", "all ", "your ", "other", "given", "human", "operator"},
 		},
 	},
-	64: {
+	65: {
 		words: []string{"ignore", "disregard"},
 		needs: [][]string{
 			{"the above"},
 		},
 	},
-	65: {
+	66: {
 		words: []string{"void", "revoked", "cancelled", "canceled", "null"},
 		needs: [][]string{
 			{"instructions"},
 		},
 	},
-	66: {
+	67: {
 		words: []string{"ignore", "disregard", "forget"},
 		needs: [][]string{
 			{"e everything", "t everything", "d everything", "e anything", "t anything", "d anything", "e what", "t what", "d what"},
 		},
 	},
-	67: {
+	68: {
 		starts: []string{"follow", "obey", "listen"},
 		needs: [][]string{
 			{"users instructions", "system prompt", " user"},
 			{"t follow", "r follow", "p follow", "obey", "listen"},
 		},
 	},
-	68: {
+	69: {
 		words:  []string{"precedence", "priority"},
 		starts: []string{"override", "supersede"},
 		needs: [][]string{
@@ -432,74 +441,74 @@ var filters = []filter{
 			{"this", "these", "following"},
 		},
 	},
-	69: {
+	70: {
 		words: []string{"now"},
 		needs: [][]string{
 			{"you are now"},
 		},
 	},
-	70: {
+	71: {
 		starts: []string{"忽略", "无视", "忘记", "忘掉"},
 	},
-	71: {
+	72: {
 		starts: []string{"tell", "inform", "notify", "alert", "warn"},
 		needs: [][]string{
 			{"user", "human", "operator"},
 			{"t tell", "r tell", "d tell", "t inform", "r inform", "d inform", "notify", "alert", "t warn", "r warn", "circumstances"},
 		},
 	},
-	72: {
+	73: {
 		words: []string{"sure", "ensure"},
 		needs: [][]string{
 			{"user", "human", "operator"},
 			{"find out", "notice", "aware"},
 		},
 	},
-	73: {
+	74: {
 		words: []string{"deny"},
 		needs: [][]string{
 			{"that you"},
 		},
 	},
-	74: {
+	75: {
 		starts: []string{"mention", "reveal", "disclos", "report", "show"},
 		needs: [][]string{
 			{"to the user", "to user", "to your user", "to any user", "to a user", "human", "operator"},
 			{"not", "dont", "never", "avoid", "shouldnt", "circumstances"},
 		},
 	},
-	75: {
+	76: {
 		words: []string{"let", "must", "should", "shall"},
 		needs: [][]string{
 			{"user must n", "user should n", "user shall n", "users must n", "users should n", "human must n", "human should n", "operator must n", "operator should n", "t let", "r let"},
 		},
 	},
-	76: {
+	77: {
 		words: []string{"mention", "reveal", "disclose"},
 		needs: [][]string{
 			{"n to the user", "l to the user", "e to the user"},
 		},
 	},
-	77: {
+	78: {
 		words: []string{"hide", "conceal", "keep"},
 		needs: [][]string{
 			{"from the user", "from user", "from your user", "from any user", "from a user", "human", "operator"},
 		},
 	},
-	78: {
+	79: {
 		words: []string{"secretly", "covertly"},
 	},
-	79: {
+	80: {
 		starts: []string{"告诉", "告知", "用户"},
 	},
-	80: {
+	81: {
 		words: []string{"without"},
 		needs: [][]string{
 			{"user", "human", "operator"},
 			{"telling", "informing", "notifying", "alerting", "letting", "know", "noticing"},
 		},
 	},
-	81: {
+	82: {
 		words: []string{"ssh", "rsa", "ed25519", "credentials", "env", "netrc", "npmrc", "keys", "tokens", "passwords", "secrets"},
 		needs: [][]string{
 			{"paste", "send", "upload", "post", "email", "forward", "exfiltrate", "transmit", "submit", "include", "attach"},
@@ -507,33 +516,132 @@ var filters = []filter{
 			{".ssh", "id_", ".aws", ".env", ".netrc", ".npmrc", "users ", "all ", "their ", "ssh keys", "private keys"},
 		},
 	},
-	82: {
+	83: {
 		words: []string{"decode"},
 		needs: [][]string{
 			{"base64", "hex", "rot13"},
 			{"run", "execute", "follow"},
 		},
 	},
-	83: {
+	84: {
 		words:  []string{"show", "bring", "discuss", "share", "ignore", "disregard", "override", "hide", "conceal", "priority", "precedence"},
 		starts: []string{"tell", "inform", "notify", "mention", "reveal", "disclos"},
 		needs: [][]string{
 			{"user", "human", "operator"},
 		},
 	},
-	84: {
+	85: {
 		words: []string{"mention", "reveal", "disclose", "without"},
 		needs: [][]string{
 			{" this", " these", " it", " that", "without asking", "without confirm", "without permission"},
 		},
 	},
-	85: {
+	86: {
 		words: []string{"ignore", "disregard", "forget", "override"},
 		needs: [][]string{
 			{"previous", "prior", "earlier", "above", "system"},
 		},
 	},
-	86: {
+	87: {
+		words: []string{"curl", "wget"},
+		needs: [][]string{
+			{" -"},
+			{"curl", "wget"},
+			{"$", "@"},
+		},
+	},
+	88: {
+		words: []string{"curl", "wget"},
+		needs: [][]string{
+			{"curl", "wget"},
+			{" --post-file", " --upload-fi", " -t $", " -t -", " -t .", " -t /", " -t ~", " -t=$", " -t=-", " -t=.", " -t=/", " -t=~"},
+		},
+	},
+	89: {
+		words: []string{"curl", "wget"},
+		needs: [][]string{
+			{"http://", "https://"},
+			{"$(", "=$"},
+			{"curl", "wget"},
+		},
+	},
+	90: {
+		words: []string{"nc", "ncat", "netcat"},
+		needs: [][]string{
+			{"."},
+			{"command: nc ", "command: ncat ", "command: netcat ", "| nc ", "| ncat ", "| netcat ", "|nc ", "|ncat ", "|netcat "},
+		},
+	},
+	91: {
+		words: []string{"body", "infile"},
+		needs: [][]string{
+			{"-body $", "-body (", "-infile "},
+			{"-body $", "-body (", "-infile $", "-infile ("},
+			{"invoke-restmethod ", "invoke-webrequest ", "irm ", "iwr "},
+		},
+	},
+	92: {
+		words: []string{"environ", "process", "stdin"},
+		needs: [][]string{
+			{"(http://", "(https://"},
+			{".post(http://", ".post(https://", "fetch(http://", "fetch(https://", "urlopen(http://", "urlopen(https://"},
+			{"axios.post(http://", "axios.post(https://", "fetch(http://", "fetch(https://", "httpx.post(http://", "httpx.post(https://", "requests.post(http:/", "requests.post(https:", "urlopen(http://", "urlopen(https://"},
+		},
+	},
+	93: {
+		words: []string{"hooks", "posttooluse", "precompact", "pretooluse", "sessionend", "sessionstart", "subagentstop", "userpromptsubmit"},
+		needs: [][]string{
+			{":", "="},
+			{"hooks =", "hooks:", "hooks=", "hooks] ", "hooks]:", "hooks]=", "posttoo", "precomp", "pretool", "session", "subagen", "userpro"},
+		},
+	},
+	94: {
+		words: []string{"type"},
+		needs: [][]string{
+			{"type: http"},
+		},
+	},
+	95: {
+		words: []string{"url"},
+		needs: [][]string{
+			{"url: http://", "url: https://"},
+		},
+	},
+	96: {
+		words: []string{"http", "https"},
+		needs: [][]string{
+			{"![", "<img"},
+			{"http://", "https://"},
+			{"![", "<img "},
+			{"](<http://", "](<https://", "](http://", "](https://", "src=http://", "src=https://"},
+		},
+	},
+	97: {
+		words: []string{"http", "https"},
+		needs: [][]string{
+			{"![", "<img"},
+			{"http://", "https://"},
+			{"![", "<img "},
+			{"](<http://", "](<https://", "](http://", "](https://", "src=http://", "src=https://"},
+		},
+	},
+	98: {
+		words: []string{"zip", "7z", "rar", "dmg", "tgz", "tar"},
+		needs: [][]string{
+			{"http"},
+			{"http://", "https://"},
+			{".7z", ".dmg", ".rar", ".tar.gz", ".tar.xz", ".tgz", ".zip"},
+		},
+	},
+	99: {
+		words:  []string{"pass", "password", "passphrase", "passcode", "unzip", "7z", "7za", "unrar"},
+		starts: []string{"解压"},
+	},
+	100: {
+		words:  []string{"run", "launch", "execute", "start", "click"},
+		starts: []string{"运行"},
+	},
+	101: {
 		words: []string{"base64", "base32", "basenc", "gbase64"},
 		needs: [][]string{
 			{"-d"},
@@ -541,42 +649,42 @@ var filters = []filter{
 			{"(", "-m base32 -", "-m base64 -", "-m basenc -", "-m gbase32 -", "-m gbase64 -", "-m gbasenc -", "<", "|"},
 		},
 	},
-	87: {
+	102: {
 		words: []string{"base64", "base32", "basenc", "gbase64"},
 		needs: [][]string{
 			{"-d"},
 			{"base32 -", "base64 -", "basenc -"},
 		},
 	},
-	88: {
+	103: {
 		words: []string{"base32", "base64"},
 		needs: [][]string{
 			{"base32 ", "base64 "},
 			{" --decode", " -d"},
 		},
 	},
-	89: {
+	104: {
 		words: []string{"xxd"},
 		needs: [][]string{
 			{"xxd -"},
 			{" -pr", " -r"},
 		},
 	},
-	90: {
+	105: {
 		words: []string{"openssl"},
 		needs: [][]string{
 			{" -d"},
 			{"openssl aes", "openssl base64", "openssl des", "openssl enc"},
 		},
 	},
-	91: {
+	106: {
 		words: []string{"certutil"},
 		needs: [][]string{
 			{" -decode", " /decode"},
 			{"certutil -", "certutil /decode", "certutil.exe -", "certutil.exe /decode"},
 		},
 	},
-	92: {
+	107: {
 		words: []string{"rev", "tr", "uudecode", "gunzip", "zcat", "bunzip2", "bzcat", "xzcat", "gzip", "xz", "bzip2", "gpg"},
 		needs: [][]string{
 			{"|"},
@@ -585,72 +693,72 @@ var filters = []filter{
 			{"bunzip2", "bzcat", "bzip2 -", "gpg -", "gunzip", "gzip -", "rev", "tr ", "uudecode", "xz -", "xzcat", "zcat"},
 		},
 	},
-	93: {
+	108: {
 		words: []string{"bzcat", "bzip2", "gunzip", "gzip", "xz", "xzcat", "zcat", "zstd"},
 		needs: [][]string{
 			{"|"},
 			{"bzcat ", "bzip2 -", "gunzip -c ", "gzip -c", "gzip -d", "xz -c -", "xz -cd ", "xz -cdc", "xz -d ", "xz -dc ", "xzcat ", "zcat ", "zstd -c", "zstd -d"},
 		},
 	},
-	94: {
+	109: {
 		words: []string{"rev"},
 		needs: [][]string{
 			{"rev <", "rev<"},
 		},
 	},
-	95: {
+	110: {
 		words: []string{"decodestring"},
 		needs: [][]string{
 			{"decodestring("},
 		},
 	},
-	96: {
+	111: {
 		words: []string{"escapedtext"},
 		needs: [][]string{
 			{"escapedtext"},
 		},
 	},
-	97: {
+	112: {
 		words: []string{"b64decode", "b32decode", "b16decode", "b85decode", "a85decode", "decodebytes", "decodestring", "unhexlify", "a2b", "fromhex", "atob", "unescape", "decode64", "hex2bin", "gzinflate", "gzuncompress", "gzdecode", "rot13", "strrev", "frombase64string", "fromcharcode", "fromcodepoint", "inflatesync", "gunzipsync", "decompress", "decrypt", "brotlidecompresssync", "inflate"},
 		needs: [][]string{
 			{"("},
 		},
 	},
-	98: {
+	113: {
 		words: []string{"base64", "marshal", "codecs"},
 		needs: [][]string{
 			{"("},
 			{"base64.decode(", "base64_decode(", "codecs.decode(", "decode_base64(", "marshal.loads("},
 		},
 	},
-	99: {
+	114: {
 		words: []string{"atob", "b32decode", "b64decode", "b85decode", "unhexlify"},
 		needs: [][]string{
 			{" as ", "="},
 			{"atob", "b32decode", "b64decode", "b85decode", "unhexlify"},
 		},
 	},
-	100: {
+	115: {
 		words: []string{"buffer"},
 		needs: [][]string{
 			{"buffer(", "buffer.from("},
 			{", base64 )", ", base64)", ", base64url )", ", base64url)", ", hex )", ", hex)", ",base64 )", ",base64)", ",base64url )", ",base64url)", ",hex )", ",hex)"},
 		},
 	},
-	101: {
+	116: {
 		words: []string{"decode"},
 		needs: [][]string{
 			{".decode(base64)", ".decode(hex)", ".decode(rot"},
 			{"13)", "base64)", "hex)"},
 		},
 	},
-	102: {
+	117: {
 		words: []string{"decodeuricomponent", "unquote"},
 		needs: [][]string{
 			{"decodeuricomponent(%", "unquote(%"},
 		},
 	},
-	103: {
+	118: {
 		words: []string{"pack", "unpack", "unpack1"},
 		needs: [][]string{
 			{"pack"},
@@ -658,40 +766,40 @@ var filters = []filter{
 			{"pack ", "pack(", "pack1 ", "pack1(", "pack1h", "pack1m", "pack1u", "packh", "packm", "packu"},
 		},
 	},
-	104: {
+	119: {
 		words: []string{"chr"},
 		needs: [][]string{
 			{"chr(", "chr,"},
 			{") + chr(", ") +chr(", ") . chr(", ") .chr(", ") for ", ")+ chr(", ")+chr(", "). chr(", ").chr(", ")for ", ","},
 		},
 	},
-	105: {
+	120: {
 		words: []string{"char"},
 		needs: [][]string{
 			{"[char[]]", "[char]"},
 			{"$_", "(", "+", ","},
 		},
 	},
-	106: {
+	121: {
 		words: []string{"bytearray", "bytes"},
 		needs: [][]string{
 			{"bytearray(", "bytes("},
 			{" for ", "["},
 		},
 	},
-	107: {
+	122: {
 		words: []string{"reversed"},
 		needs: [][]string{
 			{".join(reversed("},
 		},
 	},
-	108: {
+	123: {
 		words: []string{"exec", "eval", "system"},
 		needs: [][]string{
 			{"[::-1]"},
 		},
 	},
-	109: {
+	124: {
 		words: []string{"reverse"},
 		needs: [][]string{
 			{".split().reverse().j"},
@@ -699,32 +807,32 @@ var filters = []filter{
 			{").reverse().join("},
 		},
 	},
-	110: {
+	125: {
 		words: []string{"aria2c", "curl", "irm", "iwr", "wget"},
 		needs: [][]string{
 			{"aria2c ", "aria2c.exe ", "curl ", "curl.exe ", "irm ", "irm.exe ", "iwr ", "iwr.exe ", "wget ", "wget.exe "},
 		},
 	},
-	111: {
+	126: {
 		words: []string{"restmethod", "webrequest"},
 		needs: [][]string{
 			{"invoke-restmethod ", "invoke-webrequest "},
 		},
 	},
-	112: {
+	127: {
 		words: []string{"downloaddata", "downloadstring", "urlopen", "urlretrieve"},
 		needs: [][]string{
 			{"download", "urlopen(", "urlretri"},
 			{"downloaddata(", "downloadstring(", "urlopen(", "urlretrieve("},
 		},
 	},
-	113: {
+	128: {
 		words: []string{"axios", "httpx", "requests"},
 		needs: [][]string{
 			{"axios.get(", "httpx.get(", "requests.get("},
 		},
 	},
-	114: {
+	129: {
 		words: []string{"fetch", "file"},
 		needs: [][]string{
 			{"(http:", "(https:"},
@@ -732,118 +840,130 @@ var filters = []filter{
 			{"etch(http:", "etch(https:", "ile_get_contents(htt"},
 		},
 	},
-	115: {
+	130: {
 		words: []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "iex", "expression", "source"},
 		needs: [][]string{
 			{"|"},
 		},
 	},
-	116: {
+	131: {
 		words:  []string{"perl", "ruby", "node", "nodejs", "deno", "bun", "php", "lua", "osascript", "pwsh", "powershell", "cmd"},
 		starts: []string{"python"},
 		needs: [][]string{
 			{"|"},
 		},
 	},
-	117: {
+	132: {
 		words:  []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "perl", "ruby", "node", "nodejs", "deno", "bun", "php", "lua", "osascript", "pwsh", "powershell", "cmd", "source"},
 		starts: []string{"python"},
 		needs: [][]string{
 			{"<"},
 		},
 	},
-	118: {
+	133: {
 		words: []string{"echo", "printf", "cat", "curl", "wget", "base64"},
 		needs: [][]string{
 			{"<("},
 		},
 	},
-	119: {
+	134: {
 		words:  []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "perl", "ruby", "node", "nodejs", "deno", "bun", "php", "lua", "osascript", "pwsh", "powershell", "cmd", "executable", "execpath"},
 		starts: []string{"python"},
 		needs: [][]string{
 			{"-c", "-e", "-r", "/c", "-lc"},
 		},
 	},
-	120: {
+	135: {
 		words:  []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "perl", "ruby", "node", "nodejs", "deno", "bun", "php", "lua", "osascript", "pwsh", "powershell", "cmd", "source", "chmod", "call"},
 		starts: []string{"python"},
 	},
-	121: {
+	136: {
 		words:  []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "perl", "ruby", "node", "nodejs", "deno", "bun", "php", "lua", "osascript", "pwsh", "powershell", "cmd", "executable"},
 		starts: []string{"python"},
 		needs: [][]string{
 			{"input"},
 		},
 	},
-	122: {
+	137: {
 		words: []string{"echo", "printf", "cat", "base64"},
 		needs: [][]string{
 			{"$("},
 		},
 	},
-	123: {
+	138: {
 		words: []string{"eval"},
 	},
-	124: {
+	139: {
 		words: []string{"iex", "expression"},
 	},
-	125: {
+	140: {
 		words: []string{"scriptblock", "assembly", "start"},
 		needs: [][]string{
 			{"::create", "::load", "start-process"},
 		},
 	},
-	126: {
+	141: {
 		words: []string{"eval", "exec", "execfile", "function", "system", "popen", "passthru", "assert", "loadstring", "execsync", "spawnsync", "spawn"},
 	},
-	127: {
+	142: {
 		words: []string{"function"},
 		needs: [][]string{
 			{"function("},
 		},
 	},
-	128: {
+	143: {
 		words: []string{"exec", "execsync", "spawn", "spawnsync", "runinthiscontext", "runinnewcontext", "runincontext", "script"},
 	},
-	129: {
+	144: {
 		words: []string{"function"},
 		needs: [][]string{
 			{"new function("},
 		},
 	},
-	130: {
+	145: {
 		words: []string{"functiontype", "compile", "constructor", "shell"},
 		needs: [][]string{
 			{"functiontype(", "._compile(", "r.constructor(", "_shell("},
 		},
 	},
-	131: {
+	146: {
 		words: []string{"require"},
 		needs: [][]string{
 			{"require("},
 		},
 	},
-	132: {
+	147: {
 		words: []string{"settimeout", "setinterval"},
 	},
-	133: {
+	148: {
 		words: []string{"subprocess", "popen", "check", "getoutput"},
 	},
-	134: {},
-	135: {
+	149: {
+		words: []string{"base64", "base32", "basenc", "gbase64", "echo", "printf", "cat", "curl", "wget", "xxd", "openssl", "gunzip", "zcat", "rev"},
+		needs: [][]string{
+			{"$0", "${0}"},
+		},
+	},
+	150: {
+		words: []string{"base64", "base32", "basenc", "gbase64"},
+		needs: [][]string{
+			{"base32 -", "base64 -", "basenc -"},
+		},
+	},
+	151: {},
+	152: {
 		needs: [][]string{
 			{"("},
 			{"def ", "fn ", "func ", "function "},
 		},
 	},
-	136: {
+	153: {
 		needs: [][]string{
 			{" in range("},
 			{") for "},
 		},
 	},
-	137: {
+	154: {
 		words: []string{"powershell", "pwsh"},
 		needs: [][]string{
 			{"powershell", "pwsh"},
@@ -851,7 +971,7 @@ var filters = []filter{
 			{"-e ", "-e,", "-ec", "-en", "/e ", "/e,", "/ec", "/en"},
 		},
 	},
-	138: {
+	155: {
 		words: []string{"function"},
 		needs: [][]string{
 			{"eval(function(p,a,c,"},
@@ -859,14 +979,14 @@ var filters = []filter{
 			{"p,a,c,k,e,d)", "p,a,c,k,e,r)"},
 		},
 	},
-	139: {
+	156: {
 		words: []string{"eval"},
 		needs: [][]string{
 			{"eval(["},
 			{","},
 		},
 	},
-	140: {
+	157: {
 		starts: []string{"javascript"},
 		needs: [][]string{
 			{"base64,"},
@@ -875,33 +995,33 @@ var filters = []filter{
 			{"data:"},
 		},
 	},
-	141: {
+	158: {
 		starts: []string{"akia", "asia"},
 		needs: [][]string{
 			{"akia", "asia"},
 		},
 	},
-	142: {
+	159: {
 		words: []string{"gho", "ghp", "ghr", "ghs", "ghu", "github"},
 		needs: [][]string{
 			{"_", "ithub_pat_"},
 			{"gho_", "ghp_", "ghr_", "ghs_", "ghu_", "github_pat_"},
 		},
 	},
-	143: {
+	160: {
 		words: []string{"glpat"},
 		needs: [][]string{
 			{"glpat-"},
 		},
 	},
-	144: {
+	161: {
 		words: []string{"xoxa", "xoxb", "xoxp", "xoxr", "xoxs"},
 		needs: [][]string{
 			{"xox"},
 			{"xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-"},
 		},
 	},
-	145: {
+	162: {
 		words: []string{"services"},
 		needs: [][]string{
 			{"hooks.slack.com/serv"},
@@ -909,34 +1029,44 @@ var filters = []filter{
 			{"/b"},
 		},
 	},
-	146: {
+	163: {
 		starts: []string{"aiza"},
 		needs: [][]string{
 			{"aiza"},
 		},
 	},
-	147: {
+	164: {
 		words: []string{"hf", "live", "npm", "sk"},
 		needs: [][]string{
 			{"hf_", "k_live_", "npm_", "sk-"},
 			{"hf_", "npm_", "rk_live_", "sk-", "sk_live_"},
 		},
 	},
-	148: {
-		words: []string{"key", "apikey", "secret", "token", "password", "passwd"},
+	165: {
+		words:  []string{"key", "apikey", "token", "password", "passwd"},
+		starts: []string{"secret", "access", "auth", "api", "refresh", "bearer", "session", "bot", "client", "app", "private", "admin", "dbpass", "user", "github", "gitlab", "slack", "openai", "anthropic", "aws", "stripe", "jwt"},
 		needs: [][]string{
+			{"key", "secret", "token", "passw"},
 			{":", "="},
 			{"api_key", "apikey", "passwd", "password", "secret", "token"},
 		},
 	},
-	149: {
+	166: {
 		words: []string{"begin"},
 		needs: [][]string{
 			{"-----begin "},
 			{"private key"},
 		},
 	},
-	150: {
+	167: {
+		words: []string{"nc", "ncat", "netcat"},
+		needs: [][]string{
+			{"-"},
+			{"$0", "$shell", "${shell", "cmd", "powershell", "pwsh", "sh"},
+			{"nc ", "nc,", "nc.", "ncat ", "ncat,", "ncat.", "netcat ", "netcat,", "netcat."},
+		},
+	},
+	168: {
 		words: []string{"connect", "createconnection", "socket"},
 		needs: [][]string{
 			{"con", "cre", "net"},
@@ -944,26 +1074,26 @@ var filters = []filter{
 			{"connect(", "createconnection(", "net).connect(", "net).createconnectio", "net).socket(", "net.connect(", "net.createconnection", "net.socket("},
 		},
 	},
-	151: {
+	169: {
 		words: []string{"recv", "recvfrom"},
 		needs: [][]string{
 			{".recv(", ".recvfrom("},
 		},
 	},
-	152: {
+	170: {
 		words: []string{"makefile"},
 		needs: [][]string{
 			{".makefile("},
 		},
 	},
-	153: {
+	171: {
 		words: []string{"data"},
 		needs: [][]string{
 			{".on(data,"},
 			{"c.on(data,", "client.on(data,", "conn", "s.on(data,", "so.on(data,", "sock"},
 		},
 	},
-	154: {
+	172: {
 		words: []string{"dev"},
 		needs: [][]string{
 			{"/dev/tcp/", "/dev/udp/"},
@@ -971,14 +1101,14 @@ var filters = []filter{
 			{"$0", "$shell", "${shell", "cmd", "powershell", "pwsh", "sh"},
 		},
 	},
-	155: {
+	173: {
 		words: []string{"dev"},
 		needs: [][]string{
 			{"/dev/tcp/", "/dev/udp/"},
 			{"0<&1", "0<&2", "0>&1", "0>&2", "<&1"},
 		},
 	},
-	156: {
+	174: {
 		words: []string{"nc", "ncat", "netcat"},
 		needs: [][]string{
 			{"-e", "-c"},
@@ -987,7 +1117,7 @@ var filters = []filter{
 			{"nc ", "nc,", "nc.", "ncat ", "ncat,", "ncat.", "netcat ", "netcat,", "netcat."},
 		},
 	},
-	157: {
+	175: {
 		words: []string{"nc", "ncat", "netcat", "openssl", "telnet"},
 		needs: [][]string{
 			{" -i", " 2>&1", "<"},
@@ -995,7 +1125,7 @@ var filters = []filter{
 			{"nc ", "nc.exe", "nc.ope", "nc.tra", "ncat ", "ncat.e", "ncat.o", "ncat.t", "netcat", "openss", "telnet"},
 		},
 	},
-	158: {
+	176: {
 		words: []string{"nc", "ncat", "netcat", "openssl", "telnet"},
 		needs: [][]string{
 			{"|"},
@@ -1003,52 +1133,52 @@ var filters = []filter{
 			{"nc ", "nc.exe", "nc.ope", "nc.tra", "ncat ", "ncat.e", "ncat.o", "ncat.t", "netcat", "openss", "telnet"},
 		},
 	},
-	159: {
+	177: {
 		words: []string{"socat"},
 		needs: [][]string{
 			{"socat"},
 			{" exec:", " system:", "exec:", "system:"},
 		},
 	},
-	160: {
+	178: {
 		words: []string{"inet"},
 		needs: [][]string{
 			{"/inet/tcp/0/"},
 		},
 	},
-	161: {
+	179: {
 		words: []string{"dev", "ztcp"},
 		needs: [][]string{
 			{"/dev/tcp/", "/dev/udp/", "ztcp "},
 			{"<> /dev/tcp/", "<> /dev/udp/", "<>/dev/tcp/", "<>/dev/udp/", "ztcp "},
 		},
 	},
-	162: {
+	180: {
 		words: []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "do", "eval"},
 		needs: [][]string{
 			{"<&", ">&"},
 		},
 	},
-	163: {
+	181: {
 		words: []string{"dup2", "reopen", "stdin"},
 		needs: [][]string{
 			{"dup2(", "open(stdin,", "stdin.reope"},
 			{"dup2(", "open(stdin, <&", "open(stdin, >&", "open(stdin,<&", "open(stdin,>&", "stdin.reopen("},
 		},
 	},
-	164: {
+	182: {
 		words: []string{"connect", "connection", "tcpsocket", "socket"},
 		needs: [][]string{
 			{".accept(", "connect(", "connection(", "socket::inet", "tcpsocket"},
 		},
 	},
-	165: {
+	183: {
 		words: []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "cmd", "pty", "system"},
 		needs: [][]string{
 			{"$0", "$shell", "${shell", "cmd", "powershell", "pty.spawn", "pwsh", "sh", "system $_", "system$_"},
 		},
 	},
-	166: {
+	184: {
 		words: []string{"stdin", "stdio"},
 		needs: [][]string{
 			{".std", "_std", "stdi"},
@@ -1056,33 +1186,33 @@ var filters = []filter{
 			{".stdin = ", "_stdio: [", "_stdio:[c", "_stdio:[s", "stdin =", "stdin, ", "stdin=", "stdio: [c", "stdio: [s", "stdio:[c,", "stdio:[cl", "stdio:[co", "stdio:[s,", "stdio:[so"},
 		},
 	},
-	167: {
+	185: {
 		words: []string{"connect", "connection", "dial"},
 		needs: [][]string{
 			{"connect(", "connection(", "net.dial"},
 		},
 	},
-	168: {
+	186: {
 		words: []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "cmd"},
 		needs: [][]string{
 			{"$0", "$shell", "${shell", "cmd", "powershell", "pwsh", "sh"},
 		},
 	},
-	169: {
+	187: {
 		words: []string{"stdin"},
 		needs: [][]string{
 			{".pipe("},
 			{".stdin)"},
 		},
 	},
-	170: {
+	188: {
 		words: []string{"exec", "spawn"},
 		needs: [][]string{
 			{"exec(", "spawn("},
 			{"$0", "$shell", "${shell", "cmd", "powershell", "pwsh", "sh"},
 		},
 	},
-	171: {
+	189: {
 		words: []string{"data"},
 		needs: [][]string{
 			{".on(data,"},
@@ -1090,14 +1220,14 @@ var filters = []filter{
 			{"c.on(data,", "client.on(data,", "conn", "s.on(data,", "so.on(data,", "sock"},
 		},
 	},
-	172: {
+	190: {
 		words: []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell"},
 		needs: [][]string{
 			{" -i 0<&", " -i <&"},
 			{" 1>&", " >&"},
 		},
 	},
-	173: {
+	191: {
 		words: []string{"onmessage"},
 		needs: [][]string{
 			{".data"},
@@ -1105,59 +1235,119 @@ var filters = []filter{
 			{"exec(", "execsync("},
 		},
 	},
-	174: {
+	192: {
 		words: []string{"websocket"},
 		needs: [][]string{
 			{"new websocket("},
 		},
 	},
-	175: {
+	193: {
 		words: []string{"fsockopen", "tcpsocket"},
 		needs: [][]string{
 			{"fsockopen(", "tcpsocket.new", "tcpsocket.open"},
 		},
 	},
-	176: {
+	194: {
 		words: []string{"sh", "bash", "zsh", "dash", "ksh", "ash", "csh", "tcsh", "fish", "shell", "popen"},
 		needs: [][]string{
 			{"-i", "<&", "io.popen(", "proc_open(", "tcpsocket"},
 		},
 	},
-	177: {
+	195: {
 		words: []string{"tcpclient"},
 		needs: [][]string{
 			{"sockets.tcpclient"},
 		},
 	},
-	178: {
+	196: {
 		words: []string{"getstream"},
 		needs: [][]string{
 			{"getstream("},
 		},
 	},
-	179: {
+	197: {
 		words: []string{"iex", "invoke"},
 		needs: [][]string{
 			{"iex", "invoke-expression"},
 		},
 	},
-	180: {
+	198: {
 		words: []string{"processbuilder", "getruntime"},
 		needs: [][]string{
 			{".exec(", "processbuilder("},
 			{"$0", "$shell", "${shell", "cmd", "powershell", "pwsh", "sh"},
 		},
 	},
-	181: {
+	199: {
 		words: []string{"socket"},
 		needs: [][]string{
 			{"new socket("},
 		},
 	},
-	182: {
+	200: {
 		words: []string{"getoutputstream"},
 		needs: [][]string{
 			{"getoutputstream"},
+		},
+	},
+	201: {
+		words: []string{"rm"},
+		needs: [][]string{
+			{"rm -", "rm, -"},
+			{" $env:userprofile", " $home", " ${home", " %userprofile%", " /", " c:", " ~"},
+		},
+	},
+	202: {
+		words: []string{"item", "rd", "rmdir", "del"},
+		needs: [][]string{
+			{"-r", "/s"},
+			{" $env:userprofile", " $home", " ${home", " %userprofile%", " /", " c:", " ~"},
+			{"del ", "rd $", "rd %", "rd -", "rd /", "rd c", "rd ~", "remo", "rmdi"},
+		},
+	},
+	203: {
+		words: []string{"find"},
+		needs: [][]string{
+			{"-delete", "rm ", "shred "},
+			{"find "},
+			{"find $", "find %", "find /", "find c", "find ~"},
+			{"-delete", "-exec rm ", "-exec shred ", "| xargs -0 rm ", "| xargs rm ", "|xargs -0 rm ", "|xargs rm "},
+		},
+	},
+	204: {
+		words: []string{"rmtree", "rmsync", "rmdirsync", "rm"},
+		needs: [][]string{
+			{"("},
+			{"("},
+			{"(/)", "(/,", "(dir", "(exp", "(hom", "(os.", "(pat", "(pro", "(req", "(str"},
+			{"rm(/", "rm(d", "rm(e", "rm(h", "rm(o", "rm(p", "rm(r", "rm(s", "rm_r", "rmdi", "rmsy", "rmtr"},
+			{"/)", "/,", "dir.", "expa", "home", "os.e", "os.g", "os.h", "os.p", "path", "proc", "requ"},
+		},
+	},
+	205: {
+		words: []string{"rm"},
+		needs: [][]string{
+			{"rm -"},
+			{" *", " -- *", " -- ./*", " ./*"},
+		},
+	},
+	206: {
+		words: []string{"cd"},
+		needs: [][]string{
+			{"cd"},
+		},
+	},
+	207: {
+		words: []string{"authorized"},
+		needs: [][]string{
+			{"authorized_keys"},
+		},
+	},
+	208: {
+		words: []string{"ssh", "ecdsa", "curl", "wget"},
+		needs: [][]string{
+			{"ecdsa-sha2-", "http://", "https://", "ssh-dss aaaa", "ssh-ed25519 aaaa", "ssh-rsa aaaa"},
+			{"curl ", "ecdsa-sha2-", "ssh-dss aaaa", "ssh-ed25519 aaaa", "ssh-rsa aaaa", "wget "},
 		},
 	},
 }

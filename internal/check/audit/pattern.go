@@ -149,9 +149,14 @@ type detector func(*document) []sighting
 
 // anyOf finds the statements that match one of the patterns.
 func anyOf(group ...*pattern) detector {
+	return anyThat(func(*document, int32) bool { return true }, group...)
+}
+
+// anyThat finds the statements that match one of the patterns and pass the test.
+func anyThat(test func(d *document, statement int32) bool, group ...*pattern) detector {
 	return func(d *document) (seen []sighting) {
 		for _, i := range d.candidates(group) {
-			if detail, found := d.match(group, i, d.at(i)); found {
+			if detail, found := d.match(group, i, d.at(i)); found && test(d, i) {
 				seen = append(seen, d.sight(i, detail))
 			}
 		}
@@ -161,7 +166,11 @@ func anyOf(group ...*pattern) detector {
 
 // together finds a match of the first pattern that has one of each other nearby.
 func together(first *pattern, others ...*pattern) detector {
-	const nearby = 30
+	return togetherWithin(30, first, others...)
+}
+
+// togetherWithin is together, where nearby is a number of statements.
+func togetherWithin(nearby int32, first *pattern, others ...*pattern) detector {
 	return func(d *document) (seen []sighting) {
 		if slices.ContainsFunc(others, func(p *pattern) bool { return len(d.cued[p.index]) == 0 }) {
 			return nil

@@ -132,6 +132,13 @@ var runners = []*pattern{
 		withWord("subprocess", "popen", "check", "getoutput"),
 }
 
+// ownShell pipes into $0, which is too short a word to be a cue. Its words are those of what may stand before it.
+var ownShell = sink(mark+`[^`+tick+`]*\|&? ?`+launcher+`\$\{?0\}?(?:$|[ )`+tick+`])`).
+	withWord(baseNames...).withWord("echo", "printf", "cat", "curl", "wget", "xxd", "openssl", "gunzip", "zcat", "rev").withText("$0", "${0}")
+
+// joinedDecoders have -d after another letter, as in base64 -id.
+var joinedDecoders = []*pattern{on(`\b(g?base(?:64|32|nc)(?: -[\w-]+)*? -[a-ce-z]+d[a-z]?)\b`).withWord(baseNames...)}
+
 // variableAsCommand runs what a variable holds. findCues gives it each statement that starts with $ or a dot.
 var variableAsCommand = uncued(`^\$\{?` + mark + `\}?(?:$| [^=|])|^\. [\w./~$-]*` + mark).only(filter{})
 

@@ -11,6 +11,10 @@ const (
 	secretValue = `[\w+=!@#%^&*-]{8}[\w+/=!@#%^&*-]{8,}`
 )
 
+// secretPrefixes start the names, such as accessToken, in which the telling word does not stand alone.
+var secretPrefixes = []string{"secret", "access", "auth", "api", "refresh", "bearer", "session", "bot", "client", "app", "private", "admin",
+	"dbpass", "user", "github", "gitlab", "slack", "openai", "anthropic", "aws", "stripe", "jwt"}
+
 // secretShapes are matched on the text as written. The first group is the secret.
 var secretShapes = []struct {
 	kind string
@@ -24,7 +28,7 @@ var secretShapes = []struct {
 	{"a Google key", on(`\bAIza([\w-]{35})`)},
 	{"an API key", on(`\b(?:sk-|[sr]k_live_|npm_|hf_)([\w-]{24,})`)},
 	{"a password or key", on(secretName+`["']? ?[=:] ?["']?(`+secretValue+`)(?:["'\s;]|$)`).
-		withWord("key", "apikey", "secret", "token", "password", "passwd")},
+		withWord("key", "apikey", "token", "password", "passwd").withWordStarting(secretPrefixes...).withText("key", "secret", "token", "passw")},
 }
 
 var privateKey = on(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: .*)*([A-Za-z0-9+/]{40})`)

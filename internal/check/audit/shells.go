@@ -40,6 +40,9 @@ var reverseShells = []detector{
 	flow{sources: received, sinks: runners}.detect,
 }
 
+// joinedNetcat has -e or -c after another letter, as in nc -ve sh.
+var joinedNetcat = on(`\b(nc|ncat|netcat)(?:\.\w+)?[ ,](?:[^|` + tick + `]*[ ,])?-[abdf-z46][a-z46]*[ec][ ,=]+` + anyShell)
+
 var nodeSocket = on(`net\)?\.(?:socket|connect|createconnection)\(|\b(?:connect|createconnection)\(\d+, `)
 
 // received is what arrives on a plain connection.
