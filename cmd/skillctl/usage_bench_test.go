@@ -54,6 +54,7 @@ func BenchmarkUsage(b *testing.B) {
 		u.check(err)
 		totals[name+"-ms"] += float64(time.Since(started).Milliseconds())
 		totals[name+"-cpu-ms"] += float64((cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Milliseconds())
+		// This is an upper bound: Linux counts what this process held when it started the other.
 		if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok && name == "first" {
 			totals["first-MB"] += float64(usage.Maxrss) / 1024
 		}

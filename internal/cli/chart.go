@@ -28,7 +28,7 @@ func (in *invocation) shortName(name string) string {
 	if in.out.Width == 0 {
 		return term.Line(name)
 	}
-	return ansi.Truncate(term.Line(name), max(min(usual, in.out.Width-28), in.out.Width-60, 8), "…")
+	return ansi.Truncate(term.Line(name), max(min(usual, in.out.Width-28), in.out.Width-74, 8), "…")
 }
 
 // figure sets text flush right.

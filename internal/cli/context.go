@@ -83,6 +83,11 @@ func (in *invocation) printContext(cost inspect.ContextCost) {
 	if slices.ContainsFunc(cost.Skills, func(s inspect.SkillCost) bool { return s.SimilarTo != "" }) {
 		in.out.Print("≈ marks a near-duplicate: you may need only one of the two.")
 	}
+	for _, sum := range cost.Agents {
+		if sum.NamesOnly {
+			in.say("The current release of " + sum.Agent + " lists names without descriptions, and so pays less than this.")
+		}
+	}
 	for _, f := range cost.Findings {
 		if f.Severity == finding.Error {
 			in.out.Fail(&fault.Error{Message: f.Message, Hint: f.Fix})

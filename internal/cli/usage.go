@@ -39,7 +39,7 @@ the records' text only the names of skills are kept.`,
 			if in.out.JSON {
 				return term.PrintJSON(in.out, report)
 			}
-			in.printUsage(report)
+			in.printUsage(a, report)
 			return nil
 		}),
 	}
@@ -47,7 +47,7 @@ the records' text only the names of skills are kept.`,
 	return cmd
 }
 
-func (in *invocation) printUsage(report inspect.UsageReport) {
+func (in *invocation) printUsage(a *app.App, report inspect.UsageReport) {
 	if len(report.Skills) == 0 {
 		in.say("No skill is enabled, and none was used. Switch one on with `skillctl enable NAME`.")
 		return
@@ -71,7 +71,7 @@ func (in *invocation) printUsage(report inspect.UsageReport) {
 		in.out.Print(style.Faint(fmt.Sprintf("and %s on demand with no use, which -v lists", english.Plural(waiting, "skill", ""))))
 	}
 	in.out.Print("")
-	in.printSources(report.Sources)
+	in.printSources(a, report.Sources)
 	in.out.Print("")
 	if report.Since == nil {
 		in.say("No agent's records were found, so nothing can be said of use.")
@@ -105,11 +105,11 @@ func (in *invocation) usageRow(s inspect.SkillUsage, mostUses int) []string {
 	return []string{in.shortName(s.Name), count(s.Uses, 5), in.bar(s.Uses, mostUses), last, cost, in.out.Style.Faint(strings.Join(by, ", "))}
 }
 
-func (in *invocation) printSources(sources []inspect.SourceUsage) {
+func (in *invocation) printSources(a *app.App, sources []inspect.SourceUsage) {
 	bold := in.out.Style.Bold
 	rows := [][]string{{bold("Source"), bold(figure("Uses", 5)), bold("Each turn"), ""}}
 	for _, s := range sources {
-		rows = append(rows, []string{term.Line(s.Source), count(s.Uses, 5), count(s.Tokens, 9), fmt.Sprintf("%d of %s used", s.Used, english.Plural(s.Skills, "skill", ""))})
+		rows = append(rows, []string{term.Line(shortSource(a, s.Source)), count(s.Uses, 5), count(s.Tokens, 9), fmt.Sprintf("%d of %s used", s.Used, english.Plural(s.Skills, "skill", ""))})
 	}
 	in.out.Table(rows)
 }

@@ -15,6 +15,8 @@ type format struct {
 	// holds reports whether a file, by its path below the root, is a conversation.
 	holds func(file string) bool
 	cues  []cue
+	// never, if set, marks the lines that quote files and output, where a cue means nothing.
+	never string
 	// uses gives nothing for a line of any other kind.
 	uses func(line []byte) []Use
 }
@@ -42,7 +44,10 @@ func between(text, opening, closing string) string {
 }
 
 func claudeFormat() format {
-	return format{holds: isJSONLines, cues: []cue{{`Skill"`, `"tool_use"`}, {"<command-name>", `"user"`}}, uses: claudeUses}
+	return format{
+		holds: isJSONLines, uses: claudeUses,
+		cues: []cue{{`Skill"`, `"tool_use"`}, {"<command-name>", `"user"`}}, never: `"type":"tool_result"`,
+	}
 }
 
 func claudeUses(line []byte) (uses []Use) {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"slices"
 	"sync"
 	"time"
 
@@ -84,8 +83,8 @@ func (s *scanner) scan(ctx context.Context, file io.ReaderAt, p *progress) error
 			p.Since = firstTime(text[held:])
 		}
 		whole := 0
-		if last := bytes.LastIndexByte(text[held:], '\n'); last >= 0 {
-			whole = held + last + 1
+		if bytes.IndexByte(text[held:], '\n') >= 0 { // far quicker than the search from the end, inside a picture
+			whole = bytes.LastIndexByte(text, '\n') + 1
 			p.Uses = append(p.Uses, s.usesIn(text[:whole])...)
 		} else if len(text) == maxLine {
 			whole = maxLine // the rest of this line is no JSON, and so is passed over too
@@ -102,7 +101,7 @@ func (s *scanner) scan(ctx context.Context, file io.ReaderAt, p *progress) error
 
 // usesIn decodes only the lines that hold one of the format's cues.
 func (s *scanner) usesIn(text []byte) (uses []Use) {
-	var decoded []int
+	decoded := map[int]bool{}
 	for _, c := range s.format.cues {
 		for from := 0; ; {
 			at := bytes.Index(text[from:], []byte(c.rare))
@@ -112,8 +111,9 @@ func (s *scanner) usesIn(text []byte) (uses []Use) {
 			start := bytes.LastIndexByte(text[:from+at], '\n') + 1
 			line, _, _ := bytes.Cut(text[start:], []byte{'\n'})
 			from = start + len(line)
-			if bytes.Contains(line, []byte(c.also)) && !slices.Contains(decoded, start) {
-				decoded = append(decoded, start)
+			quotes := s.format.never != "" && bytes.Contains(line, []byte(s.format.never))
+			if !quotes && bytes.Contains(line, []byte(c.also)) && !decoded[start] {
+				decoded[start] = true
 				uses = append(uses, s.format.uses(bytes.TrimPrefix(line, []byte("\ufeff")))...)
 			}
 		}

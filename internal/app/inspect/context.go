@@ -54,6 +54,8 @@ type AgentCost struct {
 	Room       int `json:"budget_characters"`
 	// Dropping is set if the list does not fit.
 	Dropping bool `json:"dropping"`
+	// NamesOnly is set if its current release leaves out the descriptions, which Listing still counts.
+	NamesOnly bool `json:"names_only,omitempty"`
 }
 
 // ContextCost has both lists with the largest first.
@@ -183,10 +185,12 @@ func (r *ContextCost) sumAgents(v *sight, served []string, options ContextOption
 		sum.Listing += sum.Server
 		sums[agent] = sum
 	}
+	var tooLong []finding.Finding
 	for _, agent := range slices.Sorted(maps.Keys(sums)) {
 		sum := sums[agent]
 		sum.Agent = agent
-		r.Findings = append(r.Findings, v.fit(&sum)...)
+		sum.NamesOnly = v.settings[agent].OmitsDescriptions
+		tooLong = append(tooLong, v.fit(&sum)...)
 		r.Agents = append(r.Agents, sum)
 	}
 	slices.SortStableFunc(r.Agents, func(a, b AgentCost) int { return largerFirst(a.Cost, b.Cost) })
@@ -198,4 +202,5 @@ func (r *ContextCost) sumAgents(v *sight, served []string, options ContextOption
 			})
 		}
 	}
+	r.Findings = append(r.Findings, tooLong...)
 }

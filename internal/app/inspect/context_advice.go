@@ -29,7 +29,8 @@ func advise(ctx context.Context, a *app.App, v *sight, report ContextCost, serve
 	if len(report.Agents) == 0 {
 		return nil
 	}
-	agent := report.Agents[0]
+	// One that sends no descriptions pays less than it seems to.
+	agent := report.Agents[max(0, slices.IndexFunc(report.Agents, func(sum AgentCost) bool { return !sum.NamesOnly }))]
 	uses := readUses(ctx, a, v)
 	idle := slices.DeleteFunc(slices.Clone(report.Skills), func(s SkillCost) bool {
 		return !slices.Contains(s.Agents, agent.Agent) || uses.usedSince(s.Name, daysAgo(adviceDays))

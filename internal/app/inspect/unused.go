@@ -85,7 +85,9 @@ func (u uses) judge(a *app.App, v *sight, query UnusedQuery) Verdict {
 			doubt = "enabled or changed in the last " + english.Plural(query.Days, "day", "")
 		}
 		if doubt != "" {
-			doubts[doubt]++
+			if !s.Untracked { // no command would take it anyway
+				doubts[doubt]++
+			}
 			continue
 		}
 		verdict.unused[scopedName{s.Scope, s.Name}] = s.Skill
