@@ -84,6 +84,11 @@ func HabitsOf(id string) Habits {
 	return Habits{}
 }
 
+// TrustAdvice is for an agent with TrustsForSkills.
+func TrustAdvice(id string) string {
+	return id + " loads this project's skills only once you have trusted the folder in it"
+}
+
 // OfClient is the agent that gives this name to an MCP server, or "".
 func OfClient(name string) string {
 	for _, h := range habitsTable() {

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/inspect"
 	"github.com/skillctl/skillctl/internal/ui/term"
@@ -87,7 +88,7 @@ func agentNotes(a *app.App, agent inspect.Agent) (notes []string) {
 		notes = append(notes, agent.ID+" also reads "+english.WordSeries(others, "and")+".")
 	}
 	if agent.NeedsTrust {
-		notes = append(notes, agent.ID+" loads this project's skills only once you have trusted the folder in it.")
+		notes = append(notes, agents.TrustAdvice(agent.ID)+".")
 	}
 	return notes
 }

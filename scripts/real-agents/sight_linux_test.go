@@ -122,9 +122,16 @@ func TestEachSeesWhatWeSay(t *testing.T) {
 func TestAnUntrustedFolderIsNotRead(t *testing.T) {
 	forEach(t, func(w *world) {
 		w.installSome()
-		listed := string(w.run("-u", "GEMINI_CLI_TRUST_WORKSPACE", "sh", "-c", "gemini skills list 2>&1"))
-		if !strings.Contains(listed, "zz-user-linked") || strings.Contains(listed, "zz-project-linked") == agents.HabitsOf(w.id).TrustsForSkills {
-			w.Errorf("it lists:\n%s", listed)
+		w.env = slices.DeleteFunc(w.env, func(variable string) bool { return strings.HasPrefix(variable, "GEMINI_CLI_TRUST_WORKSPACE=") })
+		for _, trusted := range []bool{false, true} {
+			if trusted {
+				w.write("~/.gemini/trustedFolders.json", fmt.Sprintf(`{%q:"TRUST_PARENT"}`, w.home))
+			}
+			listed := string(w.run("sh", "-c", "gemini skills list 2>&1"))
+			warned := slices.Contains(w.report("context").Warnings, agents.TrustAdvice(w.id))
+			if !strings.Contains(listed, "zz-user-linked") || strings.Contains(listed, "zz-project-linked") != trusted || warned == trusted {
+				w.Errorf("trusted: %v, and we warn: %v; it lists:\n%s", trusted, warned, listed)
+			}
 		}
 	}, gemini)
 }

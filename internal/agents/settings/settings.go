@@ -20,12 +20,15 @@ const maxFile = 4 << 20
 type Settings struct {
 	// Plugins are those that are enabled.
 	Plugins []Plugin
-	// Commands are folders of Markdown files that the agent lists as it does skills.
-	Commands []string
+	// Commands and ProjectCommands are folders of Markdown files that the agent lists as it does skills, or "".
+	Commands, ProjectCommands string
 	// Budget is the room for the list in characters, if the user has set it.
 	Budget int
 	// OmitsDescriptions is set if the agent's current release lists names alone. Earlier ones do not.
 	OmitsDescriptions bool
+
+	// Distrusts is set if it passes over the project's skills until the user trusts the folder.
+	Distrusts bool
 
 	// off and nameOnly hold names of skills, or paths of their SKILL.md.
 	off, nameOnly []string
@@ -83,10 +86,8 @@ func readClaude(m agents.Machine, home string) (s Settings) {
 	if chars, err := strconv.Atoi(m.Getenv("SLASH_COMMAND_TOOL_CHAR_BUDGET")); err == nil && chars > 0 {
 		s.Budget = chars
 	}
-	s.Commands = []string{filepath.Join(home, "commands")}
-	if m.Project != "" {
-		s.Commands = append(s.Commands, inProject(m, ".claude/commands"))
-	}
+	s.Commands = filepath.Join(home, "commands")
+	s.ProjectCommands = inProject(m, ".claude/commands")
 	s.Plugins = claudePlugins(home, m.Project, get[map[string]bool](files, "enabledPlugins"))
 	return s
 }
@@ -119,7 +120,33 @@ func readGemini(m agents.Machine, home string) (s Settings) {
 		s.off = append(s.off, get[struct{ Disabled []string }](open(path), "skills").Disabled...)
 	}
 	s.Plugins = geminiExtensions(m, home)
+	s.Distrusts = m.Project != "" && !geminiTrusts(m, home)
 	return s
+}
+
+// geminiTrusts follows the rule of the nearest folder that has one.
+func geminiTrusts(m agents.Machine, home string) bool {
+	type security struct{ FolderTrust struct{ Enabled *bool } }
+	asks := get[security](open(filepath.Join(home, "settings.json")), "security").FolderTrust.Enabled
+	if m.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" || asks != nil && !*asks {
+		return true
+	}
+	var rules map[string]string
+	for _, file := range open(filepath.Join(home, "trustedFolders.json")) {
+		_ = json.Unmarshal(file.Bytes(), &rules)
+	}
+	trusted := map[string]bool{}
+	for folder, rule := range rules {
+		if rule == "TRUST_PARENT" {
+			folder = filepath.Dir(folder)
+		}
+		trusted[filepath.Clean(folder)] = rule != "DO_NOT_TRUST"
+	}
+	for folder := m.Project; ; folder = filepath.Dir(folder) {
+		if trusts, ruled := trusted[folder]; ruled || folder == filepath.Dir(folder) {
+			return trusts
+		}
+	}
 }
 
 func readCopilot(home string) Settings {

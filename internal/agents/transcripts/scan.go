@@ -75,7 +75,8 @@ func (s *scanner) scan(ctx context.Context, file io.ReaderAt, p *progress) error
 			s.buffer = append(make([]byte, 0, maxLine), s.buffer...)[:maxLine]
 		}
 		n, err := file.ReadAt(s.buffer[held:min(held+chunkSize, len(s.buffer))], p.Offset+int64(held))
-		if err != nil && !errors.Is(err, io.EOF) {
+		atEnd := errors.Is(err, io.EOF)
+		if err != nil && !atEnd {
 			return err
 		}
 		text := s.buffer[:held+n]
@@ -90,7 +91,7 @@ func (s *scanner) scan(ctx context.Context, file io.ReaderAt, p *progress) error
 			whole = maxLine // the rest of this line is no JSON, and so is passed over too
 		}
 		p.Offset += int64(whole)
-		if err != nil {
+		if atEnd {
 			p.Unfinished = s.usesIn(text[whole:])
 			return nil
 		}

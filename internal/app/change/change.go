@@ -63,5 +63,6 @@ func (o *Outcome) carryOut(ctx context.Context, a *app.App, request Request) (er
 	o.Scope = ws.Scope()
 	o.Root = ws.Root()
 	o.Report, err = request.Verb(ctx, ws)
+	tellOfTrust(a, *o)
 	return err
 }

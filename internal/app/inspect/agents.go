@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/agents"
+	"github.com/skillctl/skillctl/internal/agents/settings"
 	"github.com/skillctl/skillctl/internal/app"
-	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 // Agent is a row of `agents`, for the current workspace.
@@ -15,7 +15,7 @@ type Agent struct {
 	// CopiesFor names the agent that makes this one get copies, by sharing its folder.
 	CopiesFor string   `json:"copies_for,omitempty"`
 	AlsoReads []string `json:"also_reads"`
-	// NeedsTrust is set if it loads a project's skills only once the user has trusted the folder.
+	// NeedsTrust is set if it will load the project's skills only once the user has trusted the folder.
 	NeedsTrust bool `json:"needs_trust"`
 }
 
@@ -37,7 +37,7 @@ func Agents(ctx context.Context, a *app.App) (rows []Agent, err error) {
 	}
 	for _, agent := range table {
 		row := Agent{Agent: agent, AlsoReads: append([]string{}, machine.AlsoReads(agent.ID)...)}
-		row.NeedsTrust = ws.Scope() == workspace.ScopeProject && agents.HabitsOf(agent.ID).TrustsForSkills
+		row.NeedsTrust = agents.HabitsOf(agent.ID).TrustsForSkills && settings.Read(machine, agent.ID).Distrusts
 		if copier := copiers[agent.Dir]; copier != "" && !agent.Copies {
 			row.Copies = true
 			row.CopiesFor = copier

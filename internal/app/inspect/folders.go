@@ -101,7 +101,7 @@ func (s *survey) isInTable(folder string) bool {
 
 func (s *survey) credit(agent, folder string) {
 	found, known := s.contents[folder]
-	if !known {
+	if !known && !s.leavesProject(realFolder(folder)) {
 		found = skillsIn(folder, deepestGroup)
 		s.contents[folder] = found
 	}
@@ -127,12 +127,21 @@ func (s *survey) stranger(dir string) (at int, ok bool) {
 	if at, ok = s.byDir[target]; ok {
 		return at, true
 	}
-	if inside, _ := filepath.Rel(s.project, target); s.project != "" && !filepath.IsLocal(inside) {
+	if s.leavesProject(target) {
 		return 0, false
 	}
 	s.byDir[target] = len(s.skills)
 	s.skills = append(s.skills, untrackedAt(dir, s.scope))
 	return len(s.skills) - 1, true
+}
+
+func (s *survey) leavesProject(target string) bool {
+	return s.project != "" && !isInside(s.project, target)
+}
+
+func isInside(root, path string) bool {
+	below, err := filepath.Rel(root, path)
+	return err == nil && filepath.IsLocal(below)
 }
 
 func untrackedAt(dir string, scope workspace.Scope) app.Skill {

@@ -64,7 +64,16 @@ func look(ctx context.Context, a *app.App, asked ...string) (*sight, error) {
 		}
 	}
 	v.load(a)
+	v.warnOfDistrust()
 	return v, ctx.Err()
+}
+
+func (v *sight) warnOfDistrust() {
+	for agent, set := range v.settings {
+		if set.Distrusts && slices.ContainsFunc(v.seen, func(s seen) bool { return s.Scope == workspace.ScopeProject && slices.Contains(s.Agents, agent) }) {
+			v.warnings = append(v.warnings, agents.TrustAdvice(agent))
+		}
+	}
 }
 
 // addNested adds the skills inside a skill, for the agents that load those too.
@@ -101,14 +110,15 @@ func (v *sight) addPlugins(agent string, limits skill.Limits) {
 			s.Agents = []string{agent}
 			v.seen = append(v.seen, s)
 		}
-		v.addCommands(agent, plugin, limits)
+		v.addCommands(agent, plugin, workspace.ScopeUser, limits)
 	}
-	for _, dir := range v.settings[agent].Commands {
-		v.addCommands(agent, settings.Plugin{Commands: dir}, limits)
+	v.addCommands(agent, settings.Plugin{Commands: v.settings[agent].Commands}, workspace.ScopeUser, limits)
+	if dir := v.settings[agent].ProjectCommands; isInside(realFolder(v.paths[workspace.ScopeProject].Root), realFolder(dir)) {
+		v.addCommands(agent, settings.Plugin{Commands: dir}, workspace.ScopeProject, limits)
 	}
 }
 
-func (v *sight) addCommands(agent string, plugin settings.Plugin, limits skill.Limits) {
+func (v *sight) addCommands(agent string, plugin settings.Plugin, scope workspace.Scope, limits skill.Limits) {
 	if plugin.Commands == "" {
 		return
 	}
@@ -121,7 +131,7 @@ func (v *sight) addCommands(agent string, plugin settings.Plugin, limits skill.L
 		if parsed, _ := skill.Parse(path, head(files, path, limits.SkillFileBytes), limits); parsed != nil {
 			s := seen{parsed: parsed, plugin: plugin.Name, isCommand: true}
 			s.Name = plugin.Prefix + strings.ReplaceAll(name, "/", ":")
-			s.Scope = workspace.ScopeUser
+			s.Scope = scope
 			s.Untracked = true
 			s.Agents = []string{agent}
 			parsed.Name = s.Name
