@@ -165,6 +165,15 @@ func (v *view) oppositeOf(done *step) Change {
 		change.Action = ActionUpdate
 		change.Message = "as it was before"
 	}
+	// Enabling also moves a skill between the agents' folders and being on demand.
+	if before, after := done.Before.Entry, done.After.Entry; before != nil && after != nil && before.OnDemand != after.OnDemand {
+		if before.OnDemand {
+			change.Message = "on demand"
+		}
+		if before.OnDemand || !before.Disabled {
+			change.Action = ActionEnable
+		}
+	}
 	if lock := done.Before.Lock; lock != nil {
 		change.Source = lock.Source
 		change.Resolved = lock.Resolved
