@@ -65,7 +65,7 @@ func (token bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 // filesBeside reads every file of the home but the cache's.
 func (u *mcpUser) filesBeside() map[string]string {
 	found := map[string]string{}
-	u.check(filepath.WalkDir(u.home, func(path string, entry os.DirEntry, err error) error {
+	u.check(filepath.WalkDir(u.home, func(path string, _ os.DirEntry, err error) error {
 		if path == filepath.Join(u.home, ".skillctl", "cache") {
 			return filepath.SkipDir
 		}

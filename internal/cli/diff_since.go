@@ -6,8 +6,8 @@ import (
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/review"
+	"github.com/skillctl/skillctl/internal/cli/pullrequest"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/ui/pullrequest"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )

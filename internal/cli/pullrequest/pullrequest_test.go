@@ -51,7 +51,7 @@ func TestASkillsTextStaysTextAndTheBodyFits(t *testing.T) {
 		}
 		source := []byte(body)
 		var outside strings.Builder
-		_ = ast.Walk(parser.New().Parse(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		_ = ast.Walk(parser.New().Parse(source), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 			switch node := node.(type) {
 			case *ast.CodeSpan, *ast.CodeBlock:
 				return ast.WalkSkipChildren, nil
