@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/skillctl/skillctl/internal/check/policy"
 	"github.com/skillctl/skillctl/internal/files/textfile"
@@ -30,6 +32,34 @@ type Collection struct {
 	Source   string         `json:"source"`
 	// Tag is the git tag that named Resolved as a version.
 	Tag string `json:"tag,omitempty"`
+
+	// Unknown holds the keys that this release does not define.
+	Unknown map[string]json.RawMessage `json:"-"`
+}
+
+// knownCollection is a Collection without its JSON methods.
+type knownCollection Collection
+
+// UnmarshalJSON keeps the unknown keys.
+func (c *Collection) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, (*knownCollection)(c)); err != nil {
+		return err
+	}
+	err := json.Unmarshal(data, &c.Unknown)
+	for field := range reflect.TypeFor[Collection]().Fields() {
+		known, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		maps.DeleteFunc(c.Unknown, func(key string, _ json.RawMessage) bool { return strings.EqualFold(key, known) })
+	}
+	return err
+}
+
+// MarshalJSON sorts the unknown keys in among the others.
+func (c *Collection) MarshalJSON() ([]byte, error) {
+	data, err := textfile.EncodeJSON((*knownCollection)(c))
+	if err != nil {
+		return nil, err
+	}
+	return withUnknownKeys(data, c.Unknown)
 }
 
 // Defaults are a baseline's own settings for one of its skills.

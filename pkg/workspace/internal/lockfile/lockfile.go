@@ -96,11 +96,18 @@ func (e *Entry) UnmarshalJSON(data []byte) error {
 // MarshalJSON sorts the unknown keys in among the others.
 func (e *Entry) MarshalJSON() ([]byte, error) {
 	data, err := textfile.EncodeJSON((*known)(e))
-	if err != nil || len(e.Unknown) == 0 {
-		return data, err
+	if err != nil {
+		return nil, err
 	}
-	all := maps.Clone(e.Unknown)
-	if err := json.Unmarshal(data, &all); err != nil {
+	return withUnknownKeys(data, e.Unknown)
+}
+
+func withUnknownKeys(object []byte, unknown map[string]json.RawMessage) ([]byte, error) {
+	if len(unknown) == 0 {
+		return object, nil
+	}
+	all := maps.Clone(unknown)
+	if err := json.Unmarshal(object, &all); err != nil {
 		return nil, err
 	}
 	return textfile.EncodeJSON(all)
