@@ -77,7 +77,7 @@ func (w *Workspace) change(ctx context.Context, command string, build func(*view
 		report.Warnings = append(report.Warnings, slices.Concat(v.warnings, wanted.warnings, wanted.tooNew)...)
 		report.HeldBack = wanted.heldBack
 		failure := report.record(op, steps)
-		report.Warnings = slices.Concat(report.Warnings, unmetNeeds, breaches)
+		report.Warnings = append(report.Warnings, slices.Concat(unmetNeeds, breaches)...)
 		if w.options.DryRun {
 			return failure
 		}

@@ -57,7 +57,7 @@ func (w *Workspace) Outdated(ctx context.Context, names ...string) (Report, erro
 			return errPending
 		}
 		steps = append(steps, wanted.steps...)
-		report.Warnings = slices.Concat(report.Warnings, v.warnings, wanted.tooNew)
+		report.Warnings = append(report.Warnings, slices.Concat(v.warnings, wanted.tooNew)...)
 		report.HeldBack = wanted.heldBack
 		for _, s := range steps {
 			switch {
