@@ -31,6 +31,7 @@ stops it. ClawHub puts every skill under MIT-0, which -y does not accept.`,
 		Example: `  skillctl publish ./tide --changelog "Add neap tides"
   skillctl publish ./skills --dry-run
   skillctl publish ./skills --site public`,
+		PreRunE: checkSiteIsNamed,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
 			if site != "" {
 				return in.publishSite(ctx, a, args, site, options)
@@ -47,6 +48,14 @@ stops it. ClawHub puts every skill under MIT-0, which -y does not accept.`,
 	flags.StringVar(&site, "site", "", "publish into `DIR`, for any static host to serve")
 	cmd.MarkFlagsMutuallyExclusive("site", "owner")
 	return in.allowDryRun(cmd)
+}
+
+// checkSiteIsNamed keeps `--site "$UNSET"` from meaning ClawHub.
+func checkSiteIsNamed(cmd *cobra.Command, _ []string) error {
+	if site := cmd.Flag("site"); site.Changed && site.Value.String() == "" {
+		return fault.New(fault.Usage, "--site is empty").WithHint("Name the site's folder, or leave --site out to use ClawHub.")
+	}
+	return nil
 }
 
 func (in *invocation) publishSite(ctx context.Context, a *app.App, args []string, dir string, options author.PublishOptions) error {

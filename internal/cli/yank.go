@@ -22,7 +22,8 @@ used again. A site still serves it to the lockfiles that name it; ClawHub does n
 		Example: `  skillctl yank tide@1.2.0
   skillctl yank tide@1.2.0 --undo
   skillctl yank tide@1.2.0 --site public`,
-		Args: cobra.ExactArgs(1),
+		Args:    cobra.ExactArgs(1),
+		PreRunE: checkSiteIsNamed,
 		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
 			options.Confirm = func(address string) error { return in.confirmYank(ctx, address) }
 			yanked, err := author.Yank(ctx, a, args[0], options)

@@ -8,6 +8,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/clawhubwriter"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/clawhubconfig"
 	"github.com/skillctl/skillctl/internal/web"
 )
 
@@ -64,7 +65,7 @@ func Login(ctx context.Context, a *app.App, token string, show func(page, code s
 		account.Warnings = append(account.Warnings, overriding+" is set, and is used in place of this login")
 	}
 	if config.Token != "" && config.TokenFor(client.Registry) == "" {
-		account.Warnings = append(account.Warnings, "this replaces your login to "+web.WithoutLogin(config.Registry))
+		account.Warnings = append(account.Warnings, "this replaces your login to "+web.WithoutLogin(cmp.Or(config.Registry, clawhubconfig.PublicRegistry)))
 	}
 	return account, config.Save(client.Registry, token)
 }

@@ -92,7 +92,7 @@ func (s *shipment) missingPaths(main string, has func(name string) bool) (missin
 		target = strings.TrimPrefix(target, "../"+s.name+"/")
 		neighbour, _, _ := strings.Cut(strings.TrimPrefix(target, "../"), "/")
 		isOutside := strings.HasPrefix(target, "../")
-		if shipped[target] || seen[target] || isEnvFile(target) || isOutside && has(neighbour) || len(missing) == most {
+		if shipped[target] || seen[target] || isSecretsFile(target) || isOutside && has(neighbour) || len(missing) == most {
 			continue
 		}
 		seen[target] = true

@@ -80,6 +80,10 @@ func PackSite(ctx context.Context, a *app.App, args []string, dir string) (Packe
 	if err != nil {
 		return Packed{}, err
 	}
+	targets = withoutIgnoredSkills(a, args, targets)
+	if len(targets) == 0 {
+		return Packed{}, noSkillAt(strings.Join(args, ", "))
+	}
 	shipments, err := readShipments(ctx, a, targets, siteOutput(a.Abs(dir)))
 	if err != nil {
 		return Packed{}, err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
+	"github.com/skillctl/skillctl/internal/check/finding"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/internal/files/ignore"
@@ -42,7 +43,14 @@ func MakePatch(ctx context.Context, a *app.App, ws *workspace.Workspace, name st
 	if err := undoRename(ctx, a, &edits); err != nil {
 		return patch, err
 	}
-	patch.Text, err = gitDiff(ctx, patch.Folder, edits.Before, withoutEnvFiles(a, edits))
+	after, err := withoutPrivateFiles(a, edits)
+	if err != nil {
+		return patch, err
+	}
+	if err := checkNoNewSecret(edits.Before, after); err != nil {
+		return patch, err
+	}
+	patch.Text, err = gitDiff(ctx, patch.Folder, edits.Before, after)
 	return patch, err
 }
 
@@ -60,20 +68,56 @@ func folderInRepository(pin hub.Pin) string {
 	return ""
 }
 
-// withoutEnvFiles keeps the user's own .env out of what goes to the skill's author.
-func withoutEnvFiles(a *app.App, edits workspace.Edits) (after skill.Files) {
+// withoutPrivateFiles keeps from the skill's author the user's own .env, and new files
+// that the skill ignores, such as a login that one of its scripts has saved.
+func withoutPrivateFiles(a *app.App, edits workspace.Edits) (after skill.Files, err error) {
+	ignored, err := ignoredAmong(edits.After)
+	if err != nil {
+		return nil, err
+	}
 	for _, file := range edits.After {
 		original, wasThere := edits.Before.Find(file.Path)
-		if !isEnvFile(file.Path) || wasThere && original.Sum() == file.Sum() {
+		isEdited := !wasThere || original.Sum() != file.Sum()
+		isIgnored := slices.ContainsFunc(ignored, func(path string) bool { return strings.HasPrefix(file.Path+"/", path+"/") })
+		switch {
+		case isEdited && isSecretsFile(file.Path):
+			a.Tell(app.Notice{Text: file.Path + " is not in the patch, since it may hold secrets."})
+			if wasThere {
+				after = append(after, original)
+			}
+		case !wasThere && isIgnored:
+			a.Tell(app.Notice{Text: file.Path + " is not in the patch, since the skill ignores it."})
+		default:
 			after = append(after, file)
-			continue
-		}
-		a.Tell(app.Notice{Text: file.Path + " is not in the patch, since it may hold secrets."})
-		if wasThere {
-			after = append(after, original)
 		}
 	}
-	return after
+	return after, nil
+}
+
+// ignoredAmong works on a copy, so that only the skill's own ignore files count.
+func ignoredAmong(files skill.Files) ([]string, error) {
+	temporary, err := os.MkdirTemp("", "skillctl-patch")
+	if err != nil {
+		return nil, fault.Disk("create a folder in", os.TempDir(), err)
+	}
+	defer os.RemoveAll(temporary)
+	copied := filepath.Join(temporary, "skill")
+	if err := disk.PublishFolder(copied, files); err != nil {
+		return nil, err
+	}
+	return ignore.OwnPaths(copied)
+}
+
+// checkNoNewSecret lets through what the source has itself, so that a patch can remove that.
+func checkNoNewSecret(before, after skill.Files) error {
+	theirs := secretsIn(before)
+	for _, found := range secretsIn(after) {
+		if !slices.ContainsFunc(theirs, func(f finding.Finding) bool { return f.Key == found.Key }) {
+			return fault.New(fault.Risky, "no patch is made, since it could give away a secret: %s", found.String()).
+				WithHint("Take it out of the skill, or write a plain placeholder such as YOUR_KEY, and make the patch again.")
+		}
+	}
+	return nil
 }
 
 // undoRename gives both sides the source's own `name`, which `install --as` has changed.

@@ -1,7 +1,6 @@
 package author
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"testing/fstest"
@@ -62,7 +61,7 @@ func (p preflight) check(shipments []*shipment) (warnings []string, err error) {
 				judge(gravityOfRisk(f), f.String())
 			}
 		}
-		for _, file := range s.envFiles() {
+		for _, file := range s.secretsFiles() {
 			if p.onlyWarns {
 				judge(leaking, file+" is in the archive; if it holds secrets, list it in .gitignore and pack again")
 			} else {
@@ -86,7 +85,7 @@ func gravityOfMistake(f finding.Finding) gravity {
 
 func gravityOfRisk(f finding.Finding) gravity {
 	switch {
-	case f.Rule == "hard-coded-secret":
+	case f.Rule == secretRule:
 		return leaking
 	case f.Severity == finding.Error:
 		return risky
@@ -122,17 +121,11 @@ func (s *shipment) outline() (outline fstest.MapFS, err error) {
 	return outline, err
 }
 
-// envFiles include those that only the destination would leave out: the next tool might not.
-func (s *shipment) envFiles() []string {
+// secretsFiles include those that only the destination would leave out: the next tool might not.
+func (s *shipment) secretsFiles() []string {
 	paths := slices.Clone(s.omitted)
 	for _, file := range s.files {
 		paths = append(paths, file.Path)
 	}
-	return slices.DeleteFunc(paths, func(file string) bool { return !isEnvFile(file) })
-}
-
-func isEnvFile(file string) bool {
-	name := strings.ToLower(path.Base(file))
-	isExample := slices.ContainsFunc([]string{"example", "sample", "template", ".dist"}, func(word string) bool { return strings.Contains(name, word) })
-	return (strings.HasSuffix(name, ".env") || strings.HasPrefix(name, ".env.")) && !isExample
+	return slices.DeleteFunc(paths, func(file string) bool { return !isSecretsFile(file) })
 }

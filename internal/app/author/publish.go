@@ -67,18 +67,20 @@ func (p *Publication) Planned() []*Release {
 // plan adds a skill, with the version that follows from its standing.
 func (p *Publication) plan(s *shipment, there standing, asked string) (*Release, error) {
 	r := &Release{
-		Name: s.name, Version: there.same, Status: Unchanged, Digest: s.files.Digest(),
+		Name: s.name, Status: Unchanged, Digest: s.files.Digest(),
 		LeftOut: append([]string{}, slices.Concat(s.leftOut, s.omitted)...), shipment: s,
 	}
 	for _, file := range s.files {
 		r.Files = append(r.Files, ShippedFile{file.Path, file.Size()})
 	}
 	p.Skills = append(p.Skills, r)
-	if there.isPublished(asked) {
-		return r, nil
+	var warning string
+	var err error
+	r.Version, warning = there.publishedAs(asked)
+	if r.Version == "" {
+		r.Status = Planned
+		r.Version, warning, err = there.next(asked, s.skill.Version)
 	}
-	version, warning, err := there.next(asked, s.skill.Version)
-	r.Version, r.Status = version, Planned
 	if warning != "" {
 		p.warn(r, warning)
 	}
@@ -106,6 +108,9 @@ func readToPublish(ctx context.Context, a *app.App, args []string, options *Publ
 		options.Version, err = parseVersion(options.Version)
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := checkChangelog(options.Changelog); err != nil {
 		return nil, err
 	}
 	targets, err := findOwnTargets(ctx, a, args)

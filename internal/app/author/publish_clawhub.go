@@ -94,7 +94,7 @@ func askStandings(ctx context.Context, client *clawhubwriter.Client, owner strin
 }
 
 func (u *Upload) add(ctx context.Context, s *shipment, owner string, there clawhubwriter.Standing, options PublishOptions) error {
-	r, err := u.plan(s, standing{latest: there.Latest, same: there.Same}, options.Version)
+	r, err := u.plan(s, standing{latest: there.Latest, current: there.Latest, same: there.Same}, options.Version)
 	if err != nil {
 		return err
 	}

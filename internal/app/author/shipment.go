@@ -59,7 +59,7 @@ func findOwnTargets(ctx context.Context, a *app.App, args []string) (own []inspe
 			return nil, noSkillAt(t.Dir)
 		}
 		if why := whyPassedOver(a, args, t); why != "" {
-			a.Tell(app.Notice{Text: a.Short(t.Dir) + " is passed over, since " + why + "; name it to include it."})
+			tellPassedOver(a, t, why)
 		} else {
 			own = append(own, t)
 		}
@@ -70,24 +70,51 @@ func findOwnTargets(ctx context.Context, a *app.App, args []string) (own []inspe
 	return own, nil
 }
 
-func whyPassedOver(a *app.App, args []string, t inspect.Target) string {
-	nearest := ""
+// foundIn gives the nearest folder among args that a skill lies below, and its path from there.
+// Both are "" for a skill that was named itself.
+func foundIn(a *app.App, args []string, t inspect.Target) (folder, path string) {
 	for _, arg := range args {
 		below, isBelow := pathBelow(a.Abs(arg), t.Dir)
 		if arg == t.Name && !isBelow || below == "." {
-			return ""
+			return "", ""
 		}
-		if isBelow && (nearest == "" || len(below) < len(nearest)) {
-			nearest = below
+		if isBelow && (path == "" || len(below) < len(path)) {
+			folder, path = a.Abs(arg), below
 		}
 	}
-	if nearest == "" {
-		return "" // it was named by its SKILL.md
+	return folder, path
+}
+
+func tellPassedOver(a *app.App, t inspect.Target, why string) {
+	a.Tell(app.Notice{Text: a.Short(t.Dir) + " is passed over, since " + why + "; name it to include it."})
+}
+
+// withoutIgnoredSkills passes over the ignored skills of a folder, unless that whole folder is ignored.
+func withoutIgnoredSkills(a *app.App, args []string, targets []inspect.Target) (kept []inspect.Target) {
+	for _, t := range targets {
+		if folder, _ := foundIn(a, args, t); folder != "" && isIgnored(t.Dir) && !isIgnored(folder) {
+			tellPassedOver(a, t, "it is ignored")
+		} else {
+			kept = append(kept, t)
+		}
 	}
-	if strings.Contains("/"+nearest, "/.") {
+	return kept
+}
+
+func isIgnored(dir string) bool {
+	hides, _ := ignore.HidesSkill(dir) // reading the skill reports a broken ignore file
+	return hides
+}
+
+func whyPassedOver(a *app.App, args []string, t inspect.Target) string {
+	_, path := foundIn(a, args, t)
+	if path == "" {
+		return ""
+	}
+	if strings.Contains("/"+path, "/.") {
 		return "it is in a hidden folder"
 	}
-	if isIgnored, _ := ignore.HidesSkill(t.Dir); isIgnored { // reading the skill reports a broken ignore file
+	if isIgnored(t.Dir) {
 		return "it is ignored"
 	}
 	if parsed, err := skill.Load(t.Dir, a.Limits); err == nil && parsed.Internal {

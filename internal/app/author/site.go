@@ -147,7 +147,7 @@ func (s *site) listsOr(has func(name string) bool) func(name string) bool {
 	return func(name string) bool { return s.find(name) != nil || has(name) }
 }
 
-// write saves the archives first, so that the index never names one that is not there.
+// write saves the archives, then the index, then the page, so that none names what is not there.
 func (s *site) write() error {
 	slices.SortStableFunc(s.entries, func(a, b *entry) int { return strings.Compare(a.Name, b.Name) })
 	index, err := s.encode()
@@ -157,15 +157,15 @@ func (s *site) write() error {
 	if len(index) > wellknown.MaxIndexBytes {
 		return fault.New(fault.Invalid, "%s would be over 8 MiB, which is more than an install reads", s.index()).WithHint("Publish further skills to another folder.")
 	}
-	if err := s.writePage(); err != nil {
-		return err
-	}
 	for file, archive := range s.archives {
 		if err := atomicfile.WriteFile(s.path(file), archive, 0o644); err != nil {
 			return err
 		}
 	}
-	return atomicfile.WriteFile(s.index(), index, 0o644)
+	if err := atomicfile.WriteFile(s.index(), index, 0o644); err != nil {
+		return err
+	}
+	return s.writePage()
 }
 
 func (s *site) encode() (text []byte, err error) {

@@ -95,6 +95,20 @@ func TestPublishersOfOneSiteTakeTurns(t *testing.T) {
 	}
 }
 
+func TestThePageNamesNoVersionThatCouldNotBeWritten(t *testing.T) {
+	root := t.TempDir()
+	s := &site{root: root, archives: map[string][]byte{"tide-1.0.0.zip": nil}, wantsPage: true}
+	if err := os.MkdirAll(s.path("tide-1.0.0.zip"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.write(); err == nil {
+		t.Fatal("an archive was written over a folder")
+	}
+	if exists, _ := s.pageState(); exists {
+		t.Error("the page was written")
+	}
+}
+
 func TestASkillsTextStaysTextOnThePage(t *testing.T) {
 	const hostile = `</p></dd><script>alert(1)</script><img src=x onerror="alert(2)"><!-- &amp; '`
 	s := &site{entries: []*entry{

@@ -77,12 +77,18 @@ func (s *site) standing(e *entry, files skill.Files, archive []byte) (found stan
 		if highest == nil || number.GreaterThan(highest) {
 			highest, found.latest = number, v.Number
 		}
-		if v.Digest == checksum && !v.Yanked {
+		if v.Digest == checksum && v.Yanked {
+			found.yanked = v.Number
+		} else if v.Digest == checksum {
 			found.same = v.Number
 		}
 	}
+	if best == nil {
+		return found
+	}
+	found.current = best.Number
 	// Another release of skillctl may compress the same files to other bytes.
-	if best != nil && (best.Digest == checksum || s.holds(*best, files)) {
+	if best.Digest == checksum || s.holds(*best, files) {
 		found.same = best.Number
 	}
 	return found

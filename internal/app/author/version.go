@@ -2,6 +2,7 @@ package author
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -9,8 +10,13 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 )
 
-// standing is what a destination has of a skill: its highest version, and one with the same files. Either may be empty.
-type standing struct{ latest, same string }
+// standing is what a destination has of a skill. Each field is a version, or empty.
+type standing struct {
+	// latest is the highest, and current the one that an install takes.
+	latest, current string
+	// same has the files that are to go out, and so has yanked.
+	same, yanked string
+}
 
 // parseVersion reads a version that is to be published or yanked. Build metadata is
 // refused, since two versions that differ only in it would be equal in every range.
@@ -22,14 +28,25 @@ func parseVersion(typed string) (string, error) {
 	return version.Original(), nil
 }
 
-// isPublished reports whether there is nothing to do. Files that are there already go out
+// publishedAs gives the version that has these files already, or "" if they are to go out. Such files go out
 // again only under a version that is asked for: to go back to them, or to promote a prerelease.
-func (s standing) isPublished(asked string) bool {
-	isSettled := s.same == s.latest && !strings.Contains(s.same, "-")
-	return s.same != "" && (asked == "" || asked == s.same || isSettled)
+func (s standing) publishedAs(asked string) (version, warning string) {
+	const again = "; to publish them again, name a new version with --version"
+	isPrerelease := strings.Contains(s.same, "-")
+	switch {
+	case s.same == s.latest && s.same != "" && !isPrerelease:
+		return s.same, ""
+	case asked != "" && asked != s.same:
+		return "", ""
+	case s.same == "" && s.yanked != "":
+		return s.yanked, "these are the files of " + s.yanked + ", which is yanked" + again
+	case s.same != "" && s.current != "" && s.same != s.current && !isPrerelease:
+		return s.same, "these are the files of " + s.same + ", but installs take " + s.current + again
+	}
+	return s.same, ""
 }
 
-// next is the version that was asked for, else the one in SKILL.md if that is new, else the next patch.
+// next is the version that was asked for, else the one in SKILL.md if that is new, else the one after the latest.
 func (s standing) next(asked, declared string) (version, warning string, err error) {
 	version, err = s.unasked(declared)
 	if asked != "" {
@@ -55,5 +72,20 @@ func (s standing) unasked(declared string) (string, error) {
 	if ownErr == nil && semver.MustParse(own).GreaterThan(latest) {
 		return own, nil
 	}
-	return strings.TrimPrefix(latest.IncPatch().String(), "v"), nil
+	return after(latest), nil
+}
+
+// after is the next patch. After a prerelease it is another one, since only its author may promote it.
+func after(latest *semver.Version) string {
+	if latest.Prerelease() == "" {
+		return latest.IncPatch().String()
+	}
+	parts := strings.Split(latest.Prerelease(), ".")
+	last := len(parts) - 1
+	if count, err := strconv.ParseUint(parts[last], 10, 63); err == nil {
+		parts[last] = strconv.FormatUint(count+1, 10)
+	} else {
+		parts = append(parts, "1")
+	}
+	return semver.New(latest.Major(), latest.Minor(), latest.Patch(), strings.Join(parts, "."), "").String()
 }

@@ -46,9 +46,9 @@ func Read(path string) (*Config, error) {
 	return config, textfile.DecodeJSON(path, text, config)
 }
 
-// TokenFor is the token, unless another registry issued it.
+// TokenFor is the token, unless another registry issued it. One stored with no registry is ClawHub's own.
 func (c *Config) TokenFor(registry string) string {
-	if strings.TrimRight(cmp.Or(c.Registry, registry), "/") != registry {
+	if strings.TrimRight(cmp.Or(c.Registry, PublicRegistry), "/") != registry {
 		return ""
 	}
 	return strings.TrimSpace(c.Token)

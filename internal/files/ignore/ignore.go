@@ -26,17 +26,22 @@ var fileNames = []string{".gitignore", ".clawhubignore", ".clawdhubignore"}
 // Paths lists what is ignored in a skill's folder, with forward slashes. An ignored folder
 // stands for all that is in it. SKILL.md is never ignored.
 //
-// The ignore files above the folder count too, up to the root of its repository, unless
-// they ignore the skill itself: those were not written with its files in mind.
+// The ignore files above the folder count too, up to the root of its repository, except
+// for the rules that ignore the skill itself: those were not written with its files in mind.
 func Paths(dir string) ([]string, error) {
 	above, err := readAbove(dir)
 	if err != nil {
 		return nil, err
 	}
 	if above.hidesSkill {
-		above.rules = nil
+		above.rules = slices.DeleteFunc(above.rules, func(r rule) bool { return rules{r}.hide(above.place) })
 	}
 	return above.rules.walk(dir, above.place, "")
+}
+
+// OwnPaths is Paths by the ignore files in the skill alone.
+func OwnPaths(dir string) ([]string, error) {
+	return rules{}.walk(dir, "", "")
 }
 
 // HidesSkill reports whether the ignore files above a skill's folder ignore the whole skill.
@@ -71,7 +76,7 @@ func readAbove(dir string) (above inherited, err error) {
 	if root == "" {
 		return above, nil
 	}
-	above.rules, err = above.rules.with(root, "", ".git/info/exclude")
+	above.rules, err = above.rules.with(gitFolder(root), "", "info/exclude")
 	if err != nil {
 		return above, err
 	}
@@ -81,10 +86,30 @@ func readAbove(dir string) (above inherited, err error) {
 			return above, err
 		}
 		above.place = path.Join(above.place, name)
-		above.hidesSkill = above.hidesSkill || above.rules.ignores(above.place, true)
 	}
-	above.hidesSkill = above.hidesSkill || above.rules.ignores(path.Join(above.place, skill.FileName), false)
+	above.hidesSkill = above.rules.hide(above.place)
 	return above, nil
+}
+
+// gitFolder is where a repository keeps info/exclude. In a submodule or a linked
+// worktree, .git is a file that names a folder, and a worktree's names the shared one.
+func gitFolder(root string) string {
+	follow := func(dir, file, prefix string) (target string, ok bool) {
+		text, err := os.ReadFile(filepath.Join(dir, file))
+		target = strings.TrimSpace(strings.TrimPrefix(string(text), prefix))
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(dir, target)
+		}
+		return target, err == nil
+	}
+	own, isElsewhere := follow(root, ".git", "gitdir:")
+	if !isElsewhere {
+		return filepath.Join(root, ".git")
+	}
+	if shared, isWorktree := follow(own, "commondir", ""); isWorktree {
+		return shared
+	}
+	return own
 }
 
 // rule is one line of an ignore file.
@@ -153,6 +178,16 @@ func (all rules) ignores(place string, isFolder bool) bool {
 		}
 	}
 	return false
+}
+
+// hide reports whether the rules ignore the skill at place: its folder, one above that, or its SKILL.md.
+func (all rules) hide(place string) bool {
+	for folder := path.Clean(place); folder != "."; folder = path.Dir(folder) {
+		if all.ignores(folder, true) {
+			return true
+		}
+	}
+	return all.ignores(path.Join(place, skill.FileName), false)
 }
 
 // walk lists what is ignored in dir, which is at place in the repository and at inSkill in the skill.

@@ -79,3 +79,15 @@ func TestRulesThatHideTheWholeSkillDoNotEmptyIt(t *testing.T) {
 		t.Errorf("the skill is not hidden: %v", err)
 	}
 }
+
+func TestOtherRulesStillCountInAnIgnoredSkill(t *testing.T) {
+	root := t.TempDir()
+	for path, text := range map[string]string{
+		".git/HEAD": "", ".gitignore": "dist/**\nlogin.json\n", "dist/tide/SKILL.md": "", "dist/tide/a.txt": "", "dist/tide/login.json": "",
+	} {
+		write(t, filepath.Join(root, path), text)
+	}
+	if ignored, err := Paths(filepath.Join(root, "dist", "tide")); !slices.Equal(ignored, []string{"login.json"}) {
+		t.Errorf("ignored %q, %v", ignored, err)
+	}
+}
