@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/check/policy"
@@ -64,7 +65,7 @@ func fetchCollection(ctx context.Context, client *hub.Client, request hub.Reques
 		return nil, err
 	}
 	o := &offering{about: collection}
-	o.about.Warnings = append(passedOver, collection.Warnings...)
+	o.about.Warnings = slices.Concat(passedOver, collection.Warnings)
 	for _, bundle := range collection.Bundles {
 		o.members = append(o.members, offered{name: bundle.Name, bundle: bundle})
 	}

@@ -108,7 +108,8 @@ func (op *operation) editManifest(m *manifest.Manifest, data []byte) ([]byte, er
 			settings = settings.Renaming(s.Rename.Before, s.Rename.After)
 		}
 	}
-	if len(entries)+len(collections) == 0 && settings.Equal(m.Settings) && !op.RaisesVersion && !(op.Creates && m.Blank()) {
+	isNew := op.Creates && m.Blank()
+	if len(entries)+len(collections) == 0 && settings.Equal(m.Settings) && !op.RaisesVersion && !isNew {
 		return data, nil
 	}
 	return m.Edit(settings, entries, collections)
