@@ -54,7 +54,7 @@ used again. A site still serves it to the lockfiles that name it; ClawHub does n
 }
 
 func (in *invocation) confirmYank(ctx context.Context, address string) error {
-	agreed, err := in.out.Confirm(ctx, "Yank "+address+"? Lockfiles that name it will no longer restore.")
+	agreed, err := in.out.Confirm(ctx, "Lockfiles that name "+address+" will no longer restore.\nYank it?")
 	if err == nil && !agreed {
 		err = fault.New(fault.ChoiceNeeded, "%s was not yanked", address).WithHint("Lockfiles that name it would no longer restore. To yank it all the same, add -y.")
 	}

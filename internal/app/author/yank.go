@@ -41,8 +41,8 @@ func Yank(ctx context.Context, a *app.App, typed string, options YankOptions) (Y
 	yanked := Yanked{Name: ref.Slug, Version: version, Yanked: !options.Undo}
 	if options.Site != "" {
 		yanked.Destination = a.Abs(options.Site)
-		if !app.IsFolder(yanked.Destination) {
-			return yanked, fault.New(fault.NotFound, "%s is not a folder", yanked.Destination).WithHint("Name the folder that you published to.")
+		if !app.IsFolder(siteOutput(yanked.Destination)) {
+			return yanked, fault.New(fault.NotFound, "%s holds no site", yanked.Destination).WithHint("Name the folder that you published to.")
 		}
 		return yanked, changeSite(ctx, a, options.Site, func(site *site) error { return site.yank(ref.Slug, version, options.Undo, a.Limits) })
 	}
