@@ -16,6 +16,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/format/shell"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -61,7 +62,7 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 			findings = append(findings, finding.Finding{
 				Skill: s.Name, Dir: s.Dir, Rule: "untracked", Severity: finding.Warning,
 				Message: "skillctl did not put it there, so it is not locked, audited or updated",
-				Fix:     "Adopt it with `" + command(len(all) > 1 && s.Scope == workspace.ScopeUser) + "enable " + shellWord(s.Name) + "`, or delete the folder.",
+				Fix:     "Adopt it with `" + command(len(all) > 1 && s.Scope == workspace.ScopeUser) + "enable " + shell.Command(s.Name) + "`, or delete the folder.",
 			})
 		}
 	}
@@ -70,7 +71,7 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 			findings = append(findings, finding.Finding{
 				Skill: s.Name, Dir: s.Dir, Rule: "untracked", Severity: finding.Warning,
 				Message: "it is loaded by " + english.WordSeries(s.Agents, "and") + " from " + a.Short(filepath.Dir(s.Dir)) + ", and is not locked or updated",
-				Fix:     "Read `skillctl audit " + shellWord(s.Dir) + "`. Then adopt it with `" + command(len(all) > 1 && s.Scope == workspace.ScopeUser) + "import`, or delete the folder.",
+				Fix:     "Read `skillctl audit " + shell.Command(s.Dir) + "`. Then adopt it with `" + command(len(all) > 1 && s.Scope == workspace.ScopeUser) + "import`, or delete the folder.",
 			})
 		}
 	}
@@ -110,14 +111,6 @@ func command(away bool) string {
 		return "skillctl -g "
 	}
 	return "skillctl "
-}
-
-// shellWord quotes a name for a command that people will paste.
-func shellWord(name string) string {
-	if strings.ContainsAny(name, " '&;$`()[]{}!#~") {
-		return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
-	}
-	return name
 }
 
 func checkWorkspace(ctx context.Context, a *app.App, ws *workspace.Workspace, away bool) ([]finding.Finding, error) {
@@ -201,7 +194,7 @@ func danglingLinks(a *app.App, scope workspace.Scope, reported map[string]bool) 
 
 func checkSkill(a *app.App, s app.Skill, serverKeys []string) []finding.Finding {
 	parsed, err := s.Load(a.Limits)
-	invalid := finding.Finding{Rule: "invalid-skill", Severity: finding.Error, File: skill.FileName, Line: 1, Fix: "See `skillctl validate " + shellWord(s.Name) + "`."}
+	invalid := finding.Finding{Rule: "invalid-skill", Severity: finding.Error, File: skill.FileName, Line: 1, Fix: "See `skillctl validate " + shell.Command(s.Name) + "`."}
 	if mistake, ok := errors.AsType[*skill.ParseError](err); ok {
 		invalid.Line = mistake.Line
 		invalid.Message = "agents skip the skill: " + mistake.Reason
@@ -231,7 +224,7 @@ func troubles(s app.Skill, parsed *skill.Skill) (findings []finding.Finding) {
 				findings = append(findings, finding.Finding{
 					Rule: "not-loaded", Severity: finding.Warning, File: skill.FileName, Line: flaw.line,
 					Message: flaw.cause + ", so the skill " + trouble.words + english.WordSeries(ids, "and"),
-					Fix:     "See `skillctl validate " + shellWord(s.Name) + "`.",
+					Fix:     "See `skillctl validate " + shell.Command(s.Name) + "`.",
 				})
 			}
 		}
@@ -257,7 +250,7 @@ func shadowed(project, user app.Skill) []finding.Finding {
 	if outcomes == nil {
 		return nil
 	}
-	name := shellWord(project.Name)
+	name := shell.Command(project.Name)
 	return []finding.Finding{{
 		Rule: "shadowed", Severity: finding.Warning,
 		Message: "the project and the user both have a skill of this name: " + english.OxfordWordSeries(outcomes, "and"),
