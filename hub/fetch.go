@@ -148,7 +148,7 @@ func (c *Client) locateRequest(ctx context.Context, request Request, known strin
 	}
 	if request.Version != "" {
 		switch {
-		case a.Kind == address.Local:
+		case a.Kind == address.Local, a.Kind == address.Dependency:
 			return nil, fault.New(fault.Usage, "%s has no versions", a).WithHint("Leave --version out, or name a git ref as in ./repo#v1.")
 		case a.Version != "" && a.Version != request.Version, a.RefAndPath != "":
 			return nil, fault.New(fault.Usage, "%s names a version already", a.Location).WithHint("Leave --version out.")

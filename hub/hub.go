@@ -63,6 +63,9 @@ type Options struct {
 	ProgramDir string
 	// Interactive lets ssh ask on the terminal, for a passphrase or about an unknown host.
 	Interactive bool
+	// FindPackage gives the folder of a project's installed package, for a dependency: address.
+	// The ecosystem is npm, python or cargo. It may be nil, and may be called concurrently.
+	FindPackage func(ecosystem, name string) (dir string, err error)
 }
 
 // Client reads sources. It is safe for concurrent use. It asks for a repository's
@@ -101,10 +104,11 @@ func New(options Options) *Client {
 	sh := skillssh.Hub{Web: c.web, Base: base(options.SkillsShURL, address.SkillsShOrigin)}
 	mp := skillsmp.Hub{Web: c.web, Git: c.git, Base: base(options.SkillsMPURL, "https://skillsmp.com"), Key: options.SkillsMPKey}
 	c.hubs = map[address.Kind]source.Hub{
-		address.Local:    &local.Hub{Limits: limits},
-		address.Git:      c.git,
-		address.ClawHub:  claw,
-		address.SkillsMP: mp,
+		address.Local:      &local.Hub{Limits: limits},
+		address.Dependency: local.Packages{Limits: limits, Find: options.FindPackage},
+		address.Git:        c.git,
+		address.ClawHub:    claw,
+		address.SkillsMP:   mp,
 		address.Site: &site.Hub{
 			Web: c.web, Limits: limits, SkillsSh: sh.Base, HomeDir: options.HomeDir, GitLogin: c.git.StoredLogin,
 			LobeHub: base(options.LobeHubURL, "https://market.lobehub.com"), ModelScope: base(options.ModelScopeURL, "https://www.modelscope.cn"),

@@ -31,6 +31,8 @@ func (a *App) hubOptions() hub.Options {
 		Timeout:   max(timeout, 0),
 		Progress:  func(step string) { a.Tell(Downloading{Step: step}) },
 
+		FindPackage: a.packageFinder(),
+
 		GitHubURL:     a.Getenv("SKILLCTL_GITHUB_URL"),
 		GitHubToken:   cmp.Or(a.Getenv("GITHUB_TOKEN"), a.Getenv("GH_TOKEN")),
 		Interactive:   a.Interactive,

@@ -89,10 +89,19 @@ func (v *view) downloadLocked(name string, lock *lockfile.Entry) (skill.Files, e
 		return nil, err
 	}
 	if digest := bundle.Files.Digest(); digest != lock.Digest {
+		hint := "If you expected the source to change, take its new files with `skillctl update %s`."
+		if isInPackage(lock) {
+			hint = "Install the package's version that the project locks, or follow the installed one with `skillctl update %s`."
+		}
 		return nil, fault.New(fault.Integrity, "%s no longer has the files that are locked for %s: their digest is %s, not %s", lock.Source, name, digest, lock.Digest).
-			WithHint("If you expected the source to change, take its new files with `skillctl update %s`.", name)
+			WithHint(hint, name)
 	}
 	return bundle.Files, nil
+}
+
+// isInPackage is true for a skill that one of the project's dependencies ships.
+func isInPackage(lock *lockfile.Entry) bool {
+	return address.Stored(lock.Source).Kind == address.Dependency
 }
 
 // checkClaim asks the locked source about files that this machine knows only from another one.
@@ -101,7 +110,7 @@ func (v *view) checkClaim(name string, lock *lockfile.Entry) error {
 	if lock.Unpinned || v.ws.store.Check(lock.Digest, originOf(name, lock)) != pristine.Doubted {
 		return nil
 	}
-	if _, isLocal := v.ws.localPath(lock.Source); isLocal && lock.Resolved == "" {
+	if _, isLocal := v.ws.localPath(lock.Source); isLocal && lock.Resolved == "" || isInPackage(lock) {
 		return nil // a folder has no versions, so it may simply have changed
 	}
 	_, err := v.downloadLocked(name, lock)

@@ -18,6 +18,7 @@ const (
 	ClawHub
 	SkillsMP
 	Site
+	Dependency
 )
 
 // GitHubHost starts the Location of every repository that is read from GitHub over HTTPS.
@@ -26,7 +27,7 @@ const GitHubHost = "github.com/"
 // Address is a parsed address. Only Secret can hold a credential.
 type Address struct {
 	Kind Kind
-	// Location is an absolute path, a repository, [owner/]slug, a SkillsMP id or a URL.
+	// Location is an absolute path, a repository, [owner/]slug, a SkillsMP id, a URL or ecosystem/package.
 	Location string
 	// Version is a git ref or a range over tags, or a hub's version, range or tag.
 	Version string
@@ -80,6 +81,8 @@ func (a Address) String() string {
 		return a.Location + folder + after("#", a.Version)
 	case ClawHub:
 		return "clawhub:" + a.Location + after("@", a.Version)
+	case Dependency:
+		return DependencyPrefix + a.Location + after("//", escapePath(a.Path))
 	case SkillsMP:
 		return "https://skillsmp.com/skills/" + a.Location
 	case Site:

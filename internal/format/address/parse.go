@@ -69,6 +69,8 @@ func parseRemote(text string) (Address, string) {
 		switch prefix = strings.ToLower(prefix); prefix {
 		case "clawhub", "clawdhub":
 			return parseClawHub(strings.TrimPrefix(rest, "//"))
+		case "dependency":
+			return parseDependency(rest)
 		case "skills-sh":
 			return parseSkillsSh(segments(rest))
 		case "github", "gh":

@@ -44,6 +44,8 @@ func (m *Manifest) newerFeature() string {
 			feature = max(feature, "`from`")
 		case entry.OnDemand:
 			feature = max(feature, "`on_demand`")
+		case strings.HasPrefix(entry.Source, address.DependencyPrefix):
+			feature = max(feature, "a skill from a dependency")
 		case strings.ContainsAny(entry.Source, "#@") && address.Stored(entry.Source).IsTagRange():
 			feature = max(feature, "a range over tags")
 		}
