@@ -2,13 +2,14 @@ package hub
 
 import (
 	"context"
+	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-// Listing is what a catalog needs of a git repository, or of a folder in one.
+// Listing is what a catalog needs of a git repository, a folder in one, or a site with a well-known index.
 type Listing struct {
 	// Source is the exact address of the repository or folder, and Resolved its commit.
 	Source, Resolved string
@@ -26,14 +27,23 @@ func (c *Client) Index(ctx context.Context, typed, resolved string) (Listing, er
 	if err != nil {
 		return Listing{}, err
 	}
-	if a.Kind != address.Git {
-		return Listing{}, fault.New(fault.Invalid, "%s is not a git repository", a).
-			WithHint("Name a repository, as in owner/repo, or a folder, as in ./skills.")
+	noCatalog := fault.New(fault.Invalid, "%s is not a git repository, or a site with a well-known index", a).
+		WithHint("Name a repository, as in owner/repo, or a folder, as in ./skills.")
+	if a.Kind != address.Git && a.Kind != address.Site {
+		return Listing{}, noCatalog
+	}
+	if strings.HasPrefix(resolved, "sha256:") { // a site has only its present state
+		resolved = ""
 	}
 	a.PathOrName = false
 	release, err := c.locate(ctx, a, resolved)
-	if err != nil {
+	switch {
+	case err != nil:
 		return Listing{}, err
+	case release.Offers != nil && a.Name == "":
+		return c.indexSite(ctx, release)
+	case release.Address.Kind != address.Git:
+		return Listing{}, noCatalog
 	}
 	s, err := open(ctx, release)
 	if err != nil {

@@ -13,6 +13,9 @@ type Downloading struct{ Step string }
 // Indexing counts the skills that the search index has read.
 type Indexing struct{ Done, Total int }
 
+// ReadingCatalogs counts the catalogs that a command has read.
+type ReadingCatalogs struct{ Done, Total int }
+
 // AskingHubs is a question to the hub of that name, or with none, to several.
 type AskingHubs struct{ Hub string }
 
@@ -22,12 +25,13 @@ type Connecting struct{ Server string }
 // Calling is a call of an MCP server's tool.
 type Calling struct{ Tool string }
 
-func (Notice) isEvent()      {}
-func (Downloading) isEvent() {}
-func (Indexing) isEvent()    {}
-func (AskingHubs) isEvent()  {}
-func (Connecting) isEvent()  {}
-func (Calling) isEvent()     {}
+func (Notice) isEvent()          {}
+func (Downloading) isEvent()     {}
+func (Indexing) isEvent()        {}
+func (ReadingCatalogs) isEvent() {}
+func (AskingHubs) isEvent()      {}
+func (Connecting) isEvent()      {}
+func (Calling) isEvent()         {}
 
 // Tell passes an event to whoever watches.
 func (a *App) Tell(event Event) {

@@ -26,7 +26,14 @@ func (in *invocation) abilityLines(set *abilities.Set) (lines []string) {
 }
 
 func (in *invocation) printNewAbilities(prefix string, added *abilities.Set) {
-	for _, line := range in.abilityLines(added) {
-		in.out.Print(prefix + in.out.Style.Caution("[new] "+line))
+	for _, line := range in.newAbilityLines(prefix, added) {
+		in.out.Print(line)
 	}
+}
+
+func (in *invocation) newAbilityLines(prefix string, added *abilities.Set) (lines []string) {
+	for _, line := range in.abilityLines(added) {
+		lines = append(lines, prefix+in.out.Style.Caution("[new] "+line))
+	}
+	return lines
 }

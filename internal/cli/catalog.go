@@ -13,35 +13,22 @@ import (
 	"github.com/skillctl/skillctl/internal/ui/term"
 )
 
-const catalogAdvice = `A catalog makes a whole collection searchable, also offline. Some large ones:
-  skillctl catalog add github/awesome-copilot
-  skillctl catalog add sickn33/antigravity-awesome-skills
-  skillctl catalog add wshobson/agents`
-
 func newCatalogCommand(in *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "catalog",
 		Aliases: []string{"catalogs"},
 		GroupID: groupFind,
 		Short:   "Make whole repositories or folders searchable",
-		Long: `A catalog is a repository or folder whose skills you can search, read and
+		Long: `A catalog is a repository, site or folder whose skills you can search, read and
 install by name. Adding one installs nothing.`,
-		Example: `  skillctl catalog add github/awesome-copilot
+		Example: `  skillctl catalog add --starter
+  skillctl catalog add github/awesome-copilot
   skillctl catalog add ~/team-skills --as team
   skillctl catalog update`,
 		Args: cobra.NoArgs,
 		RunE: in.run(in.listCatalogs),
 	}
-	var name string
-	add := &cobra.Command{
-		Use: "add ADDRESS|DIR", Short: "Index a git repository or a folder", Args: cobra.ExactArgs(1),
-		Example: "  skillctl catalog add github/awesome-copilot",
-		RunE: in.run(func(ctx context.Context, a *app.App, args []string) error {
-			return in.printCatalogChanges(library.NewCatalogs(a).Add(ctx, args[0], name))
-		}),
-	}
-	add.Flags().StringVar(&name, "as", "", "give the catalog this `NAME`")
-	cmd.AddCommand(in.allowDryRun(add), &cobra.Command{
+	cmd.AddCommand(newCatalogAddCommand(in), &cobra.Command{
 		Use: "list", Aliases: []string{"ls"}, Short: "List your catalogs", Args: cobra.NoArgs,
 		Example: "  skillctl catalog list",
 		RunE:    in.run(in.listCatalogs),
@@ -60,6 +47,29 @@ install by name. Adding one installs nothing.`,
 		}),
 	}))
 	return cmd
+}
+
+func newCatalogAddCommand(in *invocation) *cobra.Command {
+	var name string
+	var starter bool
+	cmd := &cobra.Command{
+		Use:   "add [ADDRESS|DIR…]",
+		Short: "Index git repositories, sites or folders",
+		Example: `  skillctl catalog add --starter
+  skillctl catalog add github/awesome-copilot https://docs.example.com`,
+		RunE: in.run(func(ctx context.Context, a *app.App, addresses []string) error {
+			if starter {
+				addresses = append(library.Starter(), addresses...)
+			}
+			if len(addresses) == 0 {
+				return fault.New(fault.Usage, "catalog add needs an address or a folder").WithHint("Give one, or take well-kept public collections with --starter.")
+			}
+			return in.printCatalogChanges(library.NewCatalogs(a).Add(ctx, addresses, name))
+		}),
+	}
+	cmd.Flags().StringVar(&name, "as", "", "give the catalog this `NAME`")
+	cmd.Flags().BoolVar(&starter, "starter", false, "add a short list of well-kept public collections")
+	return in.allowDryRun(cmd)
 }
 
 func (in *invocation) listCatalogs(ctx context.Context, a *app.App, _ []string) error {
@@ -164,6 +174,6 @@ func (in *invocation) listCatalogChanges(changes []library.CatalogChange) {
 	case in.dryRun:
 		in.out.Note("Dry run: nothing was changed.")
 	case changes[0].Action == "add":
-		in.out.Note("Find its skills with `skillctl search WORDS` or `skillctl categories`.")
+		in.out.Note("Find skills with `skillctl suggest`, `skillctl search WORDS` or `skillctl browse`.")
 	}
 }

@@ -53,18 +53,25 @@ func (in *invocation) printOutcome(outcome change.Outcome, summary string) error
 
 func isSkip(c workspace.Change) bool { return c.Action == workspace.ActionSkip }
 
+func (in *invocation) markOf(action workspace.Action) string {
+	switch action {
+	case workspace.ActionInstall, workspace.ActionEnable:
+		return in.out.Style.Good("+")
+	case workspace.ActionRemove, workspace.ActionDisable:
+		return in.out.Style.Bad("-")
+	case workspace.ActionSkip:
+		return in.out.Style.Bad("!")
+	}
+	return in.out.Style.Accent("~")
+}
+
 func (in *invocation) printChanges(changes []workspace.Change) {
 	style := in.out.Style
-	marks := map[workspace.Action]string{
-		workspace.ActionInstall: style.Good("+"), workspace.ActionEnable: style.Good("+"),
-		workspace.ActionRemove: style.Bad("-"), workspace.ActionDisable: style.Bad("-"),
-		workspace.ActionUpdate: style.Accent("~"), workspace.ActionRepair: style.Accent("~"),
-	}
 	changes = slices.DeleteFunc(slices.Clone(changes), isSkip)
 	var rows [][]string
 	for _, c := range changes {
 		what, count := describeChange(c)
-		rows = append(rows, []string{marks[c.Action] + " " + style.Bold(term.Line(c.Skill)), term.Line(what), style.Faint(count), term.Line(c.Message)})
+		rows = append(rows, []string{in.markOf(c.Action) + " " + style.Bold(term.Line(c.Skill)), term.Line(what), style.Faint(count), term.Line(c.Message)})
 	}
 	for i, line := range term.Align(rows, 0) {
 		in.out.Print(line)

@@ -19,11 +19,13 @@ func commands(in *invocation) []*cobra.Command {
 		newSyncCommand(in),
 		newUndoCommand(in),
 
+		newBrowseCommand(in),
 		newCatalogCommand(in),
 		newCategoriesCommand(in),
 		newListCommand(in),
 		newSearchCommand(in),
 		newShowCommand(in),
+		newSuggestCommand(in),
 
 		newAgentsCommand(in),
 		newAuditCommand(in),

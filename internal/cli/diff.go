@@ -134,29 +134,31 @@ func printWithFailure[T oneDiff | severalDiffs | reviewed](in *invocation, err e
 }
 
 func (in *invocation) printFileDiffs(title string, files []workspace.FileDiff, added *workspace.Abilities) {
+	in.out.Print(strings.Join(in.fileDiffLines(title, files, added), "\n"))
+}
+
+func (in *invocation) fileDiffLines(title string, files []workspace.FileDiff, added *workspace.Abilities) (lines []string) {
 	style := in.out.Style
 	title = term.Line(title)
 	if len(files) == 0 {
-		in.out.Print(style.Bold("# "+title+":") + " none")
-		return
+		return []string{style.Bold("# "+title+":") + " none"}
 	}
-	in.out.Print(style.Bold("# " + title))
-	in.printNewAbilities("# ", added)
+	lines = append([]string{style.Bold("# " + title)}, in.newAbilityLines("# ", added)...)
 	inCopy := ""
 	for _, file := range files {
 		if file.Copy != inCopy {
 			inCopy = file.Copy
-			in.out.Print(style.Bold("# In the copy " + term.Line(inCopy)))
+			lines = append(lines, style.Bold("# In the copy "+term.Line(inCopy)))
 		}
 		switch path := term.Line(file.Path); {
 		case file.NewExecutable:
-			in.out.Print(style.Caution("# New executable: " + path))
+			lines = append(lines, style.Caution("# New executable: "+path))
 		case file.Binary:
-			in.out.Print("# Binary file " + file.Status + ": " + path)
+			lines = append(lines, "# Binary file "+file.Status+": "+path)
 		case file.Status == "mode":
-			in.out.Print("# No longer executable: " + path)
+			lines = append(lines, "# No longer executable: "+path)
 		case file.Patch == "":
-			in.out.Print("# Empty file " + file.Status + ": " + path)
+			lines = append(lines, "# Empty file "+file.Status+": "+path)
 		}
 		for line := range strings.Lines(term.Text(file.Patch)) {
 			line = strings.TrimSuffix(line, "\n")
@@ -168,7 +170,8 @@ func (in *invocation) printFileDiffs(title string, files []workspace.FileDiff, a
 			case strings.HasPrefix(line, "@@"):
 				line = style.Accent(line)
 			}
-			in.out.Print(line)
+			lines = append(lines, line)
 		}
 	}
+	return lines
 }

@@ -16,6 +16,8 @@ func (in *invocation) showProgress(event app.Event) {
 		in.out.Status(event.Step)
 	case app.Indexing:
 		in.out.Status(fmt.Sprintf("Indexing skills: %d of %d", event.Done, event.Total))
+	case app.ReadingCatalogs:
+		in.out.Status(fmt.Sprintf("Reading catalogs: %d of %d", event.Done, event.Total))
 	case app.AskingHubs:
 		in.out.Status("Asking " + cmp.Or(event.Hub, "the hubs"))
 	case app.Connecting:

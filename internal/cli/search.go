@@ -81,6 +81,15 @@ func (in *invocation) search(ctx context.Context, a *app.App, o searchOptions) e
 	if in.out.JSON {
 		return term.PrintJSON(in.out, found)
 	}
+	if found.Total == 0 && o.Dir == "" && !o.Local {
+		added, err := in.offerStarter(ctx, a)
+		if err != nil {
+			return err
+		}
+		if added {
+			return in.search(ctx, a, o)
+		}
+	}
 	for _, correction := range found.Corrections {
 		in.out.Note("No skill has the word " + correction.From + "; searched for " + correction.To + ".")
 	}
@@ -89,8 +98,8 @@ func (in *invocation) search(ctx context.Context, a *app.App, o searchOptions) e
 	}
 	in.printResults(a, found)
 	in.notePage(found, o.Offset)
-	if catalogs, err := library.NewCatalogs(a).All(); err == nil && len(catalogs) == 0 && o.Dir == "" && found.Total < 3 {
-		in.out.Note(catalogAdvice)
+	if o.Dir == "" {
+		in.adviseOnCatalogs(a)
 	}
 	return nil
 }

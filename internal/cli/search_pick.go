@@ -35,6 +35,7 @@ func (in *invocation) pickResults(ctx context.Context, a *app.App, results []lib
 		return err
 	}
 	var o installOptions
+	o.Pick.Needs = true
 	for _, i := range picked {
 		o.Addresses = append(o.Addresses, results[i].AddressFor(ws.Scope()))
 	}

@@ -33,11 +33,13 @@ type Catalog struct {
 
 // catalogSetting is a catalog in config.json, under its name.
 type catalogSetting struct {
-	// Source is an exact git address, or an absolute folder.
+	// Source is an exact git address, a site, or an absolute folder.
 	Source string `json:"source"`
 	// Resolved is a git catalog's commit, and Indexed when a folder was last read.
 	Resolved string `json:"resolved,omitempty"`
 	Indexed  string `json:"indexed,omitempty"`
+	// Fetched is the day on which a repository or a site was last asked.
+	Fetched string `json:"fetched,omitempty"`
 	// Marketplace is set for a catalog that has plugins, to the name that it gives itself.
 	Marketplace string `json:"marketplace,omitempty"`
 }
@@ -46,7 +48,13 @@ type catalogSettings map[string]catalogSetting
 
 func (c Catalog) isGit() bool { return c.Resolved != "" || !filepath.IsAbs(c.Source) }
 
+// isSite tells by the digest that stands where a repository has its commit. A site is cached as a repository is.
+func (c Catalog) isSite() bool { return strings.HasPrefix(c.Resolved, "sha256:") }
+
 func (c Catalog) pin(entry registry.Entry) hub.Pin {
+	if c.isSite() {
+		return hub.Pin{Source: c.addressOf(entry.Path), Name: entry.Path}
+	}
 	return hub.Pin{Source: c.addressOf(entry.Path), Resolved: c.Resolved, Name: names.Folder(entry.Name)}
 }
 
@@ -145,7 +153,7 @@ func (cs Catalogs) named(wanted []string) (found []Catalog, err error) {
 	return found, nil
 }
 
-// defaultName is the folder's name, or owner/repo with any folder in it.
+// defaultName is the folder's name, the site's address, or owner/repo with any folder in it.
 func (c Catalog) defaultName() string {
 	if !c.isGit() {
 		return cmp.Or(names.Folder(filepath.Base(c.Source)), "catalog")
@@ -153,6 +161,10 @@ func (c Catalog) defaultName() string {
 	location, _, _ := strings.Cut(c.Source, "#")
 	if _, rest, ok := strings.Cut(location, "://"); ok {
 		location = rest
+	}
+	if c.isSite() {
+		location, _, _ = strings.Cut(location, "?")
+		return strings.ReplaceAll(location, ":", "-")
 	}
 	repo, folder, _ := strings.Cut(location, "//")
 	steps := strings.FieldsFunc(strings.TrimSuffix(repo, ".git"), func(r rune) bool { return strings.ContainsRune(`/\:`, r) })

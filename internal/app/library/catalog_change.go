@@ -1,19 +1,15 @@
 package library
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/config"
-	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/registry"
 )
 
@@ -41,68 +37,6 @@ func newCatalogReport() CatalogReport {
 	return CatalogReport{Changes: []CatalogChange{}, Warnings: []string{}}
 }
 
-// Add reads and indexes a repository or folder. name may be empty.
-func (cs Catalogs) Add(ctx context.Context, typed, name string) (CatalogReport, error) {
-	report := newCatalogReport()
-	if strings.ContainsFunc(name, func(r rune) bool { return r == ':' || r == ' ' || !unicode.IsPrint(r) }) {
-		return report, fault.New(fault.Usage, "%q cannot be a catalog's name", name).WithHint("Use no space or colon.")
-	}
-	catalogs, err := cs.All()
-	if err != nil {
-		return report, err
-	}
-	c := Catalog{catalogSetting: catalogSetting{Source: typed}}
-	dir := cs.app.Abs(typed)
-	info, missing := os.Stat(dir)
-	folder := typed != "" && missing == nil && info.IsDir()
-	if folder {
-		c.Source = dir
-	} else if missing == nil || address.IsBareName(typed) || isPath(typed) && !strings.Contains(typed, "#") {
-		return report, fault.New(fault.NotFound, "%s is not a folder", dir).WithHint("Name a folder, or a repository as in owner/repo.")
-	}
-	listing, err := cs.read(ctx, &c, folder)
-	if err != nil {
-		return report, err
-	}
-	c.Name = cmp.Or(name, c.defaultName())
-	if i := slices.IndexFunc(catalogs, func(other Catalog) bool { return other.Source == c.Source }); i >= 0 {
-		report.Changes = append(report.Changes, CatalogChange{Catalog: catalogs[i].Name, Action: "skip", Source: c.Source, Resolved: catalogs[i].Resolved})
-		return report, nil
-	}
-	checkName := func(other Catalog) error {
-		if other.Name != c.Name || other.Source == "" || other.Source == c.Source {
-			return nil
-		}
-		return fault.New(fault.NameTaken, "the catalog %s is %s already", c.Name, other.Source).WithHint("Give this one another name with --as NAME.")
-	}
-	for _, other := range catalogs {
-		if err := checkName(other); err != nil {
-			return report, err
-		}
-	}
-	change, err := cs.store(ctx, c, listing, &report)
-	if err == nil && change.Skills == 0 && change.Plugins == 0 {
-		cs.forget(c)
-		err = fault.New(fault.NotFound, "%s holds no skill that can be read", c.Source).WithHint("A catalog needs folders with a SKILL.md, or a marketplace of plugins.")
-	}
-	if err == nil {
-		err = cs.save(ctx, "catalog add", func(settings catalogSettings) error {
-			other := Catalog{c.Name, settings[c.Name]}
-			settings[c.Name] = c.catalogSetting
-			return checkName(other)
-		})
-	}
-	if err == nil {
-		change.Action = "add"
-		report.Changes = append(report.Changes, change)
-	}
-	return report, err
-}
-
-func isPath(typed string) bool {
-	return filepath.IsAbs(typed) || strings.HasPrefix(typed, ".") || strings.HasPrefix(typed, "~")
-}
-
 // read moves c to the present: a folder's time, or a repository's newest commit.
 func (cs Catalogs) read(ctx context.Context, c *Catalog, folder bool) (hub.Listing, error) {
 	c.Resolved, c.Marketplace = "", ""
@@ -118,13 +52,15 @@ func (cs Catalogs) read(ctx context.Context, c *Catalog, folder bool) (hub.Listi
 	}
 	if !folder {
 		c.Source, c.Resolved = listing.Source, listing.Resolved
+		c.Fetched = time.Now().UTC().Format(time.DateOnly)
 	}
 	c.noteMarketplace(listing.Marketplace)
 	return listing, nil
 }
 
 // store caches and indexes what was read. A dry run does so in a folder that it deletes.
-func (cs Catalogs) store(ctx context.Context, c Catalog, listing hub.Listing, report *CatalogReport) (CatalogChange, error) {
+func (cs Catalogs) store(ctx context.Context, listing hub.Listing, r *reading) error {
+	c := r.catalog
 	source := cs.source(c)
 	index := newRegistry(cs.app, "")
 	if cs.app.DryRun {
@@ -137,30 +73,28 @@ func (cs Catalogs) store(ctx context.Context, c Catalog, listing hub.Listing, re
 	if cs.app.DryRun && c.isGit() {
 		scratch, err := os.MkdirTemp("", "skillctl-")
 		if err != nil {
-			return CatalogChange{}, fault.Disk("write", os.TempDir(), err)
+			return fault.Disk("write", os.TempDir(), err)
 		}
 		defer os.RemoveAll(scratch)
 		source.Dir = filepath.Join(scratch, "tree")
 	}
 	if c.isGit() {
 		if err := publish(source.Dir, listing.Files); err != nil {
-			return CatalogChange{}, err
+			return err
 		}
 	}
 	if !cs.app.DryRun {
 		if err := cs.publishPlugins(c, listing.Marketplace); err != nil {
-			return CatalogChange{}, err
+			return err
 		}
 	}
 	summary, err := cs.summarize(ctx, index, c, source)
-	report.Warnings = slices.Concat(report.Warnings, listing.Warnings, listing.Marketplace.Warnings, summary.Warnings)
-	if report.Warnings == nil {
-		report.Warnings = []string{}
-	}
-	return CatalogChange{
+	r.warnings = slices.Concat(listing.Warnings, listing.Marketplace.Warnings, summary.Warnings)
+	r.change = CatalogChange{
 		Catalog: c.Name, Source: c.Source, Resolved: c.Resolved,
 		Skills: summary.Skills, Plugins: len(listing.Marketplace.Plugins), Indexed: summary.Indexed,
-	}, err
+	}
+	return err
 }
 
 // save changes the catalogs in config.json, as one operation of the history.
@@ -185,27 +119,25 @@ func (cs Catalogs) save(ctx context.Context, command string, change func(catalog
 // Update updates those named, or all. One that fails stays as it was,
 // and does not stop the rest; the error is the first failure.
 func (cs Catalogs) Update(ctx context.Context, wanted []string) (CatalogReport, error) {
-	report := newCatalogReport()
-	catalogs, first := cs.named(wanted)
-	var changes []CatalogChange
+	catalogs, err := cs.named(wanted)
+	if err != nil {
+		return newCatalogReport(), err
+	}
+	var labels []string
+	for _, c := range catalogs {
+		labels = append(labels, c.Name)
+	}
+	readings := cs.readEach(labels, func(cs Catalogs, i int, r *reading) error { return cs.updateOne(ctx, catalogs[i], r) })
 	var updated []Catalog
-	for _, old := range catalogs {
-		c, change, err := cs.updateOne(ctx, old, &report)
-		switch {
-		case err == nil:
-			changes = append(changes, change)
-			updated = append(updated, c)
-		case first == nil:
-			first = fault.New(fault.From(err).Code, "cannot update the catalog %s: %w", old.Name, err).WithHint("%s", fault.From(err).Hint)
-		case ctx.Err() == nil:
-			report.Warnings = append(report.Warnings, "cannot update the catalog "+old.Name+": "+err.Error())
+	for _, r := range readings {
+		if r.err == nil {
+			updated = append(updated, r.catalog)
 		}
 	}
 	if err := cs.saveUpdated(ctx, updated); err != nil {
-		return report, err
+		return newCatalogReport(), err
 	}
-	report.Changes = append(report.Changes, changes...)
-	return report, first
+	return reportOn(ctx, readings, "cannot update the catalog")
 }
 
 func (cs Catalogs) saveUpdated(ctx context.Context, updated []Catalog) error {
@@ -229,26 +161,34 @@ func (cs Catalogs) saveUpdated(ctx context.Context, updated []Catalog) error {
 	return nil
 }
 
-// updateOne reads and indexes a catalog's present state, and returns its next setting.
-func (cs Catalogs) updateOne(ctx context.Context, old Catalog, report *CatalogReport) (Catalog, CatalogChange, error) {
-	c := old
-	listing, err := cs.read(ctx, &c, !c.isGit())
+// updateOne reads and indexes a catalog's present state.
+func (cs Catalogs) updateOne(ctx context.Context, old Catalog, r *reading) error {
+	r.catalog = old
+	c := &r.catalog
+	listing, err := cs.read(ctx, c, !c.isGit())
 	if err != nil {
-		return old, CatalogChange{}, err
+		return err
 	}
 	var before registry.Summary
 	if !c.isGit() && !cs.app.DryRun {
 		if before, err = cs.index(ctx, old); err != nil {
-			return old, CatalogChange{}, err
+			return err
 		}
 	}
-	change, err := cs.store(ctx, c, listing, report)
+	if err := cs.store(ctx, listing, r); err != nil {
+		return err
+	}
+	change := &r.change
 	change.Action = "update"
 	change.Previous = old.Resolved
-	if c == old || !c.isGit() && change.Indexed == 0 && change.Skills == before.Skills && change.Plugins == len(cs.pluginSource(old).Folders) {
+	unchanged := c.Resolved == old.Resolved && c.Marketplace == old.Marketplace
+	if !c.isGit() {
+		unchanged = change.Indexed == 0 && change.Skills == before.Skills && change.Plugins == len(cs.pluginSource(old).Folders)
+	}
+	if unchanged {
 		change.Action = "skip"
 	}
-	return c, change, err
+	return nil
 }
 
 // Remove forgets catalogs. Skills installed from them stay, and so does a catalog's own folder.

@@ -49,13 +49,19 @@ func (c Catalog) addressOf(path string) string {
 	if !c.isGit() {
 		return filepath.Join(c.Source, path)
 	}
+	if c.isSite() {
+		return c.Source + "#" + path
+	}
 	return address.Below(c.Source, path)
 }
 
 // originOf finds the catalog's skill that was installed from address.
 func originOf(source string, catalogs []Catalog) registry.Place {
-	folder, _, _ := strings.Cut(filepath.ToSlash(source), "#")
+	folder, fragment, _ := strings.Cut(filepath.ToSlash(source), "#")
 	for _, c := range catalogs {
+		if c.isSite() && c.Source == folder {
+			return registry.Place{Source: c.Name, Path: fragment}
+		}
 		root, _, _ := strings.Cut(filepath.ToSlash(c.Source), "#")
 		if rest, ok := strings.CutPrefix(folder, root); ok {
 			if path := filepath.ToSlash(filepath.Clean("./" + rest)); c.addressOf(path) == source {

@@ -147,6 +147,7 @@ func (l *Library) describePlugin(entry registry.Entry, found *Found) bool {
 	i := slices.IndexFunc(catalogs, func(c Catalog) bool { return c.pluginSourceName() == entry.Source })
 	if i >= 0 {
 		found.Plugin, found.Catalog = true, catalogs[i].Name
+		found.Owner = cmp.Or(OwnerOf(catalogs[i].Source), catalogs[i].Name)
 		found.Source = entry.Name + "@" + catalogs[i].Name
 	}
 	return i >= 0

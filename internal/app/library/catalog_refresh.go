@@ -12,14 +12,14 @@ func (cs Catalogs) Refresh(ctx context.Context) (CatalogReport, error) {
 	}
 	var updated []Catalog
 	for _, old := range catalogs {
-		var told CatalogReport // its warnings would be the same each time
-		c, change, err := cs.updateOne(ctx, old, &told)
+		var r reading // its warnings would be the same each time
+		err := cs.updateOne(ctx, old, &r)
 		switch {
 		case err != nil:
 			report.Warnings = append(report.Warnings, "cannot update the catalog "+old.Name+": "+err.Error())
-		case change.Action == "update":
-			updated = append(updated, c)
-			report.Changes = append(report.Changes, change)
+		case r.change.Action == "update":
+			updated = append(updated, r.catalog)
+			report.Changes = append(report.Changes, r.change)
 		case !old.isGit():
 			cs.dropOtherCommits(old) // each reading of a folder gets its own place in the cache
 		}

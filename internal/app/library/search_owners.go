@@ -12,7 +12,7 @@ import (
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-// OwnerOf is the account or site that publishes the skill at a stored address. It is
+// OwnerOf is the account, site or package that publishes the skill at a stored address. It is
 // "" for one on this machine. Outside GitHub and ClawHub, the host is part of it.
 func OwnerOf(source string) string {
 	a := address.Stored(source)
@@ -32,6 +32,9 @@ func OwnerOf(source string) string {
 		if site, err := url.Parse(a.Location); err == nil {
 			return site.Host
 		}
+	case address.Dependency:
+		_, name, _ := strings.Cut(a.Location, "/")
+		return name
 	case address.Git:
 		return hostAndAccount(a.Location)
 	}

@@ -5,10 +5,12 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/check/abilities"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
@@ -71,4 +73,15 @@ func readBuiltin(ctx context.Context, a *app.App, name string) (Reading, error) 
 		}
 	}
 	return Reading{}, err
+}
+
+// Pin names the files that installing a result would bring: for a catalog's, those of its commit.
+func (l *Library) Pin(result SearchResult) hub.Pin {
+	if catalog, ok := l.catalogOf(result.Entry); ok {
+		return catalog.pin(result.Entry)
+	}
+	if result.Tier != "" {
+		return hub.Pin{Source: result.Path}
+	}
+	return hub.Pin{Source: result.Source, Name: names.Folder(result.Name)}
 }

@@ -81,7 +81,7 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		p.previewed = -1
 	case previewMsg:
 		if msg.row == p.previewed && msg.width == p.width {
-			p.preview = strings.Split(msg.text, "\n")
+			p.preview = widget.Break(strings.Split(msg.text, "\n"), p.width)
 		}
 	case tea.PasteMsg:
 		p.applyFilter(widget.Edit(p.filter, msg))

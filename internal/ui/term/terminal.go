@@ -4,17 +4,20 @@ package term
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
 
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/ui/widget"
 )
 
 // Terminal is the three streams of one command, and the flags that shape their use.
@@ -80,6 +83,13 @@ func PrintJSON[T any](t *Terminal, value T) error {
 func (t *Terminal) Note(message string) {
 	if !t.Quiet {
 		t.write(t.Err, Wrap(Text(message), "", t.errWidth)+"\n")
+	}
+}
+
+// NoteCommand is a note that is never wrapped, so that it can be pasted.
+func (t *Terminal) NoteCommand(command string) {
+	if !t.Quiet {
+		t.write(t.Err, "  "+Text(command)+"\n")
 	}
 }
 
@@ -168,6 +178,13 @@ func (t *Terminal) clearStatus() {
 		fmt.Fprint(t.Err, "\r"+ansi.EraseEntireLine)
 		t.statusShown = false
 	}
+}
+
+// Draw shows a full-screen view on Out. What is printed meanwhile comes out afterwards.
+func (t *Terminal) Draw(ctx context.Context, model tea.Model) error {
+	release := t.holdOutput()
+	defer release()
+	return widget.Run(ctx, t.In, t.Out, model)
 }
 
 // ErrStyle colours text for Err, where questions are asked.

@@ -43,3 +43,11 @@ func Frame(lines []string, width, height int) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Break makes lines that fit width, and loses no text: what is past a screen's edge could not be reviewed.
+func Break(lines []string, width int) (broken []string) {
+	for _, line := range lines {
+		broken = append(broken, strings.Split(ansi.Hardwrap(strings.ReplaceAll(line, "\t", "    "), width, true), "\n")...)
+	}
+	return broken
+}

@@ -42,6 +42,14 @@ type Pager struct{ top int }
 // Scroll moves by so many lines; Window keeps the position within the text.
 func (p *Pager) Scroll(lines int) { p.top += lines }
 
+// Move obeys a key that scrolls a page of so many lines. It reports whether key is one.
+func (p *Pager) Move(key string, height int) bool {
+	const far = 1 << 24
+	lines, scrolls := map[string]int{"up": -1, "down": 1, "pgup": 1 - height, "pgdown": height - 1, "home": -far, "end": far}[key]
+	p.Scroll(lines)
+	return scrolls
+}
+
 // Window is the lines to show, and whether more follow.
 func (p *Pager) Window(lines []string, height int) (shown []string, more bool) {
 	p.top = max(0, min(p.top, len(lines)-height))
