@@ -82,7 +82,8 @@ func stackOf(dependencies []project.Dependency) *stack {
 	s := &stack{bySpelling: map[string]*technology{}}
 	hasTypeScript := slices.ContainsFunc(dependencies, func(d project.Dependency) bool { return d.Name == "TypeScript" })
 	for _, d := range dependencies {
-		if whole, _ := namesIn(d); d.Name != "JavaScript" || !hasTypeScript {
+		if d.Name != "JavaScript" || !hasTypeScript {
+			whole, _ := namesIn(d)
 			s.add(whole, d, true)
 		}
 	}

@@ -35,7 +35,8 @@ func (b *browser) layout() layout {
 	default:
 		l.listHeight = max(1, (room-1)/2+1)
 		// A short list gives its room to the page, unless it changes with each key.
-		if _, count := b.tab().cursor(); !b.tab().heading().typing {
+		if !b.tab().heading().typing {
+			_, count := b.tab().cursor()
 			l.listHeight = min(l.listHeight, max(count, 1))
 		}
 		l.pageHeight = room - l.listHeight - 2

@@ -37,10 +37,11 @@ func (t *Tasks) Start(kind string, work func(context.Context) tea.Msg) tea.Cmd {
 		if ctx.Err() != nil {
 			return nil
 		}
-		if msg := work(ctx); ctx.Err() == nil {
-			return msg
+		msg := work(ctx)
+		if ctx.Err() != nil {
+			return nil
 		}
-		return nil
+		return msg
 	}
 }
 
