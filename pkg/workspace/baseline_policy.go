@@ -85,11 +85,11 @@ func (v *view) confirmPolicy(name string, lock *lockfile.Collection) error {
 		if err != nil {
 			return nil, err
 		}
-		real, floats, err := b.policy(ctx)
+		atSource, floats, err := b.policy(ctx)
 		if floats {
-			real.Inner = cmp.Or(lock.Policy, &policy.Policy{}).Inner
+			atSource.Inner = cmp.Or(lock.Policy, &policy.Policy{}).Inner
 		}
-		return &offering{about: hub.Collection{Source: lock.Source}, policy: real}, err
+		return &offering{about: hub.Collection{Source: lock.Source}, policy: atSource}, err
 	})
 	switch {
 	case isUnreachable(err), fault.Is(err, fault.Auth):

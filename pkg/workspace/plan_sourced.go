@@ -19,7 +19,7 @@ func (p *planner) planSourced() error {
 	switch {
 	case found.inTier() && found.tier.digest == in.lock.Patched:
 		return p.keepPatch()
-	case in.lock.Is(found.tier.digest) && !(in.exact && p.view.acceptedPatch(p.name, in.lock) != nil):
+	case in.lock.Is(found.tier.digest) && (!in.exact || p.view.acceptedPatch(p.name, in.lock) == nil):
 		return p.keepVersion()
 	case found.inTier() && wasUnpinned && in.arrived != nil && !in.reset:
 		return p.planFirstPin()

@@ -68,14 +68,14 @@ func (w *world) eachKillWhenReady(run func(*Workspace), check func(at int)) {
 	}
 }
 
-func projectWith(t *testing.T, name string) *world {
+func projectWithAlpha(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t, true)
 	w.write(w.path("project/.git/HEAD"), "ref: refs/heads/main\n")
 	for _, name := range pair {
 		w.publish(name, 1)
 	}
-	_, err := w.install(w.open(), twoKinds, name)
+	_, err := w.install(w.open(), twoKinds, "alpha")
 	w.must(err)
 	return w
 }
@@ -89,7 +89,7 @@ func TestRecoveryStopsInAWorkspaceThatHasMovedOn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := projectWith(t, "alpha")
+			w := projectWithAlpha(t)
 			left := w.tree()
 			w.eachKillWhenReady(func(ws *Workspace) { _, _ = w.install(ws, twoKinds, "beta") }, func(at int) {
 				for _, path := range records { // as a checkout would
@@ -113,7 +113,7 @@ func TestRecoveryStopsInAWorkspaceThatHasMovedOn(t *testing.T) {
 
 func TestRecoveryLeavesAnEditMadeAfterTheKillLive(t *testing.T) {
 	t.Parallel()
-	w := projectWith(t, "alpha")
+	w := projectWithAlpha(t)
 	w.publish("alpha", 2)
 	notes := w.path("project/.skillctl/customized_skills/alpha/notes.txt")
 	w.eachKillWhenReady(func(ws *Workspace) { _, _ = ws.Update(t.Context(), UpdateOptions{}) }, func(at int) {
@@ -131,7 +131,7 @@ func TestAnEditSavedDuringAnUpdateStaysLive(t *testing.T) {
 	for _, dir := range []string{".skillctl/customized_skills", ".agents/skills"} {
 		t.Run(dir, func(t *testing.T) {
 			t.Parallel()
-			w := projectWith(t, "alpha")
+			w := projectWithAlpha(t)
 			w.publish("alpha", 2)
 			notes := filepath.Join(w.path("project"), dir, "alpha", "notes.txt")
 			reset, refusals := w.checkpoint(), 0
@@ -164,7 +164,7 @@ func TestAnEditSavedDuringAnUpdateStaysLive(t *testing.T) {
 
 func TestAFailedRollbackIsReported(t *testing.T) {
 	t.Parallel()
-	w := projectWith(t, "alpha")
+	w := projectWithAlpha(t)
 	w.publish("alpha", 2)
 	var failure error
 	reported := false
@@ -178,7 +178,7 @@ func TestAFailedRollbackIsReported(t *testing.T) {
 
 func TestAStagingFolderThatCannotBeDeletedBlocksNothing(t *testing.T) {
 	t.Parallel()
-	w := projectWith(t, "alpha")
+	w := projectWithAlpha(t)
 	stages := func() []string {
 		found, err := filepath.Glob(w.path("project/.*/*/" + swap.Prefix + "*"))
 		w.must(err)
@@ -213,7 +213,7 @@ func TestAStagingFolderThatCannotBeDeletedBlocksNothing(t *testing.T) {
 }
 
 func TestAProjectsLockExcludesAnotherHome(t *testing.T) {
-	w := projectWith(t, "alpha")
+	w := projectWithAlpha(t)
 	release, err := w.open().acquire(t.Context())
 	w.must(err)
 	before := w.tree()
@@ -236,7 +236,7 @@ func TestAProjectsLockExcludesAnotherHome(t *testing.T) {
 
 func TestRecoveryRecordsNoUpdateThatGitHasReverted(t *testing.T) {
 	t.Parallel()
-	w := projectWith(t, "alpha")
+	w := projectWithAlpha(t)
 	w.publish("alpha", 2)
 	committed := w.tree()
 	w.eachKillWhenReady(func(ws *Workspace) { _, _ = ws.Update(t.Context(), UpdateOptions{}) }, func(at int) {
@@ -254,7 +254,7 @@ func TestRecoveryRecordsNoUpdateThatGitHasReverted(t *testing.T) {
 
 func TestAnotherHomeIsToldOfWhatAKillLeftHalfway(t *testing.T) {
 	t.Parallel()
-	w := projectWith(t, "alpha")
+	w := projectWithAlpha(t)
 	notes := w.path("project/.skillctl/customized_skills/alpha/notes.txt")
 	w.write(notes, userText)
 	w.eachKillWhenReady(func(ws *Workspace) { _, _ = removeBoth(w, ws) }, func(at int) {
@@ -276,7 +276,7 @@ func TestAnotherHomeIsToldOfWhatAKillLeftHalfway(t *testing.T) {
 
 func TestAnUnhashedFolderThatCannotMoveBlocksNothing(t *testing.T) {
 	t.Parallel()
-	w := projectWith(t, "alpha")
+	w := projectWithAlpha(t)
 	w.publish("alpha", 2)
 	installed := w.path("project/.skillctl/customized_skills/alpha/node_modules/x.js")
 	w.write(installed, userText)
