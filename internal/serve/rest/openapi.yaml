@@ -230,7 +230,7 @@ components:
       properties:
         code:
           type: string
-          enum: [not_found, invalid, stale_lock, integrity, io, usage, edited, conflict, name_taken, risky, choice_needed, network, auth, rate_limited]
+          enum: [not_found, invalid, stale_lock, integrity, io, usage, edited, conflict, name_taken, risky, policy, choice_needed, network, auth, rate_limited]
         message: {type: string}
         hint: {type: string}
     Failure:
