@@ -25,8 +25,8 @@ func newUsageCommand(in *invocation) *cobra.Command {
 		Short:   "Show which skills your agents really use",
 		Long: `Count the uses of each skill in the records that Claude Code, Codex, Gemini CLI
 and Copilot keep on this machine, and the reads through skillctl's server.
-OpenCode is counted if sqlite3 is installed. Nothing is sent anywhere, and of
-the records' text only the names of skills are kept.`,
+OpenCode is counted if sqlite3 is installed. Nothing is sent anywhere, and none
+of the records' text is kept.`,
 		Example: `  skillctl usage
   skillctl usage --days 7`,
 		Args: cobra.NoArgs,

@@ -147,7 +147,11 @@ func (v *view) installIntent(name string, wanted Installation) intent {
 			in.entry.Agents = v.withAgents(name, before.Entry, wanted.Agents)
 		}
 		if in.entry.Disabled && !wanted.NoEnable {
-			in.warnings = append(in.warnings, name+" stays disabled; `skillctl enable "+name+"` switches it on")
+			state := "disabled"
+			if in.entry.OnDemand {
+				state = "on demand"
+			}
+			in.warnings = append(in.warnings, name+" stays "+state+"; `skillctl enable "+name+"` switches it on")
 		}
 	}
 	in.entry.Copy = in.entry.Copy || wanted.Copy

@@ -182,6 +182,9 @@ func (v *view) disable(name string, which Selection) (intent, error) {
 	if err != nil {
 		return in, err
 	}
+	if in.entry.OnDemand && which.Agents != nil && which.Agents[0] != agents.Every {
+		return intent{}, fault.New(fault.Invalid, "%s is on demand, which holds for all agents or for none", name).WithHint("Leave out -a.")
+	}
 	in.action = ActionDisable
 	if in.entry.Disabled || !v.withdraw(name, &in, which.Agents) {
 		in.entry.Disabled = true

@@ -116,8 +116,18 @@ func (d *Document) Put(key string, entry Entry) (action string, err error) {
 	return "add", err
 }
 
-// Has reports whether Put would have nothing to change.
-func (d *Document) Has(key string, entry Entry) bool { return len(d.changesFor(key, entry)) == 0 }
+// HasExactly reports whether a server is the entry, with no field of the agent's own added.
+func (d *Document) HasExactly(key string, entry Entry) bool {
+	var present members
+	_ = json.Unmarshal(d.entries[key], &present) // what is no object differs from any entry
+	for name, value := range present {
+		written := slices.ContainsFunc(entry.fields, func(f field) bool { return f.name == name })
+		if !written && !saysNothing(name, value, entry) {
+			return false
+		}
+	}
+	return len(d.changesFor(key, entry)) == 0
+}
 
 // Remove takes a server out.
 func (d *Document) Remove(key string) error {

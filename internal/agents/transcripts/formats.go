@@ -1,6 +1,7 @@
 package transcripts
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"path"
@@ -14,6 +15,8 @@ import (
 type format struct {
 	// holds reports whether a file, by its path below the root, is a conversation.
 	holds func(file string) bool
+	// notes, if set, names folders of the user's own notes, which can be links to anywhere.
+	notes string
 	cues  []cue
 	// never, if set, marks the lines that quote files and output, where a cue means nothing.
 	never string
@@ -29,7 +32,8 @@ func isJSONLines(file string) bool { return path.Ext(file) == ".jsonl" }
 
 // decode reports whether line is JSON. A field of an unforeseen type is left empty.
 func decode[T any](line []byte, record *T) bool {
-	err := json.Unmarshal(line, record)
+	// An editor leaves a byte order mark before a record, and a crash leaves zeros.
+	err := json.Unmarshal(bytes.TrimLeft(line, "\ufeff\x00"), record)
 	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	return err == nil || mistyped
 }
@@ -45,7 +49,7 @@ func between(text, opening, closing string) string {
 
 func claudeFormat() format {
 	return format{
-		holds: isJSONLines, uses: claudeUses,
+		holds: isJSONLines, notes: "memory", uses: claudeUses,
 		cues: []cue{{`Skill"`, `"tool_use"`}, {"<command-name>", `"user"`}}, never: `"type":"tool_result"`,
 	}
 }
@@ -120,7 +124,12 @@ var (
 	readingCommand = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:\\n|\b)(?:cat|sed|head|tail|nl|less|more|bat|awk|type|Get-Content)\b[^;&|>]*`)
 	})
-	skillFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\pL\pN_.:-]+)[/\\]+SKILL\.md`) })
+	skillFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\pL\pN_][\pL\pN_.:-]*)[/\\]+SKILL\.md`) })
+	// bareSkillFile is a SKILL.md in the folder that the command runs in, and workFolder is the name of such a folder.
+	bareSkillFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s"'](?:\./)?SKILL\.md`) })
+	workFolder    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:\bcd\s+[\\"']*|"workdir":\s*")(?:[^\s;&|"']*[/\\])?([\pL\pN_.-]+)`)
+	})
 )
 
 // skillsReadBy names the folders whose SKILL.md a shell command prints. Codex has no tool for skills.
@@ -130,14 +139,21 @@ func skillsReadBy(command string) map[string]bool {
 		for _, match := range skillFile().FindAllStringSubmatch(reading, -1) {
 			names[match[1]] = true
 		}
+		if bareSkillFile().MatchString(reading) {
+			for _, match := range workFolder().FindAllStringSubmatch(command, -1) {
+				names[match[1]] = true
+			}
+		}
 	}
 	return names
 }
 
 func geminiFormat() format {
 	return format{
-		holds: func(file string) bool { return isJSONLines(file) && strings.Contains(file, "/chats/") },
-		cues:  []cue{{`vate_skill"`, `"toolCalls"`}}, uses: geminiUses,
+		holds: func(file string) bool {
+			return strings.Contains(file, "/chats/") && (isJSONLines(file) || isDocument(file))
+		},
+		cues: []cue{{`vate_skill"`, `"toolCalls"`}}, uses: geminiUses,
 	}
 }
 
@@ -162,10 +178,7 @@ func geminiUses(line []byte) (uses []Use) {
 }
 
 func copilotFormat() format {
-	return format{
-		holds: func(file string) bool { return path.Base(file) == "events.jsonl" },
-		cues:  []cue{{`voked"`, `"skill.invoked"`}}, uses: copilotUses,
-	}
+	return format{holds: isJSONLines, cues: []cue{{`voked"`, `"skill.invoked"`}}, uses: copilotUses}
 }
 
 func copilotUses(line []byte) []Use {

@@ -12,7 +12,7 @@ import (
 )
 
 // memoryVersion changes when a format learns a new kind of line, so that all is read again.
-const memoryVersion = "1"
+const memoryVersion = "2"
 
 // progress is how far one file was read, and what it held.
 type progress struct {

@@ -42,6 +42,11 @@ func (s *scanner) catchUp(ctx context.Context, path string, known progress) (pro
 		return progress{}, err
 	}
 	defer file.Close()
+	if isDocument(path) {
+		whole, err := s.readDocument(file)
+		whole.Stamp = now
+		return whole, err
+	}
 	if known.Offset == 0 || known.Offset > info.Size() || seal(file, known.Offset) != known.Seal {
 		known = progress{}
 	}
@@ -115,7 +120,7 @@ func (s *scanner) usesIn(text []byte) (uses []Use) {
 			quotes := s.format.never != "" && bytes.Contains(line, []byte(s.format.never))
 			if !quotes && bytes.Contains(line, []byte(c.also)) && !decoded[start] {
 				decoded[start] = true
-				uses = append(uses, s.format.uses(bytes.TrimPrefix(line, []byte("\ufeff")))...)
+				uses = append(uses, s.format.uses(line)...)
 			}
 		}
 	}

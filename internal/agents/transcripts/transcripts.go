@@ -1,8 +1,9 @@
 // Package transcripts finds the uses of skills in the records that agents keep of their
-// conversations. Of all their text it keeps the skills' names alone.
+// conversations. It keeps none of their text.
 package transcripts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"hash/fnv"
@@ -22,10 +23,16 @@ import (
 // mostWorkers bounds the memory, since each worker may hold a line of maxLine.
 const mostWorkers = 4
 
+// NameHash stands for a skill's name. Where a name belongs, a record holds whatever
+// the model or the user typed, which must not be kept.
+type NameHash uint64
+
+// HashName takes a name as an agent lists it, which for a plugin's skill may be PLUGIN:NAME. Letter case does not count.
+func HashName(name string) NameHash { return NameHash(hash(strings.ToLower(name))) }
+
 // Use is one time that an agent loaded a skill.
 type Use struct {
-	// Skill is the name as the agent lists it, which for a plugin's may be PLUGIN:NAME.
-	Skill string    `json:"skill"`
+	Skill NameHash  `json:"skill"`
 	Time  time.Time `json:"time"`
 	// Agent is set for a read through skillctl's server.
 	Agent string `json:"agent,omitempty"`
@@ -61,8 +68,9 @@ func (r Reader) Read(ctx context.Context, id string) (Records, error) {
 	switch id {
 	case "claude-code":
 		records, err := r.readLines(ctx, id, claudeFormat(), filepath.Join(home, "projects"))
-		records.Uses = append(records.Uses, r.claudeTally(records.Uses)...)
-		return records, err
+		older, tallyErr := r.claudeTally(records.Uses)
+		records.Uses = append(records.Uses, older...)
+		return records, cmp.Or(err, tallyErr)
 	case "codex":
 		return r.readLines(ctx, id, codexFormat(), filepath.Join(home, "sessions"), filepath.Join(home, "archived_sessions"))
 	case "gemini-cli":
@@ -110,29 +118,6 @@ func (r Reader) readLines(ctx context.Context, name string, f format, roots ...s
 	return sum(read), problem
 }
 
-func findFiles(f format, roots []string) (paths []string, problem error) {
-	for _, root := range roots {
-		if !filepath.IsAbs(root) { // there is no home
-			continue
-		}
-		// With the separator, a root that is a link is followed.
-		_ = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case errors.Is(err, fs.ErrNotExist):
-			case err != nil:
-				problem = fault.Disk("read", path, err)
-			case !entry.Type().IsRegular():
-			case f.holds(filepath.ToSlash(strings.TrimPrefix(path, root))):
-				paths = append(paths, path)
-			case strings.HasSuffix(path, ".jsonl.zst"):
-				problem = fault.New(fault.Invalid, "%s is compressed", path)
-			}
-			return nil
-		})
-	}
-	return paths, problem
-}
-
 // sum counts a use once, at the latest time that it was recorded.
 func sum(files []progress) (records Records) {
 	index := map[uint64]int{}
@@ -154,14 +139,13 @@ func sum(files []progress) (records Records) {
 	return records
 }
 
-// newUse gives nothing for what cannot be a skill's name, so that no other text is kept.
+// newUse gives nothing for a record that lacks the skill or the time.
 func newUse(skill, id string, at time.Time) []Use {
-	const longestName = 200
 	skill = strings.TrimPrefix(strings.TrimSpace(skill), "/")
-	if skill == "" || len(skill) > longestName || strings.ContainsAny(skill, "\r\n") || at.IsZero() {
+	if skill == "" || at.IsZero() {
 		return nil
 	}
-	use := Use{Skill: strings.Clone(skill), Time: at.UTC()}
+	use := Use{Skill: HashName(skill), Time: at.UTC()}
 	if id != "" {
 		use.Key = hash(id + "\n" + skill)
 	}

@@ -2,6 +2,7 @@ package transcripts
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -31,12 +32,16 @@ func write(t testing.TB, r Reader, path, text string) {
 	must(t, os.WriteFile(path, []byte(text), 0o644))
 }
 
+var knownNames = map[NameHash]string{
+	HashName("pdf"): "pdf", HashName("tide"): "tide", HashName("kit:tide"): "kit:tide", HashName("old"): "old", HashName("new"): "new",
+}
+
 func skills(t *testing.T, r Reader, id string) (names []string) {
 	t.Helper()
 	records, err := r.Read(t.Context(), id)
 	must(t, err)
 	for _, use := range records.Uses {
-		names = append(names, use.Skill)
+		names = append(names, cmp.Or(knownNames[use.Skill], fmt.Sprint(use.Skill)))
 	}
 	slices.Sort(names)
 	return names
@@ -64,7 +69,11 @@ func TestWhichLinesAreUses(t *testing.T) {
 		{"claude-code", `{"type":"user",AT,"message":{"content":"What does <command-name>/pdf</command-name> mean?"}}`, ""},
 		{"claude-code", `{"type":"user",AT,"message":{"content":[{"type":"tool_result","content":"<command-name>/pdf</command-name>"}]}}`, ""},
 		{"claude-code", strings.Replace(claudeCall("1", "pdf"), "assistant", "api-request-shape", 1), ""},
-		{"claude-code", `"tool_use" "Skill" is no JSON` + "\n" + claudeCall("1", "two\nlines") + claudeCall("2", "pdf"), "pdf"},
+		{"claude-code", `"tool_use" "Skill" is no JSON` + "\n" + claudeCall("1", "") + claudeCall("2", "pdf"), "pdf"},
+		{"claude-code", "\x00\x00" + claudeCall("1", "PDF"), "pdf"},
+		{"codex", shell("cd '/s/pdf/' && cat SKILL.md"), "pdf"},
+		{"codex", shell("cd /s/pdf && cat ../tide/SKILL.md; rm SKILL.md"), "tide"},
+		{"codex", strings.Replace(shell("cat ./SKILL.md"), `{\"cmd`, `{\"workdir\":\"/s/pdf\",\"cmd`, 1), "pdf"},
 		{"codex", `{AT,"type":"response_item","payload":{"role":"user","content":[{"text":"<skill>\n<name>pdf</name>\n<path>/s/pdf/SKILL.md</path>"}]}}`, "pdf"},
 		{"codex", shell("cd /x && sed -n 1,200p '/s/pdf/SKILL.md' /s/tide/SKILL.md\ncat /s/pdf/SKILL.md"), "pdf tide"},
 		{"codex", shell(`Get-Content C:\s\pdf\SKILL.md`), "pdf"},
@@ -113,14 +122,58 @@ func TestOnlyWhatIsNewIsReadAndNoTextIsKept(t *testing.T) {
 	write(t, r, path, padding+claudeCall("secret-id", "old")+huge)
 	skills(t, r, "claude-code")
 	// A change in the middle of what was read shows only if that is read again.
-	write(t, r, path, padding+claudeCall("secret-id", "OLD")+huge+claudeCall("2", "new"))
-	if got := skills(t, r, "claude-code"); !slices.Equal(got, []string{"new", "old"}) {
+	write(t, r, path, padding+claudeCall("secret-id", "pdf")+huge+claudeCall("2", "new")+claudeCall("3", "pdf on my secret plan"))
+	if got := skills(t, r, "claude-code"); len(got) != 3 || !slices.Equal(got[1:], []string{"new", "old"}) {
 		t.Errorf("got %q", got)
 	}
 	kept, err := os.ReadFile(r.memoryFile("claude-code"))
 	must(t, err)
 	if bytes.Contains(kept, []byte("secret")) {
 		t.Errorf("kept %s", kept)
+	}
+}
+
+func TestLinksAreFollowedOnce(t *testing.T) {
+	r := newReader(t)
+	write(t, r, ".claude/projects/p/c.jsonl", claudeCall("", "old"))
+	write(t, r, "disk/q/c.jsonl", claudeCall("", "pdf"))
+	write(t, r, "disk/file", claudeCall("", "tide"))
+	write(t, r, "notes/data.jsonl", claudeCall("", "new"))
+	link := func(name, target string) {
+		if err := os.Symlink(filepath.Join(r.Machine.Home, target), filepath.Join(r.Machine.Home, ".claude/projects", name)); err != nil {
+			t.Skip("links cannot be made here:", err)
+		}
+	}
+	link("q", "disk/q")
+	link("p/d.jsonl", "disk/file")
+	link("p/deleted.jsonl", "nowhere")
+	link("p/memory", "notes")
+	link("p/loop", ".claude/projects")
+	link("also-p", ".claude/projects/p")
+	if got := skills(t, r, "claude-code"); !slices.Equal(got, []string{"old", "pdf", "tide"}) {
+		t.Errorf("got %q", got)
+	}
+	link("unmounted", "nowhere")
+	if _, err := r.Read(t.Context(), "claude-code"); err == nil {
+		t.Error("a missing folder was taken for one with no uses")
+	}
+}
+
+func TestWholeFilesAreReadOrReported(t *testing.T) {
+	for _, c := range []struct{ agent, path, text string }{
+		{"claude-code", ".claude.json", "\ufeff" + `{"skillUsage": {"pdf": {"lastUsedAt": 1600000000000}}}`},
+		{"gemini-cli", ".gemini/tmp/p/chats/session-1.json", `{"messages": [{"type": "gemini", ` + at + `,
+			"toolCalls": [{"id": "1", "name": "activate_skill", "args": {"name": "pdf"}}]}]}`},
+	} {
+		r := newReader(t)
+		write(t, r, c.path, c.text)
+		if got := skills(t, r, c.agent); !slices.Equal(got, []string{"pdf"}) {
+			t.Errorf("%s: got %q", c.path, got)
+		}
+		write(t, r, c.path, c.text[:len(c.text)-5])
+		if _, err := r.Read(t.Context(), c.agent); err == nil {
+			t.Errorf("%s is cut short, and was taken for a file with no uses", c.path)
+		}
 	}
 }
 

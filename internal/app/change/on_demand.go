@@ -26,10 +26,6 @@ func OnDemand(a *app.App, which workspace.Selection) Request {
 // OfUnused runs a verb on those of the chosen skills, or of all, that have gone unused for days.
 func OfUnused(a *app.App, days int, which workspace.Selection, verb func(workspace.Selection) Request) Request {
 	return Call(nil, func(ctx context.Context, ws *workspace.Workspace) (report workspace.Report, err error) {
-		verdict, err := inspect.Unused(ctx, a, inspect.UnusedQuery{Days: days, Agents: which.Agents})
-		if err != nil {
-			return report, err
-		}
 		var chosen []string
 		for _, selector := range which.Names {
 			names, err := ws.Select(ctx, selector)
@@ -38,8 +34,14 @@ func OfUnused(a *app.App, days int, which workspace.Selection, verb func(workspa
 			}
 			chosen = append(chosen, names...)
 		}
-		unused := slices.DeleteFunc(verdict.Tracked(ws.Scope()), func(name string) bool { return len(which.Names) > 0 && !slices.Contains(chosen, name) })
-		if len(unused) > 0 {
+		isChosen := func(scope workspace.Scope, name string) bool {
+			return scope == ws.Scope() && (len(which.Names) == 0 || slices.Contains(chosen, name))
+		}
+		verdict, err := inspect.Unused(ctx, a, inspect.UnusedQuery{Days: days, Agents: which.Agents, Among: isChosen})
+		if err != nil {
+			return report, err
+		}
+		if unused := verdict.Tracked(ws.Scope()); len(unused) > 0 {
 			which.Names = unused
 			which.All = false
 			report, err = verb(which).Verb(ctx, ws)

@@ -30,6 +30,8 @@ type seen struct {
 	parsed *skill.Skill
 	// plugin names the agent's plugin that it came with.
 	plugin string
+	// within names the skill whose folder it is in.
+	within string
 	// isCommand is set for a Markdown file that an agent lists beside its skills.
 	isCommand bool
 }
@@ -84,7 +86,7 @@ func (v *sight) addNested(outer app.Skill) {
 	}
 	for _, inner := range skillsIn(outer.Dir, deepestGroup) {
 		if info, err := os.Lstat(inner.dir); err == nil && info.IsDir() {
-			s := seen{Skill: untrackedAt(inner.dir, outer.Scope)}
+			s := seen{Skill: untrackedAt(inner.dir, outer.Scope), within: outer.Name}
 			s.Agents = slices.Clone(ids)
 			v.seen = append(v.seen, s)
 		}

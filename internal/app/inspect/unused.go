@@ -22,6 +22,8 @@ type UnusedQuery struct {
 	Days int
 	// Agents, if set, are the only ones whose records must be readable. A use by any agent still counts.
 	Agents []string
+	// Among, if set, says which skills the caller would switch off. The others stay, and so does what they need.
+	Among func(scope workspace.Scope, name string) bool
 }
 
 // Verdict is the unused skills. The warnings say which were spared for lack of proof.
@@ -80,6 +82,9 @@ func (u uses) judge(a *app.App, v *sight, query UnusedQuery) Verdict {
 		if s.isCommand || !s.Enabled || len(readers) == 0 || u.usedSince(s.Name, since) {
 			continue
 		}
+		if query.Among != nil && !query.Among(s.Scope, s.Name) {
+			continue
+		}
 		doubt := u.doubt(readers)
 		if doubt == "" && v.arrival(s).After(since) {
 			doubt = "enabled or changed in the last " + english.Plural(query.Days, "day", "")
@@ -116,18 +121,34 @@ func (v Verdict) spareNeeds(a *app.App, all []app.Skill, used func(name string) 
 		return 0
 	}
 	installed := newNeighbours(a, all, false)
-	waiting := slices.DeleteFunc(slices.Clone(all), func(s app.Skill) bool {
-		return s.FS == nil || v.Has(s.Scope, s.Name) || !s.Enabled && !used(s.Name)
-	})
+	reached := make([]bool, len(all))
+	var waiting []app.Skill
+	for i, s := range all {
+		leaves := v.Has(s.Scope, s.Name) && !s.Untracked
+		if s.Enabled && !leaves || used(s.Name) {
+			reached[i] = true
+			waiting = append(waiting, s)
+		}
+	}
 	for len(waiting) > 0 {
 		needer := waiting[0]
 		waiting = waiting[1:]
+		if needer.FS == nil {
+			continue
+		}
 		needed := installed.needsOf(needer)
-		for key, s := range v.unused {
-			if slices.Contains(needed, strings.ToLower(s.Name)) || slices.Contains(s.NeededBy, needer.Name) {
-				delete(v.unused, key)
-				waiting = append(waiting, s)
+		// A chain of needs may pass through a skill that is on demand already.
+		for i, s := range all {
+			if !slices.Contains(needed, strings.ToLower(s.Name)) && !slices.Contains(s.NeededBy, needer.Name) {
+				continue
+			}
+			if v.Has(s.Scope, s.Name) {
+				delete(v.unused, scopedName{s.Scope, s.Name})
 				spared++
+			}
+			if !reached[i] {
+				reached[i] = true
+				waiting = append(waiting, s)
 			}
 		}
 	}
@@ -136,6 +157,9 @@ func (v Verdict) spareNeeds(a *app.App, all []app.Skill, used func(name string) 
 
 // doubt says why the records cannot show that none of the agents used a skill, or is "".
 func (u uses) doubt(readers []string) string {
+	if err := u.unread[ownServer]; err != nil {
+		return ownServer + " is not counted, since " + err.Error()
+	}
 	if at := slices.IndexFunc(readers, func(id string) bool { return u.unread[id] != nil }); at >= 0 {
 		return readers[at] + " is not counted, since " + u.unread[readers[at]].Error() + "; -a names the agents to go by"
 	}

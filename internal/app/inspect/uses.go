@@ -31,7 +31,7 @@ func daysAgo(days int) time.Time { return time.Now().AddDate(0, 0, -days) }
 func readUses(ctx context.Context, a *app.App, v *sight) uses {
 	u := uses{byName: map[string][]transcripts.Use{}, since: map[string]time.Time{}, unread: map[string]error{}}
 	reader := transcripts.Reader{Machine: a.Machine(workspace.ScopeUser), CacheDir: a.Home.UsageCache()}
-	folderOf := v.folderNames()
+	owners := v.ownersOfNames()
 	keep := func(source string, records transcripts.Records, err error) {
 		if err != nil {
 			u.unread[source] = err
@@ -43,10 +43,9 @@ func readUses(ctx context.Context, a *app.App, v *sight) uses {
 			if use.Agent == "" {
 				use.Agent = source
 			}
-			if name, renamed := folderOf[use.Skill]; renamed {
-				use.Skill = name
+			for _, name := range owners[use.Skill] {
+				u.byName[name] = append(u.byName[name], use)
 			}
-			u.byName[use.Skill] = append(u.byName[use.Skill], use)
 		}
 	}
 	ids := transcripts.Agents()
@@ -63,18 +62,30 @@ func readUses(ctx context.Context, a *app.App, v *sight) uses {
 	return u
 }
 
-// folderNames maps the name in a skill's front matter, by which most agents record it, to its folder's where they differ.
-func (v *sight) folderNames() map[string]string {
-	names := map[string]string{}
-	for _, s := range v.seen {
-		if s.plugin == "" {
-			names[s.parsed.Name] = s.Name
+// ownersOfNames gives the skills that a recorded name can mean. Most agents record the name in
+// the front matter, which need not be the folder's, and which two skills can share.
+func (v *sight) ownersOfNames() map[transcripts.NameHash][]string {
+	owners := map[transcripts.NameHash][]string{}
+	add := func(recorded, owner string) {
+		key := transcripts.HashName(recorded)
+		if !slices.Contains(owners[key], owner) {
+			owners[key] = append(owners[key], owner)
 		}
 	}
-	for _, s := range v.seen {
-		delete(names, s.Name)
+	for _, s := range v.all {
+		add(s.Name, s.Name)
 	}
-	return names
+	for _, s := range v.seen {
+		add(s.Name, s.Name)
+		if s.plugin == "" {
+			add(s.parsed.Name, s.Name)
+		}
+		if s.within != "" { // it would go with the skill around it
+			add(s.Name, s.within)
+			add(s.parsed.Name, s.within)
+		}
+	}
+	return owners
 }
 
 func (u uses) usedSince(name string, since time.Time) bool {

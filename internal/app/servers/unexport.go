@@ -53,7 +53,11 @@ func (l List) Unexport(ctx context.Context, transfer Transfer, self bool) (Chang
 		if e.project != "" {
 			hint = "For your own files, add -g."
 		}
-		return e.result, fault.New(fault.NotFound, "the files of %s have no MCP server %s", strings.Join(transfer.Agents, ", "), what).WithHint("%s", hint)
+		whose := strings.Join(transfer.Agents, ", ")
+		if slices.Contains(transfer.Agents, "*") {
+			whose = "your agents"
+		}
+		return e.result, fault.New(fault.NotFound, "the files of %s have no MCP server %s", whose, what).WithHint("%s", hint)
 	}
 	return e.result, nil
 }
@@ -84,11 +88,12 @@ func (e *export) toRemove(agent mcpfile.Agent, document *mcpfile.Document) []str
 	return slices.DeleteFunc(document.Keys(), func(key string) bool {
 		if len(e.keys) > 0 || e.self {
 			config, _ := document.Server(key, e.app.WorkDir)
-			isOwn := e.self && isOwnServer(config)
+			// The program may have another name, and one that serves a folder of the user's choice is theirs.
+			isOwn := e.self && (key == ownKey || isOwnServer(config)) && servesScope(config, workspace.ScopeUser)
 			return !isOwn && !slices.Contains(e.keys, key)
 		}
 		// An entry that the user has changed, or made with the same key, is theirs.
 		entry, err := e.entry(agent, key)
-		return err != nil || !document.Has(key, entry)
+		return err != nil || !document.HasExactly(key, entry)
 	})
 }
