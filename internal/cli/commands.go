@@ -34,6 +34,7 @@ func commands(in *invocation) []*cobra.Command {
 		newDiffCommand(in),
 		newDoctorCommand(in),
 		newUsageCommand(in),
+		newSBOMCommand(in),
 		newValidateCommand(in),
 		newVerifyCommand(in),
 

@@ -13,6 +13,7 @@ import (
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
+	"github.com/skillctl/skillctl/pkg/workspace/internal/memo"
 )
 
 // Tier is where a skill's files come from.
@@ -58,6 +59,10 @@ type Skill struct {
 	NeededBy []string `json:"needed_by"`
 	// Version is its release: a git tag or a hub's version. It is "" where only a commit is known.
 	Version string `json:"version"`
+	// License is what its front matter says, or "".
+	License string `json:"license"`
+	// Signer is who signed the locked version, or "". It is trusted only where a policy says so.
+	Signer string `json:"signer"`
 	// Digest is that of the locked files, and Accepted the keys of the audit findings that the lockfile lets through.
 	Digest   string   `json:"digest"`
 	Accepted []string `json:"accepted"`
@@ -202,6 +207,7 @@ func (v *view) describe(s *Skill) (err error) {
 	s.Accepted = []string{}
 	if lock := v.records.lockfile.Skills[s.Name]; lock != nil && !s.Untracked {
 		s.Digest = lock.Digest
+		s.Signer = lock.Signer
 		s.Version = v.records.versionOf(lock)
 		s.Accepted = append(s.Accepted, lock.Accepted...)
 	}
@@ -214,11 +220,12 @@ func (v *view) describe(s *Skill) (err error) {
 	if s.FS == nil {
 		return err
 	}
-	var problem error
-	s.Description, problem = v.memo.Description(s.Dir, func() (string, error) {
+	about, problem := v.memo.About(s.Dir, func() (memo.About, error) {
 		parsed, err := s.Load(v.ws.options.Limits)
-		return cmp.Or(parsed, &skill.Skill{}).Description, err
+		parsed = cmp.Or(parsed, &skill.Skill{})
+		return memo.About{Description: parsed.Description, License: parsed.License}, err
 	})
+	s.Description, s.License = about.Description, about.License
 	return cmp.Or(err, problem)
 }
 

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
@@ -17,8 +18,9 @@ import (
 // Audit scans skills by name, folder or address, or else those installed. It installs nothing.
 func Audit(ctx context.Context, a *app.App, args []string) (Checked, error) {
 	admissions := admissionsByFolder(ctx, a)
+	signed := sync.OnceValue(func() map[string]bool { return signedDigests(ctx, a) })
 	return runCheck(ctx, a, args, check{bundle: auditBundle, folder: func(t Target) []finding.Finding {
-		findings := auditFolder(a, t)
+		findings := auditFolder(a, t, signed)
 		if admission, isLocked := admissions[realFolder(t.Dir)]; isLocked {
 			return admission.Soften(findings)
 		}
@@ -52,12 +54,30 @@ func realFolder(dir string) string {
 	return dir
 }
 
-func auditFolder(a *app.App, t Target) []finding.Finding {
+// signedDigests are those of the installed skills that arrived with a good signature.
+func signedDigests(ctx context.Context, a *app.App) map[string]bool {
+	quiet := *a
+	quiet.Progress = nil
+	skills, _, _ := quiet.Skills(ctx) // a workspace that cannot be read vouches for nothing
+	digests := map[string]bool{}
+	for _, s := range skills {
+		if s.Signer != "" {
+			digests[s.Digest] = true
+		}
+	}
+	return digests
+}
+
+func auditFolder(a *app.App, t Target, signed func() map[string]bool) []finding.Finding {
 	files, err := disk.Read(t.Files, t.Name, a.Limits)
 	if err != nil {
 		return []finding.Finding{unreadable(t.Name, err)}
 	}
-	return slices.Concat(audit.Scan(files), audit.Signature(files), notRead(t.Files))
+	ofSignature := audit.Signature(files)
+	if ofSignature != nil && signed()[files.Digest()] {
+		ofSignature = nil // only the name that it was installed under differs from what was signed
+	}
+	return slices.Concat(audit.Scan(files), ofSignature, notRead(t.Files))
 }
 
 // notRead names the code that no digest covers. It is never installed, but a clone can hold it.

@@ -331,6 +331,8 @@ components:
               collection: {type: string}
               needed_by: {$ref: "#/components/schemas/Words"}
               version: {type: string}
+              license: {type: string}
+              signer: {type: string}
               digest: {type: string}
               accepted: {$ref: "#/components/schemas/Words"}
               shadowed: {type: boolean}

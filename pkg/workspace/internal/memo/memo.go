@@ -39,9 +39,14 @@ type contents struct {
 }
 
 type entry struct {
-	Watched     []stamp.Watched
-	Tree        disk.Tree
-	Description string
+	Watched []stamp.Watched
+	Tree    disk.Tree
+	About   About
+}
+
+// About is what a list shows of a SKILL.md.
+type About struct {
+	Description, License string
 }
 
 // Open starts to read the memo in a file. One that is missing or damaged is empty.
@@ -99,21 +104,21 @@ func (m *Memo) folder(dir string) stamp.Folder {
 	return m.folders[dir]
 }
 
-// Description gives what read does for the skill at a path, and remembers it if Tree has seen that skill.
-func (m *Memo) Description(skill string, read func() (string, error)) (string, error) {
+// About gives what read does for the skill at a path, and remembers it if Tree has seen that skill.
+func (m *Memo) About(skill string, read func() (About, error)) (About, error) {
 	m.mu.Lock()
 	known := m.current[skill]
 	m.mu.Unlock()
-	if known != nil && known.Description != "" {
-		return known.Description, nil
+	if known != nil && known.About != (About{}) {
+		return known.About, nil
 	}
-	description, err := read()
+	about, err := read()
 	if known != nil && err == nil {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		known.Description, m.dirty = description, true
+		known.About, m.dirty = about, true
 	}
-	return description, err
+	return about, err
 }
 
 // Save keeps what was learnt, and drops the skills that are gone. It is only a cache,

@@ -28,12 +28,12 @@ func look(t *testing.T, dir string) (tree disk.Tree, description string, read bo
 	if err != nil {
 		t.Fatal(err)
 	}
-	description, _ = m.Description(skill, func() (string, error) {
+	about, _ := m.About(skill, func() (About, error) {
 		read = true
 		data, err := os.ReadFile(filepath.Join(skill, "SKILL.md"))
-		return string(data), err
+		return About{Description: string(data)}, err
 	})
-	return tree, description, read
+	return tree, about.Description, read
 }
 
 func TestEveryKindOfChangeIsNoticed(t *testing.T) {
