@@ -107,11 +107,12 @@ func (b *browser) listLines(l layout) []string {
 
 func (b *browser) pageLines(l layout) (lines []string, more string) {
 	shown, goesOn := b.pager.Window(b.lines, l.pageHeight)
-	if b.report != nil {
+	switch {
+	case b.report != nil:
 		shown = strings.Split(ansi.Wrap(strings.Join(b.report, "\n"), l.pageWidth, ""), "\n")
-	} else if goesOn && b.reading {
+	case goesOn && b.reading:
 		more = "↓ more"
-	} else if goesOn {
+	case goesOn:
 		more = "→ more"
 	}
 	lines = widget.Fill(shown, l.pageHeight)
