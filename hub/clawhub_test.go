@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
@@ -56,6 +57,34 @@ func TestClawHubVersions(t *testing.T) {
 	equal(t, "restored", string(w.client().Restore(t.Context(), pins)[0].Files[1].Data), "Version 1.3.0")
 	listed := must(w.client().List(t.Context(), hub.Request{Address: "clawhub:tide"}))[0]
 	equal(t, "listed", fmt.Sprint(listed.Source, listed.Files, listed.Size, len(listed.Versions)), "clawhub:ana/tide[SKILL.md notes.md] 62 62")
+}
+
+func TestClawHubPassesOverWhatIsTooNew(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, &standin.Git{})
+	w.publish("ana/tide", `"tags":{"beta":"2.1.0"},"dates":{
+		"1.0.0":"2020-01-01T00:00:00Z", "1.1.0":"2021-01-01T00:00:00Z", "1.2.0":"2031-01-01T00:00:00Z",
+		"2.0.0-rc.1":"2022-01-01T00:00:00Z", "2.0.0":"2032-01-01T00:00:00Z", "2.1.0":"2033-01-01T00:00:00Z"}`,
+		"1.0.0", "1.1.0", "1.2.0", "2.0.0-rc.1", "2.0.0", "2.1.0")
+	notAfter := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	for version, want := range map[string]string{
+		"":        "1.1.0 of 2021, before 2.1.0",
+		"@latest": "1.1.0 of 2021, before 2.1.0",
+		"@^1":     "1.1.0 of 2021, before 1.2.0",
+		"@~1.0":   "1.0.0 of 2020, before ",
+		// With nothing older to choose, the date is left to tell.
+		"@^2":    "2.1.0 of 2033, before ",
+		"@1.2.0": "1.2.0 of 2031, before ",
+		"@beta":  "2.1.0 of 2033, before ",
+	} {
+		b := must(w.client().Fetch(t.Context(), hub.Request{Address: "clawhub:ana/tide" + version, NotAfter: notAfter}))[0]
+		equal(t, "tide"+version, fmt.Sprintf("%s of %d, before %s", b.Resolved, b.Date.Year(), b.TooNew), want)
+		equal(t, "its files", string(b.Files[1].Data), "Version "+b.Resolved)
+	}
+	for installed, want := range map[string]string{"1.0.0": "1.1.0", "2.0.0": "2.0.0", "2.1.0": "2.1.0"} {
+		pin := hub.Pin{Source: "clawhub:ana/tide", Resolved: installed, Name: "tide", NotAfter: notAfter}
+		equal(t, "after "+installed, w.client().Latest(t.Context(), []hub.Pin{pin})[0].Resolved, want)
+	}
 }
 
 func TestClawHubRefusals(t *testing.T) {

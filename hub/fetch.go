@@ -81,21 +81,32 @@ func (c *Client) Fetch(ctx context.Context, request Request) ([]Bundle, error) {
 	}
 	s, err := open(ctx, release)
 	if err != nil {
-		return nil, err
+		return nil, explainTooNew(release, err)
 	}
 	picks, err := s.pickBesidePlugins(ctx, request)
 	if err != nil {
-		return nil, err
+		return nil, explainTooNew(release, err)
 	}
 	bundles, err := c.loadWithNeeds(ctx, s.tree, picks, request)
 	if err != nil {
 		return nil, err
+	}
+	for i := range picks {
+		bundles[i].Err = explainTooNew(release, bundles[i].Err)
 	}
 	c.atOwnVersions(ctx, release, bundles[:len(picks)])
 	if len(bundles) == 1 && bundles[0].Err != nil && len(request.Skills) == 0 {
 		return nil, bundles[0].Err
 	}
 	return bundles, nil
+}
+
+// explainTooNew says, of a skill that is not found, that it was not looked for in the newest version.
+func explainTooNew(release *source.Release, err error) error {
+	if release.TooNew == "" || !fault.Is(err, fault.NotFound) {
+		return err
+	}
+	return fault.From(err).WithHint("That is the newest version which is old enough for the policy's `min_age`. If the skill came later, up to %s, it has to wait.", release.TooNew)
 }
 
 // List describes the skills that a request offers, downloading as little as it can.

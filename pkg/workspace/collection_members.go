@@ -207,7 +207,11 @@ func (f *following) intendMember(member offered, former string) (intent, error) 
 	case before.Entry.From == "":
 		in.message = "now follows " + f.name
 	case old != nil && old.Digest == fresh.Digest && old.Defaults.Equal(fresh.Defaults):
-		in.quiet = sameOrigin(old.Source, fresh.Source) && !v.hasNewModes(old, fresh.Executable)
+		mustLeave, err := v.mustLeave(name, old, fresh.Resolved)
+		if err != nil {
+			return in, err
+		}
+		in.quiet = !mustLeave && sameOrigin(old.Source, fresh.Source) && !v.hasNewModes(old, fresh.Executable)
 	}
 	if member.isBuiltin {
 		in.lock = fresh

@@ -175,21 +175,47 @@ func (j *judged) addTags(origins []policy.Origin) error {
 		if isKnown || !j.policies.DeniesTagsOf(o) {
 			continue
 		}
-		at := address.Stored(o.Source)
-		request := hub.Request{Address: address.Address{Kind: address.Git, Location: at.Location, Path: at.Path}.String()}
-		commit, _, _ := strings.Cut(o.Resolved, "+")
-		found, err := j.view.downloads.offering(offeringKey{address: request.Address, tagOf: commit}, func(ctx context.Context, client *hub.Client) (*offering, error) {
-			about, err := client.Locate(ctx, request, commit)
-			return &offering{about: about}, err
-		})
-		if errors.Is(err, errPending) {
+		tagged, err := j.view.withTag(o)
+		if err != nil {
 			return err
 		}
-		if err == nil && found.about.KnownTag != "" {
-			origins[i].Tags = append([]string{found.about.KnownTag}, o.Tags...)
-		}
+		origins[i] = tagged
 	}
 	return nil
+}
+
+// withTag adds the release tag that names an origin's commit, if its repository can be reached and has one.
+func (v *view) withTag(o policy.Origin) (policy.Origin, error) {
+	at := address.Stored(o.Source)
+	request := hub.Request{Address: address.Address{Kind: address.Git, Location: at.Location, Path: at.Path}.String()}
+	commit, _, _ := strings.Cut(o.Resolved, "+")
+	found, err := v.downloads.offering(offeringKey{address: request.Address, tagOf: commit}, func(ctx context.Context, client *hub.Client) (*offering, error) {
+		about, err := client.Locate(ctx, request, commit)
+		return &offering{about: about}, err
+	})
+	if errors.Is(err, errPending) {
+		return o, err
+	}
+	if err == nil && found.about.KnownTag != "" {
+		o.Tags = append([]string{found.about.KnownTag}, o.Tags...)
+	}
+	return o, nil
+}
+
+// mustLeave reports whether a locked commit or version is denied, and another is on offer.
+// An update then moves on even though the skill's files are the same in both.
+func (v *view) mustLeave(name string, lock *lockfile.Entry, offered string) (bool, error) {
+	if lock == nil || lock.Resolved == "" || lock.Resolved == offered {
+		return false, nil
+	}
+	policies, _ := v.policies() // a failure to read them shows at the gate
+	locked := v.ws.origin("", lock.Source, lock.Resolved, cmp.Or(lock.Name, name))
+	locked.Tags = without([]string{lock.Tag}, []string{""})
+	var err error
+	if policies.DeniesTagsOf(locked) {
+		locked, err = v.withTag(locked)
+	}
+	return policies.DeniesVersionOf(locked), err
 }
 
 // checkAge lets a version stay that was here before the policy asked for its date.

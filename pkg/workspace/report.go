@@ -90,6 +90,7 @@ func (r *Report) record(op *operation, steps []*step) error {
 }
 
 // addLoneCollections gives a line to each collection that changes while no skill of it has one.
+// One with a message has its line already.
 func (r *Report) addLoneCollections(steps []*step) {
 	isTold := map[string]bool{}
 	for _, s := range steps {
@@ -98,7 +99,7 @@ func (r *Report) addLoneCollections(steps []*step) {
 		}
 	}
 	for _, s := range steps {
-		if s.Collection != nil && s.err == nil && s.matters() && !isTold[s.Group] {
+		if s.Collection != nil && s.Change.Message == "" && s.err == nil && s.matters() && !isTold[s.Group] {
 			r.Changes = append(r.Changes, s.Change)
 		}
 	}

@@ -149,6 +149,9 @@ func (v *view) newer(name string) (bundle hub.Bundle, isNew bool, err error) {
 	if err != nil || bundle.Files == nil {
 		return bundle, false, err
 	}
+	if mustLeave, err := v.mustLeave(name, lock, bundle.Resolved); mustLeave || err != nil {
+		return bundle, mustLeave, err
+	}
 	tree := disk.TreeOf(bundle.Files)
 	// The files take the name that they are installed under, so a new name alone leaves the digest as it was.
 	isRenamed := bundle.Name != "" && bundle.Name != cmp.Or(lock.Name, name)

@@ -60,6 +60,13 @@ func (s Set) DeniesTagsOf(o Origin) bool {
 	})
 }
 
+// DeniesVersionOf reports whether a rule denies the origin's commit or version, as opposed to its whole source.
+func (s Set) DeniesVersionOf(o Origin) bool {
+	return slices.ContainsFunc(s, func(p *Policy) bool {
+		return slices.ContainsFunc(p.Deny, func(pattern Pattern) bool { return !pattern.namesSource() && pattern.denies(o) })
+	})
+}
+
 // Waiting are the policies whose min_age holds for an origin. A folder or an archive on this machine has no age.
 func (s Set) Waiting(o Origin) Set {
 	if kind := address.Stored(o.Source).Kind; o.Source == "" || kind == address.Local {

@@ -80,6 +80,9 @@ func (o Origin) isLocal() bool {
 
 func (o Origin) String() string {
 	version := cmp.Or(append(slices.Clone(o.Tags), o.Resolved)...)
+	if commit, _, _ := strings.Cut(version, "+"); len(commit) == 40 {
+		version = commit // a marketplace's is followed by those of its plugins
+	}
 	switch {
 	case o.Source == "":
 		return o.Role

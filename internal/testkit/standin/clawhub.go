@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -29,6 +30,8 @@ type About struct {
 	// Moderation is suspicious, blocked or pending. Scans gives a version's own status.
 	Moderation string
 	Scans      map[string]string
+	// Dates says when versions were published. The others all have one date.
+	Dates map[string]time.Time `json:",omitempty"`
 	// OldSlug still leads to the skill.
 	OldSlug string
 	// GitHub makes it a skill whose files are there.
@@ -152,8 +155,12 @@ func (h *Hubs) searchClawHub(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusOK, object{"results": rows[:min(len(rows), number(r, "limit", 10, 100))]})
 }
 
-func versionItem(version string) object {
-	return object{"version": version, "createdAt": publishedAt, "changelog": "", "changelogSource": "user", "license": "MIT-0"}
+func (p published) versionItem(version string) object {
+	createdAt := int64(publishedAt)
+	if date, ok := p.Dates[version]; ok {
+		createdAt = date.UnixMilli()
+	}
+	return object{"version": version, "createdAt": createdAt, "changelog": "", "changelogSource": "user", "license": "MIT-0"}
 }
 
 func (p published) serveDetail(w http.ResponseWriter, _ *http.Request) {
@@ -165,7 +172,7 @@ func (p published) serveDetail(w http.ResponseWriter, _ *http.Request) {
 		"latestVersion": nil, "metadata": nil, "moderation": nil, "owner": object{"handle": p.owner, "displayName": p.owner, "image": nil},
 	}
 	if p.GitHub == nil {
-		detail["latestVersion"] = versionItem(p.latest)
+		detail["latestVersion"] = p.versionItem(p.latest)
 	}
 	if p.Moderation == "suspicious" {
 		detail["moderation"] = object{"isSuspicious": true, "isMalwareBlocked": false, "verdict": "suspicious", "reasonCodes": []string{"suspicious.env_access"}}
@@ -178,7 +185,7 @@ func (p published) serveVersions(w http.ResponseWriter, r *http.Request) {
 	end := min(start+number(r, "limit", 20, 50), len(p.versions))
 	items := []object{}
 	for _, version := range p.versions[start:end] {
-		items = append(items, versionItem(version))
+		items = append(items, p.versionItem(version))
 	}
 	page := object{"items": items, "nextCursor": nil}
 	if end < len(p.versions) {
@@ -201,7 +208,7 @@ func (p published) serveVersion(w http.ResponseWriter, r *http.Request) {
 	for _, file := range p.files(version) {
 		files = append(files, object{"path": file.Path, "size": len(file.Data), "sha256": fmt.Sprintf("%x", sha256.Sum256(file.Data)), "contentType": "text/plain"})
 	}
-	item := versionItem(version)
+	item := p.versionItem(version)
 	item["files"], item["security"] = files, object{"status": cmp.Or(p.Scans[version], "clean"), "hasWarnings": false, "checkedAt": publishedAt, "model": nil}
 	reply(w, http.StatusOK, object{"skill": object{"slug": p.slug, "displayName": cmp.Or(p.DisplayName, p.slug)}, "version": item})
 }
