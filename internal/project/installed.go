@@ -70,11 +70,18 @@ func (in *Installed) Find(ecosystem Ecosystem, name string) (Package, error) {
 	}
 	for _, from := range slices.Compact(append(folders, in.root)) {
 		if found, ok := find(from, name); ok {
+			found.Skills = slices.DeleteFunc(found.Skills, found.leadsOutside)
 			return found, nil
 		}
 	}
 	return Package{}, fault.New(fault.NotFound, "the %s package %s is not installed for %s", ecosystem, name, in.root).
 		WithHint("Install the project's dependencies first, with %s.", command)
+}
+
+// leadsOutside reports whether a link takes a skill's text from somewhere other than the package.
+func (p Package) leadsOutside(skill string) bool {
+	file, err := filepath.EvalSymlinks(filepath.Join(p.Dir, skill, "SKILL.md"))
+	return err != nil || !isWithin(p.Dir, file)
 }
 
 // upFrom yields a folder and each one above it.

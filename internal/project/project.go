@@ -223,7 +223,7 @@ func (m manifest) defines(ecosystem Ecosystem, name string) {
 func (m manifest) members(patterns []string) {
 	for _, pattern := range patterns {
 		for _, stars := range []string{"*", "*/*", "*/*/*"} {
-			found, _ := fs.Glob(m.reader.files, path.Join(path.Dir(m.file), strings.Replace(pattern, "**", stars, 1))) // a bad pattern names nothing
+			found, _ := fs.Glob(withoutLinks{m.reader.files}, path.Join(path.Dir(m.file), strings.Replace(pattern, "**", stars, 1))) // a bad pattern names nothing
 			for _, dir := range found {
 				first, _, _ := strings.Cut(dir, "/")
 				if !strings.Contains(dir, "node_modules") && !slices.Contains(aside, first) {
@@ -235,6 +235,18 @@ func (m manifest) members(patterns []string) {
 			}
 		}
 	}
+}
+
+// withoutLinks lists no link. Links to the folder that they are in would multiply a pattern's matches with each star.
+type withoutLinks struct{ fs.FS }
+
+// Stat implements fs.StatFS. Without it a file would be opened, and a pipe would wait for a writer.
+func (w withoutLinks) Stat(name string) (fs.FileInfo, error) { return fs.Stat(w.FS, name) }
+
+// ReadDir implements fs.ReadDirFS.
+func (w withoutLinks) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(w.FS, name)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Type()&fs.ModeSymlink != 0 }), err
 }
 
 func sortedKeys[V any](table map[string]V) []string { return slices.Sorted(maps.Keys(table)) }

@@ -102,3 +102,46 @@ func TestNoLinkLeadsOutOfTheProject(t *testing.T) {
 		t.Errorf("found %+v", found)
 	}
 }
+
+func put(t *testing.T, path, text string) {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	check(t, os.WriteFile(path, []byte(text), 0o644))
+}
+
+func link(t *testing.T, target, path string) {
+	t.Helper()
+	if err := os.Symlink(target, path); err != nil {
+		t.Skipf("there are no links: %v", err)
+	}
+}
+
+func TestAPackageShipsNoSkillFromOutsideIt(t *testing.T) {
+	root, outside := t.TempDir(), t.TempDir()
+	kit := filepath.Join(root, "node_modules", "kit")
+	put(t, filepath.Join(outside, "SKILL.md"), "")
+	put(t, filepath.Join(kit, "package.json"), "{}")
+	put(t, filepath.Join(kit, "skills", "own", "SKILL.md"), "")
+	link(t, outside, filepath.Join(kit, "skills", "private"))
+	found, err := project.NewInstalled(root, project.Machine{}).Find(project.NPM, "kit")
+	check(t, err)
+	if !slices.Equal(found.Skills, []string{"skills/own"}) {
+		t.Errorf("it ships %q", found.Skills)
+	}
+}
+
+func TestAWorkspacePatternDoesNotCircleThroughLinks(t *testing.T) {
+	root := t.TempDir()
+	put(t, filepath.Join(root, "package.json"), `{"workspaces": ["*/*/*"]}`)
+	put(t, filepath.Join(root, "a", "b", "c", "package.json"), `{"dependencies": {"react": "1"}}`)
+	link(t, ".", filepath.Join(root, "again"))
+	read, err := project.Read(root)
+	check(t, err)
+	var files []string
+	for _, d := range read.Dependencies {
+		files = append(files, d.File)
+	}
+	if files = slices.Compact(files); !slices.Equal(files, []string{"package.json", "a/b/c/package.json"}) {
+		t.Errorf("it read %q", files)
+	}
+}
