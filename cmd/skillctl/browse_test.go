@@ -57,6 +57,17 @@ func TestBrowseSwitchesRemovesAndUndoes(t *testing.T) {
 	}
 }
 
+func TestBrowsePrintsCommandsForTheFolderThatItWasGiven(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	putSkill(t, home, "app/tide", "Tables", "High water.")
+	piped(t, home, "-C", "app", "install", "--project", "./tide")
+
+	s := startSession(t, home, "browse", "-C", "app").await(`❯ +● tide`)
+	s.press(" ").await(`○ tide +disabled`).press("q").end(0)
+	s.await(`\A\$ skillctl disable tide -C /`)
+}
+
 func TestBrowseShowsTheAuditBeforeItInstalls(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()

@@ -31,8 +31,12 @@ and prints them all when you leave.`,
 				return fault.New(fault.Usage, "browse needs a terminal that can move its cursor, and cannot go with --json").
 					WithHint("`skillctl list`, `skillctl search` and `skillctl outdated` print the same.")
 			}
+			var flags []string
+			if in.workDir != "" {
+				flags = []string{"-C", a.WorkDir}
+			}
 			commands, err := tui.Browse(ctx, a, in.out, tui.Wording{
-				Change: in.changeLine, Diff: in.diffLines, Remarks: remarks, Abilities: in.abilityLines,
+				Change: in.changeLine, Diff: in.diffLines, Remarks: remarks, Abilities: in.abilityLines, Flags: flags,
 				Origins: func(result library.SearchResult) string { return strings.Join(origins(result), ", ") },
 			})
 			for _, command := range commands {

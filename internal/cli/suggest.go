@@ -76,7 +76,7 @@ func (in *invocation) suggest(ctx context.Context, a *app.App, askHubs bool, dir
 func (in *invocation) printSuggestions(a *app.App, offers []suggest.Offer, dir []string) {
 	style := in.out.Style
 	command := []string{"skillctl", "install", "--project"}
-	if len(dir) > 0 {
+	if len(dir) > 0 || in.workDir != "" {
 		command = append(command, "-C", a.WorkDir)
 	}
 	var rows [][]string

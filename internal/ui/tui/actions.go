@@ -45,7 +45,7 @@ func (b *browser) start(words []string, then func(), work func(context.Context) 
 	if b.running != "" {
 		return nil
 	}
-	command := shell.Command(append([]string{"skillctl"}, words...)...)
+	command := shell.Command(slices.Concat([]string{"skillctl"}, words, b.wording.Flags)...)
 	b.running = command
 	return b.tasks.Start("action", func(ctx context.Context) tea.Msg {
 		done := work(ctx)

@@ -22,6 +22,8 @@ type Wording struct {
 	Origins   func(library.SearchResult) string
 	Abilities func(*workspace.Abilities) []string
 	Remarks   func(app.Skill) string
+	// Flags end each command, so that it acts where the view does.
+	Flags []string
 }
 
 // Browse shows the view until the user leaves it. It returns the commands for the changes that were made.
