@@ -136,6 +136,12 @@ func sum(files []progress) (records Records) {
 			}
 		}
 	}
+	// A file's first line need not be its earliest: Claude Code writes some lines ahead of older ones.
+	for _, use := range records.Uses {
+		if use.Time.Before(records.Since) {
+			records.Since = use.Time
+		}
+	}
 	return records
 }
 
