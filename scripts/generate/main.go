@@ -30,7 +30,7 @@ func main() {
 
 // committedFiles maps each path to its content.
 func committedFiles() (map[string][]byte, error) {
-	files := map[string][]byte{"docs/commands.md": []byte(reference(cli.Commands()))}
+	files := map[string][]byte{"docs/reference/commands.md": []byte(reference(cli.Commands()))}
 	for shell, name := range map[string]string{"bash": "skillctl.bash", "zsh": "_skillctl", "fish": "skillctl.fish", "powershell": "skillctl.ps1"} {
 		var script bytes.Buffer
 		if err := cli.WriteCompletion(cli.Commands(), shell, &script); err != nil {
