@@ -3,14 +3,17 @@
 //
 //	source .ci/tools && go run ./scripts/bench -repository PATH
 //
-// PATH is a clone of a real repository of skills. It needs git, tar and GNU time.
+// PATH is a clone of a real repository of skills. It needs git, tar, GNU time and GNU xargs.
+//
+// With -round-trip 100ms it runs other cases, against a server that delays its answers, and counts
+// their round trips. Each -earlier PROGRAM puts an earlier build of skillctl beside the current one.
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"log"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,54 +25,81 @@ import (
 )
 
 func main() {
+	b := &bench{}
 	repository := flag.String("repository", "", "a clone of a real repository of skills, such as anthropics/skills")
-	rounds := flag.Int("rounds", 11, "timed runs of each command")
 	only := flag.String("only", "", "run only the cases that match this regular expression")
+	flag.IntVar(&b.rounds, "rounds", 11, "timed runs of each command")
+	flag.DurationVar(&b.roundTrip, "round-trip", 0, "run the network's cases, with this delay for each round trip")
+	flag.Func("earlier", "an earlier build of skillctl to run beside the current one; may be repeated", func(path string) error {
+		program, err := filepath.Abs(path)
+		b.earlier = append(b.earlier, program)
+		return err
+	})
 	flag.Parse()
 	if *repository == "" || os.Getenv("SKILLCTL_TEST_CORPUS") == "" || os.Getenv("SKILLCTL_TEST_NODE") == "" {
 		log.Fatal("give -repository, and set SKILLCTL_TEST_CORPUS and SKILLCTL_TEST_NODE (.ci/tools does)")
 	}
-	if err := run(*repository, *rounds, regexp.MustCompile(*only)); err != nil {
+	b.only = regexp.MustCompile(*only)
+	if err := b.run(*repository); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(repository string, rounds int, only *regexp.Regexp) error {
-	work, err := os.MkdirTemp("", "skillctl-bench")
-	if err != nil {
+func (b *bench) run(repository string) (err error) {
+	if b.work, err = os.MkdirTemp("", "skillctl-bench"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(work)
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(work, "bin", "skillctl"), "./cmd/skillctl")
+	defer os.RemoveAll(b.work)
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(b.work, "bin", "skillctl"), "./cmd/skillctl")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	build.Stderr = os.Stderr
 	if build.Run() != nil {
 		return fmt.Errorf("cannot build skillctl: run this from the repository's root")
 	}
-	if err := makeRepositories(work, repository); err != nil {
+	if err := makeRepositories(b.work, repository); err != nil {
 		return err
 	}
-	server := httptest.NewServer(&standin.Git{Root: filepath.Join(work, "git")})
-	defer server.Close()
-	bench := bench{work: work, env: environment(work, server.URL), rounds: rounds}
+	b.server = &standin.Distant{Handler: &standin.Git{Root: filepath.Join(b.work, "git")}}
 
 	load, _ := os.ReadFile("/proc/loadavg") // only Linux has it
-	fmt.Printf("%s/%s, %d cores, load %.4s; median ms (peak MiB), and CPU ms, of %d interleaved runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), load, rounds)
-	for _, c := range cases(server.URL) {
-		if !only.MatchString(c.name) {
+	fmt.Printf("%s/%s, %d cores, load %.4s; median ms (peak MiB), and CPU ms, of %d interleaved runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), load, b.rounds)
+	if b.roundTrip > 0 {
+		return b.overNetwork()
+	}
+	server := b.server.Start(standin.Plain)
+	defer server.Close()
+	b.env = environment(b.work, server.URL)
+	return b.runCases(loopbackCases(server.URL))
+}
+
+func (b *bench) runCases(cases []benchCase) error {
+	for _, c := range cases {
+		if !b.only.MatchString(c.name) {
 			continue
 		}
-		results, err := bench.measure(c)
+		fmt.Printf("\n%s\n", c.name)
+		c.contenders = withEarlier(c.contenders, b.earlier)
+		results, err := b.measure(c)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		fmt.Printf("\n%s\n", c.name)
-		for i, r := range results {
-			fmt.Printf("  %8.1f (%3d)  %6.2f×  CPU %8.1f  %6.2f×  %s\n", r.milliseconds, r.peakMiB, r.milliseconds/results[0].milliseconds,
-				r.cpuMilliseconds, r.cpuMilliseconds/results[0].cpuMilliseconds, c.contenders[i].command)
+		for _, r := range results {
+			fmt.Printf("  %s  %s\n", b.figures(r, results[0]), cmp.Or(r.label, r.command))
 		}
 	}
 	return nil
+}
+
+// figures gives a result's times, also as multiples of the first one's.
+func (b *bench) figures(r, first *result) string {
+	near, cpu := r.near.median(), r.cpu.median()
+	text := fmt.Sprintf("%8.1f (%3d)  %6.2f×  CPU %8.1f  %6.2f×", near, r.peakMiB, near/first.near.median(), cpu, cpu/first.cpu.median())
+	if b.roundTrip == 0 {
+		return text
+	}
+	far, roundTrip := r.far.median(), milliseconds(b.roundTrip)
+	return text + fmt.Sprintf("  delayed %7.1f  %5.2f×  %4.1f to %4.1f round trips  %3d requests, %2d at once, %2d connections",
+		far, far/first.far.median(), (far-near)/roundTrip, far/roundTrip, r.traffic.Requests, r.traffic.MostAtOnce, r.traffic.Connections)
 }
 
 // environment sends every address to the loopback server, and turns telemetry off.

@@ -2,91 +2,167 @@ package main
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
 type bench struct {
+	rounds    int
+	only      *regexp.Regexp
+	roundTrip time.Duration
+	// earlier are the paths of earlier builds of skillctl.
+	earlier []string
+
 	work   string
 	env    []string
-	rounds int
+	server *standin.Distant
 }
 
 type result struct {
-	milliseconds, cpuMilliseconds float64
-	peakMiB                       int
+	contender
+	// near are the times with no delay, and far those with it.
+	near, far, cpu times
+	peakMiB        int
+	// traffic is that of the last run with the delay.
+	traffic standin.Traffic
 }
 
-// timing is one run. cpu is the command's own and its children's, without the server's.
-type timing struct{ wall, cpu time.Duration }
-
-func medianMilliseconds(times []time.Duration) float64 {
-	slices.Sort(times)
-	return times[len(times)/2].Seconds() * 1000
+// outcome is one run. cpu is the command's own and its children's, without the server's.
+type outcome struct {
+	wall, cpu time.Duration
+	output    string
 }
+
+type times []time.Duration
+
+func (t times) median() float64 { return milliseconds(slices.Sorted(slices.Values(t))[len(t)/2]) }
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 // measure lets the contenders take turns, so that a busy moment slows them all alike.
-// Each one's first run is not timed: it gives the peak memory, and warms the page cache.
-func (b bench) measure(c benchCase) ([]result, error) {
-	results := make([]result, len(c.contenders))
-	wall, cpu := make([][]time.Duration, len(c.contenders)), make([][]time.Duration, len(c.contenders))
-	memory := filepath.Join(b.work, "memory")
-	for i, contender := range c.contenders {
-		if _, err := b.once(contender, "time -f %M -o "+memory+" "); err != nil {
-			return nil, err
-		}
-		text, _ := os.ReadFile(memory) // Atoi refuses what is missing
-		kib, err := strconv.Atoi(strings.TrimSpace(string(text)))
-		if err != nil {
-			return nil, fmt.Errorf("GNU time is needed: %w", err)
-		}
-		results[i].peakMiB = kib / 1024
-	}
-	for range b.rounds {
-		for i, contender := range c.contenders {
-			took, err := b.once(contender, "")
-			if err != nil {
+func (b *bench) measure(c benchCase) (results []*result, err error) {
+	if c.movedOn {
+		for _, contender := range c.contenders {
+			if _, err := b.prepare(contender.setUp); err != nil {
 				return nil, err
 			}
-			wall[i] = append(wall[i], took.wall)
-			cpu[i] = append(cpu[i], took.cpu)
+		}
+		if err := switchTeam(b.work, nextBranch); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, switchTeam(b.work, "main")) }()
+	}
+	for _, contender := range c.contenders {
+		peakMiB, err := b.warmUp(contender)
+		switch {
+		case err == nil:
+			results = append(results, &result{contender: contender, peakMiB: peakMiB})
+		case contender.isEarlier:
+			fmt.Printf("  left out, since it fails: %s\n", contender.command)
+		default:
+			return nil, err
 		}
 	}
-	for i := range results {
-		results[i].milliseconds = medianMilliseconds(wall[i])
-		results[i].cpuMilliseconds = medianMilliseconds(cpu[i])
+	for range b.rounds {
+		for _, r := range results {
+			if err := b.takeTurn(r); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return results, nil
 }
 
-func (b bench) once(c contender, prefix string) (timing, error) {
+// warmUp is a first run that is not timed: it gives the peak memory, and warms the page cache.
+func (b *bench) warmUp(c contender) (peakMiB int, err error) {
+	memory := filepath.Join(b.work, "memory")
+	if _, err := b.once(c, "time -f %M -o "+memory+" "); err != nil {
+		return 0, err
+	}
+	text, _ := os.ReadFile(memory) // Atoi refuses what is missing
+	kib, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if err != nil {
+		return 0, fmt.Errorf("GNU time is needed: %w", err)
+	}
+	return kib / 1024, nil
+}
+
+// takeTurn times one run with no delay and, if the bench has a delay, one with it.
+func (b *bench) takeTurn(r *result) error {
+	near, err := b.once(r.contender, "")
+	r.near = append(r.near, near.wall)
+	r.cpu = append(r.cpu, near.cpu)
+	if err != nil || b.roundTrip == 0 {
+		return err
+	}
+	b.server.Traffic()
+	b.server.SetRoundTrip(b.roundTrip)
+	defer b.server.SetRoundTrip(0)
+	far, err := b.once(r.contender, "")
+	r.far = append(r.far, far.wall)
+	r.traffic = b.server.Traffic()
+	return err
+}
+
+func (b *bench) once(c contender, prefix string) (outcome, error) {
 	dir, err := b.prepare(c.setUp)
+	if err == nil && c.onlyRecords {
+		dir, err = b.copyRecords(dir)
+	}
 	if err == nil && c.coldCache {
 		err = os.RemoveAll(filepath.Join(dir, "home", ".skillctl", "cache"))
 	}
 	if err != nil {
-		return timing{}, err
+		return outcome{}, err
 	}
-	took, err := b.execute(dir, prefix+c.command)
-	if found, _ := filepath.Glob(filepath.Join(dir, "project", c.leaves)); err == nil && found == nil {
-		err = fmt.Errorf("`%s` left no %s", c.command, c.leaves)
+	ran, err := b.execute(dir, prefix+c.command)
+	if err != nil {
+		return ran, err
 	}
-	return took, err
+	if found, _ := filepath.Glob(filepath.Join(dir, "project", c.leaves)); found == nil {
+		return ran, fmt.Errorf("`%s` left no %s", c.command, c.leaves)
+	}
+	if !strings.Contains(ran.output, c.prints) {
+		return ran, fmt.Errorf("`%s` did not print %q:\n%s", c.command, c.prints, ran.output)
+	}
+	return ran, nil
+}
+
+// copyRecords gives a new folder whose project has only the manifest and lockfile of another's.
+func (b *bench) copyRecords(from string) (dir string, err error) {
+	if dir, err = b.prepare(""); err != nil {
+		return "", err
+	}
+	for _, name := range []string{"skillctl.yaml", "skillctl.lock"} {
+		data, err := os.ReadFile(filepath.Join(from, "project", name))
+		if err != nil {
+			return "", err
+		}
+		if err := os.WriteFile(filepath.Join(dir, "project", name), data, 0o644); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
 }
 
 // prepare gives a folder with a home and a project, in which setUp has been run. Nothing is
 // deleted before the end, since ext4 is slow to create files just after many were deleted.
-func (b bench) prepare(setUp string) (dir string, err error) {
+func (b *bench) prepare(setUp string) (dir string, err error) {
 	if setUp == "" {
 		dir, err = os.MkdirTemp(b.work, "run")
 	} else {
-		dir = filepath.Join(b.work, fmt.Sprintf("%x", setUp))
+		dir = filepath.Join(b.work, fmt.Sprintf("%x", sha256.Sum256([]byte(setUp))))
 		if os.Mkdir(dir, 0o755) != nil {
 			return dir, nil //nolint:nilerr // it has been set up already
 		}
@@ -103,7 +179,7 @@ func (b bench) prepare(setUp string) (dir string, err error) {
 	return dir, err
 }
 
-func (b bench) execute(dir, line string) (timing, error) {
+func (b *bench) execute(dir, line string) (outcome, error) {
 	words := strings.Fields(line)
 	var out bytes.Buffer
 	command := exec.Command(b.lookUp(words[0]), words[1:]...)
@@ -111,13 +187,13 @@ func (b bench) execute(dir, line string) (timing, error) {
 	command.Stdout, command.Stderr = &out, &out
 	started := time.Now()
 	if err := command.Run(); err != nil {
-		return timing{}, fmt.Errorf("`%s`: %w\n%s", line, err, out.Bytes()[max(0, out.Len()-2000):])
+		return outcome{}, fmt.Errorf("`%s`: %w\n%s", line, err, out.Bytes()[max(0, out.Len()-2000):])
 	}
-	return timing{wall: time.Since(started), cpu: command.ProcessState.UserTime() + command.ProcessState.SystemTime()}, nil
+	return outcome{wall: time.Since(started), cpu: command.ProcessState.UserTime() + command.ProcessState.SystemTime(), output: out.String()}, nil
 }
 
 // lookUp searches the contenders' PATH, which is not this program's.
-func (b bench) lookUp(program string) string {
+func (b *bench) lookUp(program string) string {
 	for _, dir := range filepath.SplitList(strings.TrimPrefix(b.env[0], "PATH=")) {
 		if path, err := exec.LookPath(filepath.Join(dir, program)); err == nil {
 			return path

@@ -17,8 +17,8 @@ import (
 // skillFiles maps a folder under skills/ to its SKILL.md.
 type skillFiles map[string][]byte
 
-// makeRepositories makes five packed repositories under git/bench: real, the whole corpus as big,
-// the first 300 and 500 of its skills that are named as their folders, and ten copies of the 500.
+// makeRepositories makes packed repositories under git/bench: real, the whole corpus as big, the
+// first 300 and 500 of its skills that are named as their folders, ten copies of the 500, and a team's.
 func makeRepositories(work, realRepository string) error {
 	all, wellNamed, err := readCorpus(filepath.Join(work, "corpus"))
 	if err != nil {
@@ -52,7 +52,7 @@ func makeRepositories(work, realRepository string) error {
 			return err
 		}
 	}
-	return nil
+	return makeTeam(work, all, wellNamed)
 }
 
 func readCorpus(dir string) (all skillFiles, wellNamed []string, err error) {
