@@ -53,6 +53,9 @@ func SBOM(ctx context.Context, a *app.App) (bom cyclonedx.BOM, warnings []string
 		components = append(components, component)
 		listed = append(listed, s)
 	}
+	if len(components) == 0 { // as in a CI job that runs in the wrong folder
+		warnings = append(warnings, "the inventory is empty, since "+a.Short(ws.Root())+" has no skills; for a project's, run this where its skillctl.yaml is")
+	}
 	return cyclonedx.New(metadata, components, dependenciesOf(listed)), warnings, nil
 }
 
