@@ -271,6 +271,8 @@ func TestHTTPGuards(t *testing.T) {
 		{"GET /health", "Authorization", "", "", 200, `{"status":"ok"}`},
 		{"GET /health", "Accept", "*/*", "", 200, `"skills":1`},
 		{"GET /", "Accept", "*/*", "", 404, "MCP is at /mcp"},
+		{"GET /", "Accept", "*/*", "", 404, "skillctl install URL --list"},
+		{"GET /", "Accept", "*/*", "", 404, "/api/openapi.yaml"},
 	} {
 		method, path, _ := strings.Cut(c.route, " ")
 		request, err := http.NewRequestWithContext(t.Context(), method, base+path, strings.NewReader(c.body))

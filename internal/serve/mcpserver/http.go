@@ -47,7 +47,7 @@ func Listen(ctx context.Context, address string, rules access.Rules) (net.Listen
 func (s *Server) ServeOn(ctx context.Context, listener net.Listener) error {
 	host, _, _ := net.SplitHostPort(listener.Addr().String())
 	s.remote.Store(!isLoopback(host))
-	mux := s.routes(func(server *mcp.Server) http.Handler { return streamable(server, withSessions(server)) })
+	mux := s.routes(s.signpost(), func(server *mcp.Server) http.Handler { return streamable(server, withSessions(server)) })
 	mux.Handle("/sse", s.byLevel(func(server *mcp.Server) http.Handler {
 		return mcp.NewSSEHandler(always(server), &mcp.SSEOptions{MaxRequestBodyBytes: maxBody})
 	}))
@@ -82,7 +82,7 @@ func (s *Server) ServeOn(ctx context.Context, listener net.Listener) error {
 
 // Stateless is /mcp and /health for a host that may give each request to another process.
 func (s *Server) Stateless() http.Handler {
-	mux := s.routes(func(server *mcp.Server) http.Handler { return streamable(server, nil) })
+	mux := s.routes("MCP is at /mcp.", func(server *mcp.Server) http.Handler { return streamable(server, nil) })
 	return s.logged(checkOrigin(s.budget.admit(s.options.Access, mux)))
 }
 
@@ -90,7 +90,17 @@ func always(server *mcp.Server) func(*http.Request) *mcp.Server {
 	return func(*http.Request) *mcp.Server { return server }
 }
 
-func (s *Server) routes(protocol func(*mcp.Server) http.Handler) *http.ServeMux {
+// signpost tells someone who opened the server's address, as in a browser, what it is for.
+func (s *Server) signpost() string {
+	const start = "MCP is at /mcp. To see the skills, run `skillctl install URL --list` with this server's address. "
+	if s.options.Access.HasToken() {
+		return start + "The REST API is described at /api/openapi.yaml."
+	}
+	return start + "There is a REST API only while SKILLCTL_API_TOKEN or SKILLCTL_READ_TOKEN is set."
+}
+
+// routes answers an unknown path with the hint signpost.
+func (s *Server) routes(signpost string, protocol func(*mcp.Server) http.Handler) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("/mcp", s.byLevel(protocol))
 	mux.HandleFunc("GET /health", func(w http.ResponseWriter, r *http.Request) {
@@ -108,7 +118,7 @@ func (s *Server) routes(protocol func(*mcp.Server) http.Handler) *http.ServeMux 
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		send(w, http.StatusNotFound, failure{fault.New(fault.NotFound, "there is no %s %s", r.Method, prefix(r.URL.Path, mostName)).
-			WithHint("MCP is at /mcp. `skillctl serve --http` has /api only while SKILLCTL_API_TOKEN or SKILLCTL_READ_TOKEN is set.")})
+			WithHint("%s", signpost)})
 	})
 	return mux
 }
