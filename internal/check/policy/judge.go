@@ -26,7 +26,7 @@ func (s Set) CheckOrigins(name string, origins []Origin, digests ...string) erro
 			}
 			breach := p.breach(name, o.String(), "allow")
 			if o.isLocal() {
-				return breach.WithHint("That takes `local` in the list. %s", breach.Hint)
+				return breach.WithHint("Hand-written, edited and local skills need `local` in the `allow` list. Ask whoever keeps that file; no flag overrides a policy.")
 			}
 			return breach
 		}
