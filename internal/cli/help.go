@@ -106,7 +106,7 @@ func DescribeFlag(flag *pflag.Flag) (label, usage string) {
 	if flag.Shorthand != "" {
 		label = "-" + flag.Shorthand + ", " + label
 	}
-	if value != "" && strings.Trim(flag.DefValue, "0[]") != "" {
+	if value != "" && flag.DefValue != "0s" && strings.Trim(flag.DefValue, "0[]") != "" {
 		usage += " (default: " + flag.DefValue + ")"
 	}
 	return label, usage
