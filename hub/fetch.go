@@ -19,7 +19,7 @@ import (
 
 // Request is an address as typed, and which of its skills are wanted.
 type Request struct {
-	// Address takes every form in docs/sources.md. A bare name is a slug on ClawHub.
+	// Address takes every form in docs/reference/sources.md. A bare name is a slug on ClawHub.
 	Address string
 	// Skills picks by name, at any depth. "*" is the same as All.
 	Skills []string

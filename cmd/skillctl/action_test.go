@@ -38,7 +38,7 @@ type actionInput struct {
 	Type    string `yaml:"type"`
 }
 
-// published is action.yml, and the workflows of docs/ci.md.
+// published is action.yml, and the workflows of docs/reference/ci.md.
 type published struct {
 	Inputs    map[string]actionInput
 	Runs      struct{ Steps []actionStep }
@@ -47,7 +47,7 @@ type published struct {
 }
 
 func readPublished(root string) (p published, err error) {
-	guide, err := os.ReadFile(filepath.Join(root, "docs", "ci.md"))
+	guide, err := os.ReadFile(filepath.Join(root, "docs", "reference", "ci.md"))
 	if err != nil {
 		return p, err
 	}
@@ -75,7 +75,7 @@ func scriptRelease(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("INPUT_releases", server.URL)
 }
 
-// workflow JOB runs the shell steps of that job of docs/ci.md in the current folder, on a runner with an
+// workflow JOB runs the shell steps of that job of docs/reference/ci.md in the current folder, on a runner with an
 // empty home and no skillctl. $INPUT_NAME stands for an input of the action.
 func scriptWorkflow(ts *testscript.TestScript, negated bool, args []string) {
 	p, err := readPublished(filepath.Dir(ts.Getenv("TESTDATA")))
@@ -143,7 +143,8 @@ func (r runner) shell(step actionStep, values map[string]string) error {
 	cmd.Dir = r.ts.MkAbs(r.expand(step.Directory, values))
 	cmd.Env = append(environment(r.temp),
 		"PATH="+strings.Join(folders, ":"), "WORK="+r.ts.Getenv("WORK"), "SKILLCTL_GITHUB_URL="+r.ts.Getenv("SKILLCTL_GITHUB_URL"),
-		"RUNNER_OS=Linux", "RUNNER_ARCH=X64", "RUNNER_TEMP="+r.temp, "GITHUB_PATH="+filepath.Join(r.temp, "path"), "GITHUB_REF_NAME=main")
+		"RUNNER_OS=Linux", "RUNNER_ARCH=X64", "RUNNER_TEMP="+r.temp, "GITHUB_PATH="+filepath.Join(r.temp, "path"), "GITHUB_REF_NAME=main",
+		"GITHUB_STEP_SUMMARY="+filepath.Join(r.ts.Getenv("WORK"), "summary.md"))
 	for name, value := range step.Env {
 		cmd.Env = append(cmd.Env, name+"="+r.expand(value, values))
 	}
@@ -161,7 +162,7 @@ func TestActionAndWorkflowsPassActionlint(t *testing.T) {
 	p, err := readPublished(filepath.Join("..", ".."))
 	u.check(err)
 	if len(p.workflows) != 2 {
-		t.Fatalf("docs/ci.md has %d workflows", len(p.workflows))
+		t.Fatalf("docs/reference/ci.md has %d workflows", len(p.workflows))
 	}
 	u.write("action.yml", string(p.text))
 	for i, text := range p.workflows {

@@ -28,13 +28,13 @@ func has(findings []finding.Finding, rule string) bool {
 }
 
 func TestEachRuleMatchesItsExampleAndPassesTheOther(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/checks.md")
+	manual, err := os.ReadFile("../../../docs/reference/checks.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, r := range rules {
 		if row := "| `" + r.id + "` | " + string(r.severity) + " |"; !strings.Contains(string(manual), row) {
-			t.Errorf("docs/checks.md lacks %s", row)
+			t.Errorf("docs/reference/checks.md lacks %s", row)
 		}
 		if !has(scanText(skill.FileName, r.match), r.id) {
 			t.Errorf("%s misses %q", r.id, r.match)
