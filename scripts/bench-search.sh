@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints every figure of docs/search.md: relevance, then speed on the corpus and
+# Prints the search figures of docs/ranking.md and docs/performance.md: relevance, then speed on the corpus and
 # on ten copies of it, beside grep and score.py --baseline in the same run.
 # Needs SKILLCTL_TEST_CORPUS, hyperfine, GNU time and Python 3.10.
 set -euo pipefail

@@ -27,7 +27,7 @@ func (in *invocation) printOffers(offered change.Offered) error {
 	}
 	in.out.Warn(offered.Warnings...)
 	if len(skills) > 1 {
-		in.out.Note("Install with --skill NAME, or with --all.")
+		in.out.Note("Install some with --skill NAME, all with --all, or all as one collection with --follow.")
 	}
 	if len(plugins) > 0 {
 		in.out.Note("Install a plugin with --plugin NAME. With --list, that shows its skills.")
