@@ -55,6 +55,11 @@ func (s *shelf) pick(ctx context.Context, request Request, whole bool) ([]pick, 
 	if len(wanted) > 0 {
 		return s.pickNamed(ctx, wanted, request)
 	}
+	if all && whole {
+		if err := s.tree.PrefetchOffered(ctx, s.top); err != nil {
+			return nil, err
+		}
+	}
 	dirs, err := s.tree.Discover(ctx, s.top, request.FullDepth)
 	if err != nil {
 		return nil, err

@@ -13,10 +13,15 @@ import (
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
-// parallelSources is how many sources are read at once.
-const parallelSources = 8
+// How many sources are read at once. A repository on a server mostly keeps us waiting,
+// and is unpacked as it arrives. Any other source may take megabytes while it is read.
+const (
+	parallelRepositories = web.MaxAtOnce
+	parallelOthers       = 8
+)
 
 // Restore downloads each pin at exactly its Resolved, or at the newest if it has
 // none. It gives one Bundle for each pin, in order, with failures in Err.
@@ -112,15 +117,20 @@ func (c *Client) run(ctx context.Context, jobs []job, latest bool) []Bundle {
 }
 
 func inParallel[K comparable](groups map[K][]*job, work func(K, []*job)) {
-	var group errgroup.Group
-	group.SetLimit(parallelSources)
+	var repositories, others errgroup.Group
+	repositories.SetLimit(parallelRepositories)
+	others.SetLimit(parallelOthers)
 	for key, jobs := range groups {
-		group.Go(func() error {
+		pool := &others
+		if _, isLocal := jobs[0].address.LocalPath(); jobs[0].address.Kind == address.Git && !isLocal {
+			pool = &repositories
+		}
+		pool.Go(func() error {
 			work(key, jobs)
 			return nil
 		})
 	}
-	_ = group.Wait() // failures are in the jobs
+	_, _ = repositories.Wait(), others.Wait() // failures are in the jobs
 }
 
 func (c *Client) start(ctx context.Context, j *job, latest bool) error {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	gliderssh "github.com/gliderlabs/ssh"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 	"golang.org/x/crypto/ssh/knownhosts"
@@ -53,11 +54,14 @@ type sshServer struct {
 	host          ssh.Signer
 }
 
-func (w *world) serveSSH() sshServer {
+func (w *world) serveSSH(changes ...func(*gliderssh.Server)) sshServer {
 	userKey, user := newKey()
 	_, host := newKey()
 	server, listener := w.git.SSH(user.PublicKey()), must(net.Listen("tcp", "127.0.0.1:0"))
 	server.AddHostKey(host)
+	for _, change := range changes {
+		change(server)
+	}
 	go func() { _ = server.Serve(listener) }()
 	w.t.Cleanup(func() { _ = server.Close() })
 	at := listener.Addr().String()

@@ -1,5 +1,5 @@
-// Package web is the one HTTP client: time-outs, retries, size caps, and tokens
-// that stay with their own service.
+// Package web is the one HTTP client: time-outs, retries, size caps, a limit for each
+// host, and tokens that stay with their own service.
 package web
 
 import (
@@ -28,6 +28,8 @@ const (
 	maxRetryAfter = 10 * time.Second
 	firstBackoff  = 100 * time.Millisecond
 	maxRedirects  = 10
+	// maxUnreadBytes bounds what an HTTP/2 connection holds in memory for all its replies. Go allows 4 MiB for each.
+	maxUnreadBytes = 16 << 20
 )
 
 // Options configure a Client.
@@ -42,22 +44,25 @@ type Options struct {
 // Client sends requests. It is safe for concurrent use.
 type Client struct {
 	Options
-	transport *http.Transport
+	transport *politeTransport
 }
 
 // New makes a Client, which follows the proxy variables.
 func New(options Options) *Client {
 	options.Timeout = cmp.Or(options.Timeout, 30*time.Second)
 	options.UserAgent = cmp.Or(options.UserAgent, "skillctl")
-	return &Client{Options: options, transport: &http.Transport{
+	transport := &http.Transport{
 		Proxy:                 http.ProxyFromEnvironment,
 		DialContext:           (&net.Dialer{Timeout: options.Timeout}).DialContext,
 		TLSHandshakeTimeout:   options.Timeout,
 		ResponseHeaderTimeout: options.Timeout,
 		IdleConnTimeout:       time.Minute,
-		MaxIdleConnsPerHost:   8,
+		MaxConnsPerHost:       MaxAtOnce,
+		MaxIdleConnsPerHost:   MaxAtOnce,
 		ForceAttemptHTTP2:     true,
-	}}
+		HTTP2:                 &http.HTTP2Config{MaxReceiveBufferPerConnection: maxUnreadBytes},
+	}
+	return &Client{Options: options, transport: &politeTransport{Transport: transport}}
 }
 
 // Close drops idle connections.
@@ -230,10 +235,9 @@ func shouldRetry(ctx context.Context, response *http.Response, err error) (bool,
 		_, redirect := errors.AsType[errRedirect](err)
 		_, certificate := errors.AsType[*tls.CertificateVerificationError](err)
 		dns, _ := errors.AsType[*net.DNSError](err)
-		return !redirect && !certificate && !isTimeout(err) && (dns == nil || !dns.IsNotFound), nil
+		return !redirect && !certificate && !hasTimedOut(err) && (dns == nil || !dns.IsNotFound), nil
 	}
-	wait := retryAfter(response)
-	if deadline, ok := ctx.Deadline(); wait > maxRetryAfter || ok && wait > time.Until(deadline) {
+	if !canWait(ctx, retryAfter(response)) {
 		return false, nil
 	}
 	return isRateLimit(response) || response.StatusCode >= 500 && response.StatusCode != http.StatusNotImplemented, nil

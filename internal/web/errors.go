@@ -129,7 +129,7 @@ func Excerpt(text string) string {
 	return string(runes)
 }
 
-func isTimeout(err error) bool {
+func hasTimedOut(err error) bool {
 	network, ok := errors.AsType[net.Error](err)
 	return ok && network.Timeout()
 }
@@ -139,8 +139,8 @@ func Unreachable(ctx context.Context, name string, err error) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
-	if isTimeout(err) || ctx.Err() != nil {
-		return fault.New(fault.Network, "%s timed out", name).WithHint(tryAgain)
+	if hasTimedOut(err) || ctx.Err() != nil {
+		return timeoutError{fault.New(fault.Network, "%s timed out", name).WithHint(tryAgain)}
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
@@ -156,6 +156,16 @@ func Unreachable(ctx context.Context, name string, err error) error {
 		return tlsError{failure}
 	}
 	return failure
+}
+
+type timeoutError struct{ error }
+
+func (e timeoutError) Unwrap() error { return e.error }
+
+// IsTimeout reports whether a server stayed silent for too long.
+func IsTimeout(err error) bool {
+	_, ok := errors.AsType[timeoutError](err)
+	return ok
 }
 
 // tlsError is a failure to secure a connection.

@@ -15,6 +15,7 @@ import (
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/frontmatter"
+	"github.com/skillctl/skillctl/internal/web"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
@@ -53,8 +54,6 @@ type offeringResult struct {
 	err      error
 }
 
-const parallelOfferings = 8
-
 func newDownloads(options hub.Options) *downloads {
 	return &downloads{
 		client: hub.New(options), began: time.Now(), done: map[download]hub.Bundle{},
@@ -86,9 +85,12 @@ func (d *downloads) pending() bool { return len(d.wanted)+len(d.wantedOfferings)
 
 func (d *downloads) fetch(ctx context.Context) error {
 	var group errgroup.Group
-	group.SetLimit(parallelOfferings)
+	group.SetLimit(web.MaxAtOnce)
 	group.Go(func() error {
 		d.fetchPins(ctx, true, d.client.Latest)
+		return nil
+	})
+	group.Go(func() error {
 		d.fetchPins(ctx, false, d.client.Restore)
 		return nil
 	})
@@ -114,7 +116,10 @@ func (d *downloads) fetchPins(ctx context.Context, latest bool, fetch func(conte
 			pins = append(pins, wanted.pin)
 		}
 	}
-	for i, bundle := range fetch(ctx, pins) {
+	bundles := fetch(ctx, pins)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for i, bundle := range bundles {
 		d.done[download{pins[i], latest}] = bundle
 	}
 }

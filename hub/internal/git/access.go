@@ -145,7 +145,7 @@ func (a *access) open(w way) transport {
 		service.Authorization = web.Basic(w.login.user)
 	}
 	if w.byGit {
-		return carriedByGit(a.web, a.programs(), a.setup.git, service, a.url)
+		return carriedByGit(a.web, serverAt(a.target), a.programs(), a.setup.git, service, a.url)
 	}
 	return &httpTransport{web: a.web, service: service, url: a.url}
 }

@@ -111,7 +111,7 @@ func (p *part) openSubmodule(ctx context.Context, a address.Address, submodule s
 			return nil, err
 		}
 	}
-	repo, err := p.hub.repository(ctx, a)
+	repo, err := p.hub.repository(ctx, a, false)
 	if err != nil {
 		return nil, err
 	}

@@ -23,16 +23,18 @@ type scratch struct {
 	service  web.Service
 	run      programs
 	git, dir string
+	host     *web.Host
+	overSSH  bool
 }
 
-func newScratch(ctx context.Context, client *web.Client, service web.Service, run programs, git, url string) (*scratch, error) {
+func newScratch(ctx context.Context, client *web.Client, r *route, run programs) (*scratch, error) {
 	dir, err := os.MkdirTemp("", "skillctl-git-*")
 	if err != nil {
 		return nil, fault.Disk("write to", os.TempDir(), err)
 	}
-	s := &scratch{web: client, service: service, git: git, dir: dir}
+	s := &scratch{web: client, service: r.service, git: r.setup.git, dir: dir, host: serverAt(r.target), overSSH: isSSH(r.target)}
 	s.run = run.without("GIT_NO_LAZY_FETCH", "GIT_PROTOCOL").with("GIT_DIR="+dir, "GIT_DEFAULT_HASH=sha1").withSettings(
-		setting{"remote.origin.url", url}, setting{"core.hooksPath", os.DevNull}, setting{"fetch.unpackLimit", "1"},
+		setting{"remote.origin.url", r.url}, setting{"core.hooksPath", os.DevNull}, setting{"fetch.unpackLimit", "1"},
 		setting{"gc.auto", "0"}, setting{"maintenance.auto", "false"})
 	if err := s.reset(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -66,8 +68,25 @@ func (s *scratch) text(ctx context.Context, args ...string) (string, error) {
 	})
 }
 
-// stream runs git and passes its output to read. It ends a git that stalls or stores too much.
-func (s *scratch) stream(ctx context.Context, input string, args []string, read func(io.Reader) error) error {
+// stream runs git and passes its output to read. Each run counts as a request, since in a partial clone any may fetch.
+func (s *scratch) stream(ctx context.Context, input string, args []string, read func(io.Reader) error) (err error) {
+	turn, err := s.host.Turn(ctx)
+	if err != nil {
+		return web.Unreachable(ctx, s.service.Name, err)
+	}
+	defer func() { endTurn(turn, err) }()
+	if s.overSSH { // git does not tell when its login is over
+		done, err := s.host.Login(ctx)
+		if err != nil {
+			return web.Unreachable(ctx, s.service.Name, err)
+		}
+		defer done()
+	}
+	return s.runWatched(ctx, input, args, read)
+}
+
+// runWatched ends a git that stalls or stores too much.
+func (s *scratch) runWatched(ctx context.Context, input string, args []string, read func(io.Reader) error) error {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var said lastBytes

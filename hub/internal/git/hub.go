@@ -43,21 +43,23 @@ type Hub struct {
 
 // Connect reports whether a repository can be read. Its outcome is remembered.
 func (h *Hub) Connect(ctx context.Context, a address.Address) error {
-	_, err := h.repository(ctx, a)
+	_, err := h.repository(ctx, a, false)
 	return err
 }
 
-func (h *Hub) repository(ctx context.Context, a address.Address) (*repository, error) {
+// repository connects once to each. wantsRefs says that its refs are sure to be asked for next.
+func (h *Hub) repository(ctx context.Context, a address.Address, wantsRefs bool) (*repository, error) {
 	key := a.Location
 	if _, ok := a.GitHubRepo(); ok {
 		key = strings.ToLower(key)
 	}
-	return h.repositories.Do(ctx, key, func() (*repository, error) { return h.connect(ctx, a) })
+	return h.repositories.Do(ctx, key, func() (*repository, error) { return h.connect(ctx, a, wantsRefs) })
 }
 
 // Locate implements source.Hub.
 func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*source.Release, error) {
-	repo, err := h.repository(ctx, a)
+	_, namesCommit := parseID(a.Version)
+	repo, err := h.repository(ctx, a, resolved == "" && !namesCommit)
 	if err != nil {
 		return nil, err
 	}
@@ -107,12 +109,12 @@ func (h *Hub) Locate(ctx context.Context, a address.Address, resolved string) (*
 	}, nil
 }
 
-func (h *Hub) connect(ctx context.Context, a address.Address) (*repository, error) {
+func (h *Hub) connect(ctx context.Context, a address.Address, wantsRefs bool) (*repository, error) {
 	r, err := h.route(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := h.open(ctx, r)
+	objects, err := h.open(ctx, r, wantsRefs)
 	if err != nil {
 		return nil, err
 	}

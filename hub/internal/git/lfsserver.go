@@ -248,7 +248,7 @@ func (s *lfsServer) downloadWithProgram(ctx context.Context, pointers []pointer,
 	if s.named != "" && r.setup.get("lfs.url") == "" {
 		run = run.withSettings(setting{"lfs.url", s.named})
 	}
-	repo, err := newScratch(ctx, s.web, r.service, run, r.setup.git, r.url)
+	repo, err := newScratch(ctx, s.web, r, run)
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,12 @@ type remote struct {
 	// to ask for to get each such commit: itself, or its annotated tag.
 	advertised map[string]id
 	tips       map[id]id
+	// listedEarly are the usual refs, if they came beside the advertisement; see early.go.
+	listedEarly map[string]id
 }
+
+// usualRefs start the names of the refs that nearly every address needs.
+var usualRefs = []string{"HEAD", headsPrefix, tagsPrefix}
 
 func openRemote(ctx context.Context, label string, t transport) (*remote, error) {
 	r := &remote{objects: newObjects(), label: label, transport: t, offers: map[string]bool{}, advertised: map[string]id{}, tips: map[id]id{}}
@@ -127,7 +132,10 @@ func branchesAndTags(all map[string]id) map[string]id {
 }
 
 func (r *remote) refs(ctx context.Context) (map[string]id, error) {
-	all, err := r.listRefs(ctx, "HEAD", headsPrefix, tagsPrefix)
+	if r.listedEarly != nil {
+		return branchesAndTags(r.listedEarly), nil
+	}
+	all, err := r.listRefs(ctx, usualRefs...)
 	return branchesAndTags(all), err
 }
 
@@ -142,17 +150,22 @@ func (r *remote) listRefs(ctx context.Context, prefixes ...string) (map[string]i
 	if !r.version2 {
 		return r.advertised, nil
 	}
+	return askForRefs(ctx, r.label, r.transport, prefixes...)
+}
+
+// askForRefs is the command ls-refs of version 2.
+func askForRefs(ctx context.Context, label string, t transport, prefixes ...string) (map[string]id, error) {
 	arguments := []string{"peel"}
 	for _, prefix := range prefixes {
 		arguments = append(arguments, "ref-prefix "+prefix)
 	}
-	stream, err := r.transport.exchange(ctx, command("ls-refs", arguments...), true)
+	stream, err := t.exchange(ctx, command("ls-refs", arguments...), true)
 	if err != nil {
 		return nil, err
 	}
 	defer stream.Close()
 	refs := map[string]id{}
-	reply := newPackets(ctx, r.label, stream)
+	reply := newPackets(ctx, label, stream)
 	defer reply.drain()
 	return refs, reply.lines(func(line string) {
 		object, rest, _ := strings.Cut(line, " ")

@@ -24,7 +24,7 @@ func (e loginRefusedError) Unwrap() error { return e.error }
 // carriedByGit sends our requests through git's HTTP helper (gitremote-helpers(7)),
 // which applies all of the user's settings. The helper rewrites the URL itself, so a
 // token in url.*.insteadOf stays off the command line.
-func carriedByGit(client *web.Client, run programs, git string, service web.Service, url string) *sessionTransport {
+func carriedByGit(client *web.Client, host *web.Host, run programs, git string, service web.Service, url string) *sessionTransport {
 	connect := func(ctx context.Context) (*session, error) {
 		s, err := startSession(service.Name,
 			func(lifetime context.Context) *exec.Cmd { return run.silent(lifetime, git, "remote-http", url) },
@@ -43,7 +43,7 @@ func carriedByGit(client *web.Client, run programs, git string, service web.Serv
 		}
 		return s, nil
 	}
-	return &sessionTransport{web: client, label: service.Name, connect: connect}
+	return &sessionTransport{web: client, host: host, label: service.Name, connect: connect}
 }
 
 // gitFailure words git's error output as the HTTP client would have worded the same failure.

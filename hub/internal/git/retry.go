@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"github.com/skillctl/skillctl/internal/web"
 )
@@ -16,14 +15,16 @@ func withRetries[T any](ctx context.Context, request func() (T, error)) (T, erro
 		if attempt == web.Retries || status != http.StatusTooManyRequests && status < 500 {
 			return reply, err
 		}
-		wait := web.Backoff(attempt)
-		if status == http.StatusTooManyRequests {
-			wait += time.Second // git does not pass on how long the server asks for
-		}
-		select {
-		case <-ctx.Done():
-			return reply, ctx.Err()
-		case <-time.After(wait):
+		if err := web.Sleep(ctx, web.Backoff(attempt)); err != nil {
+			return reply, err
 		}
 	}
+}
+
+// endTurn ends the turn of a request that git carried. Git does not pass on how long a 429 asks to wait.
+func endTurn(turn *web.Turn, outcome error) {
+	if web.Status(outcome) == http.StatusTooManyRequests {
+		turn.BackOff(0)
+	}
+	turn.End()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -37,6 +38,17 @@ func isSSH(url string) bool {
 		return scheme == "ssh" || scheme == "git+ssh" || scheme == "ssh+git"
 	}
 	return hasColon && !strings.HasPrefix(rest, ":") && !strings.Contains(scheme, "/")
+}
+
+// serverAt gives the server that a repository's URL leads to. All that only a remote helper can read count as one.
+func serverAt(location string) *web.Host {
+	if target, err := parseSSHTarget("", location); err == nil && isSSH(location) {
+		return web.HostAt(target.host, cmp.Or(target.port, "22"))
+	}
+	if u, err := url.Parse(location); err == nil {
+		return web.HostOf(u)
+	}
+	return web.HostAt("", "")
 }
 
 func (h *Hub) gitHubBase() string {
@@ -99,8 +111,7 @@ func (h *Hub) IsSetUpFor(ctx context.Context, a address.Address) bool {
 }
 
 // open picks the lightest backend that gets where git would get.
-func (h *Hub) open(ctx context.Context, r *route) (backend, error) {
-	label := r.service.Name
+func (h *Hub) open(ctx context.Context, r *route, wantsRefs bool) (backend, error) {
 	if path, ok := localPath(r.target); ok {
 		if err := h.checkSelfContained(withGitSuffix(path)); err != nil {
 			return nil, err
@@ -109,7 +120,7 @@ func (h *Hub) open(ctx context.Context, r *route) (backend, error) {
 	}
 	switch {
 	case r.http != nil:
-		objects, err := openRemote(ctx, label, r.http)
+		objects, err := r.http.openRemote(ctx, wantsRefs)
 		if errors.Is(err, errOnlyGit) {
 			return h.openWithGit(ctx, r, r.http.programs())
 		}
@@ -137,9 +148,9 @@ func (h *Hub) openSSH(ctx context.Context, r *route) (backend, error) {
 	}
 	program, found := r.setup.sshProgram()
 	if !found {
-		return openRemote(ctx, label, &sshTransport{web: h.Web, options: h.SSH, location: r.target})
+		return openRemote(ctx, label, &sshTransport{web: h.Web, host: serverAt(r.target), options: h.SSH, location: r.target})
 	}
-	ssh := h.newSystemSSH(ctx, r.setup, label, target, program)
+	ssh := h.newSystemSSH(ctx, r, target, program)
 	if !ssh.isOpenSSH(ctx, r.setup) {
 		return h.openWithGit(ctx, r, ssh.run)
 	}
@@ -151,7 +162,7 @@ func (h *Hub) openWithGit(ctx context.Context, r *route, run programs) (backend,
 	if r.setup.git == "" {
 		return nil, fault.New(fault.Invalid, "%s can be read only with git, which is not installed", r.service.Name).WithHint("Install git, or use another address of the repository.")
 	}
-	s, err := newScratch(ctx, h.Web, r.service, run, r.setup.git, r.url)
+	s, err := newScratch(ctx, h.Web, r, run)
 	if err != nil {
 		return nil, err
 	}

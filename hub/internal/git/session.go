@@ -92,18 +92,19 @@ func (s *session) ask(ctx context.Context, request []byte, timeout time.Duration
 // the other. Version 0 allows one exchange for each session.
 type sessionTransport struct {
 	web   *web.Client
+	host  *web.Host
 	label string
 	// connect gives a session whose advertisement is ready to be read.
 	connect func(context.Context) (*session, error)
 
-	// turn is held from a request until its reply is closed. It guards idle.
-	turn sync.Mutex
+	// busy is held from a request until its reply is closed. It guards idle.
+	busy sync.Mutex
 	idle *session
 }
 
 func (t *sessionTransport) Close() error {
-	t.turn.Lock()
-	defer t.turn.Unlock()
+	t.busy.Lock()
+	defer t.busy.Unlock()
 	if t.idle != nil {
 		t.idle.stop()
 		t.idle = nil
@@ -139,19 +140,29 @@ func (t *sessionTransport) exchange(ctx context.Context, request []byte, version
 	})
 }
 
-// reply takes the turn and gives the reply to what send asked.
+// reply waits until the session and the host are free, and gives the reply to what send asked.
 func (t *sessionTransport) reply(ctx context.Context, endsAtFlush bool, send func() (*session, error)) (*web.Stream, error) {
-	t.turn.Lock()
-	s, err := withRetries(ctx, send)
+	t.busy.Lock()
+	var turn *web.Turn
+	s, err := withRetries(ctx, func() (s *session, err error) {
+		if turn, err = t.host.Turn(ctx); err != nil {
+			return nil, web.Unreachable(ctx, t.label, err)
+		}
+		if s, err = send(); err != nil {
+			endTurn(turn, err)
+		}
+		return s, err
+	})
 	if err != nil {
-		t.turn.Unlock()
+		t.busy.Unlock()
 		return nil, err
 	}
 	return t.watch(ctx, &sessionReply{session: s, endsAtFlush: endsAtFlush, done: func(reusable bool) {
 		if reusable {
 			t.idle = s
 		}
-		t.turn.Unlock()
+		turn.End()
+		t.busy.Unlock()
 	}}), nil
 }
 

@@ -33,6 +33,7 @@ type SSHOptions struct {
 // It runs git-upload-pack once for each exchange, over one connection.
 type sshTransport struct {
 	web      *web.Client
+	host     *web.Host
 	options  SSHOptions
 	location string
 
@@ -48,7 +49,13 @@ func (t *sshTransport) Close() error {
 }
 
 func (t *sshTransport) advertise(ctx context.Context) (*web.Stream, error) {
-	if err := t.dial(ctx); err != nil {
+	done, err := t.host.Login(ctx)
+	if err != nil {
+		return nil, web.Unreachable(ctx, t.location, err)
+	}
+	err = t.dial(ctx)
+	done()
+	if err != nil {
 		return nil, err
 	}
 	return t.start(ctx, []byte(flushPacket), true)
@@ -68,9 +75,17 @@ func (t *sshTransport) exchange(ctx context.Context, request []byte, version2 bo
 }
 
 func (t *sshTransport) start(ctx context.Context, request []byte, version2 bool) (*web.Stream, error) {
+	turn, err := t.host.Turn(ctx)
+	if err != nil {
+		return nil, web.Unreachable(ctx, t.location, err)
+	}
 	hangUp := time.AfterFunc(t.web.Timeout, func() { _ = t.Close() })
 	defer hangUp.Stop()
-	stop := context.AfterFunc(ctx, func() { _ = t.Close() })
+	stopWatching := context.AfterFunc(ctx, func() { _ = t.Close() })
+	stop := func() {
+		stopWatching()
+		turn.End()
+	}
 	session, err := t.client.NewSession()
 	if err != nil {
 		stop()

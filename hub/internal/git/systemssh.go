@@ -85,6 +85,7 @@ func (s *setup) sshProgram() (sshProgram, bool) {
 // systemSSH runs commands on one server with the user's OpenSSH.
 type systemSSH struct {
 	hub     *Hub
+	host    *web.Host
 	label   string
 	target  sshTarget
 	program sshProgram
@@ -95,8 +96,8 @@ type systemSSH struct {
 	homeMoved bool
 }
 
-func (h *Hub) newSystemSSH(ctx context.Context, s *setup, label string, target sshTarget, program sshProgram) *systemSSH {
-	c := &systemSSH{hub: h, label: label, target: target, program: program, run: s.with("GIT_PROTOCOL=version=2")}
+func (h *Hub) newSystemSSH(ctx context.Context, r *route, target sshTarget, program sshProgram) *systemSSH {
+	c := &systemSSH{hub: h, host: serverAt(r.target), label: r.service.Name, target: target, program: program, run: r.setup.with("GIT_PROTOCOL=version=2")}
 	if h.SSH.Agent != "" {
 		c.run = c.run.with("SSH_AUTH_SOCK=" + h.SSH.Agent)
 	}
@@ -207,6 +208,11 @@ func (c *systemSSH) startOnce(ctx context.Context, command string, mayAsk bool) 
 		args = append(args, "-o", "BatchMode=yes")
 	}
 	args = append(args, c.target.destination, command)
+	done, err := c.host.Login(ctx)
+	if err != nil {
+		return nil, web.Unreachable(ctx, c.label, err)
+	}
+	defer done()
 	s, err := startSession(c.label, func(lifetime context.Context) *exec.Cmd { return prepare(lifetime, c.program.argv[0], args...) }, c.explain)
 	if err != nil {
 		return nil, err
@@ -215,7 +221,7 @@ func (c *systemSSH) startOnce(ctx context.Context, command string, mayAsk bool) 
 }
 
 func (c *systemSSH) transport() *sessionTransport {
-	return &sessionTransport{web: c.hub.Web, label: c.label, connect: func(ctx context.Context) (*session, error) {
+	return &sessionTransport{web: c.hub.Web, host: c.host, label: c.label, connect: func(ctx context.Context) (*session, error) {
 		return c.start(ctx, "git-upload-pack "+shellQuoted(c.target.path))
 	}}
 }

@@ -105,17 +105,11 @@ func (d *discovery) searchPaths(ctx context.Context, paths []string, depth int) 
 // usualPlaces are skills/, the skills folder of any agent, and what a Claude Code
 // plugin or marketplace declares.
 func (t *Tree) usualPlaces(ctx context.Context, top Entry) ([]string, error) {
-	places := []string{"skills", "skills/.curated", "skills/.experimental", "skills/.system"}
-	entries, err := t.list(top)
+	places, err := t.skillsFolders(top)
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range entries {
-		if entry.Mode.IsDir() && strings.HasPrefix(entry.Name, ".") {
-			places = append(places, entry.Name+"/skills")
-		}
-	}
-	manifests, err := t.fetchPaths(ctx, []string{join(top.Path, ".claude-plugin/marketplace.json"), join(top.Path, ".claude-plugin/plugin.json")})
+	manifests, err := t.fetchPaths(ctx, manifestPaths(top))
 	if err != nil {
 		return nil, err
 	}
@@ -131,6 +125,54 @@ func (t *Tree) usualPlaces(ctx context.Context, top Entry) ([]string, error) {
 		places[i] = join(top.Path, place)
 	}
 	return places, nil
+}
+
+// skillsFolders are the usual places that need no manifest, as paths from top.
+func (t *Tree) skillsFolders(top Entry) ([]string, error) {
+	places := []string{"skills", "skills/.curated", "skills/.experimental", "skills/.system"}
+	entries, err := t.list(top)
+	for _, entry := range entries {
+		if entry.Mode.IsDir() && strings.HasPrefix(entry.Name, ".") {
+			places = append(places, entry.Name+"/skills")
+		}
+	}
+	return places, err
+}
+
+func manifestPaths(top Entry) []string {
+	return []string{join(top.Path, ".claude-plugin/marketplace.json"), join(top.Path, ".claude-plugin/plugin.json")}
+}
+
+// PrefetchOffered is for a caller that will load all that Discover lists. Discover must first read
+// a plugin's manifests, so the skills that the folders alone show come in the same request as those.
+func (t *Tree) PrefetchOffered(ctx context.Context, top Entry) error {
+	var manifests []Entry
+	for _, file := range manifestPaths(top) {
+		if entry, err := t.resolve(file); err == nil && entry.isFile() {
+			manifests = append(manifests, entry)
+		}
+	}
+	if len(manifests) == 0 || t.IsSkill(top) {
+		return nil
+	}
+	d := &discovery{tree: t, top: top, seen: map[string]bool{}}
+	places, err := t.skillsFolders(top)
+	if err == nil {
+		err = d.search(ctx, top, 1)
+	}
+	for _, place := range places {
+		if dir, missing := t.resolve(join(top.Path, place)); err == nil && missing == nil && dir.Mode.IsDir() {
+			err = d.search(ctx, dir, 3)
+		}
+	}
+	if err == nil && len(d.found) == 0 { // as in a marketplace that has a folder for each plugin
+		err = d.search(ctx, top, 5)
+	}
+	if err != nil || len(d.found) == 0 {
+		return err
+	}
+	_, err = t.fetch(ctx, d.found, manifests...)
+	return err
 }
 
 // pluginPlaces takes what it can from a manifest. Fields of another type, such as

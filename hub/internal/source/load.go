@@ -60,10 +60,11 @@ func (t *Tree) Load(ctx context.Context, dirs []Entry) ([]*Skill, error) {
 
 // fetch plans each skill and makes its files readable. A link's target is known
 // only once the link is fetched, so a skill with links is planned again.
-func (t *Tree) fetch(ctx context.Context, dirs []Entry) ([]*plan, error) {
+// The files in beside come in the same request, unless it has to be split.
+func (t *Tree) fetch(ctx context.Context, dirs []Entry, beside ...Entry) ([]*plan, error) {
 	plans := make([]*plan, len(dirs))
 	for range maxDepth {
-		var wanted []Entry
+		wanted := slices.Clone(beside)
 		pending := false
 		for i, dir := range dirs {
 			if plans[i] != nil && len(plans[i].links) == 0 {
@@ -75,7 +76,7 @@ func (t *Tree) fetch(ctx context.Context, dirs []Entry) ([]*plan, error) {
 				pending = pending || len(plans[i].links) > 0
 			}
 		}
-		err := t.prefetch(ctx, wanted, int64(len(dirs))*t.limits.Bytes)
+		err := t.prefetch(ctx, wanted, int64(len(dirs))*t.limits.Bytes+int64(len(beside))*t.limits.SkillFileBytes)
 		if errors.Is(err, ErrTooLarge) {
 			return t.fetchApart(ctx, dirs)
 		}

@@ -33,7 +33,8 @@ type InstallOptions struct {
 	Confirm func(question string) (bool, error)
 }
 
-const parallelAddresses = 8
+// parallelAddresses is as many as one host may be asked at once.
+const parallelAddresses = 32
 
 // Install downloads the addresses at the same time, then installs them as one operation.
 func Install(a *app.App, options InstallOptions) Request {
