@@ -18,11 +18,21 @@ type Listing struct {
 	Warnings []string
 	// Marketplace has the plugins that it lists.
 	Marketplace Marketplace
+	// Folders maps the paths of a repository's folders, "" being Source itself, to what
+	// IndexSince needs to tell that they have not changed. Some are left out, and a site has none.
+	Folders map[string]string
 }
 
 // Index downloads only the files that describe a repository's skills, at the
 // commit resolved, or at the newest if that is empty.
 func (c *Client) Index(ctx context.Context, typed, resolved string) (Listing, error) {
+	return c.IndexSince(ctx, typed, resolved, nil)
+}
+
+// IndexSince is Index for a caller that has the files of an earlier listing, made with the same
+// Source and Limits, and passes its Folders. A folder that has the same value in both listings
+// is as it was, and its files are left out of Files.
+func (c *Client) IndexSince(ctx context.Context, typed, resolved string, earlier map[string]string) (Listing, error) {
 	a, err := c.parser.Parse(typed)
 	if err != nil {
 		return Listing{}, err
@@ -51,11 +61,12 @@ func (c *Client) Index(ctx context.Context, typed, resolved string) (Listing, er
 	}
 	exact := release.Address
 	exact.Path = s.top.Path
-	listing := Listing{Source: exact.String(), Resolved: release.Resolved}
-	listing.Files, listing.Warnings, err = s.tree.FilesNamed(ctx, s.top, skill.FileName, "CATALOG.md")
-	if err == nil {
-		listing.Marketplace, err = s.describeMarket(ctx)
+	survey, err := s.tree.Survey(ctx, s.top, earlier, skill.FileName, "CATALOG.md")
+	if err != nil {
+		return Listing{}, err
 	}
+	listing := Listing{Source: exact.String(), Resolved: release.Resolved, Files: survey.Files, Warnings: survey.Skipped, Folders: survey.Folders}
+	listing.Marketplace, err = s.describeMarket(ctx)
 	if err == nil && !c.stream {
 		err = bringIntoMemory(listing.Files)
 	}

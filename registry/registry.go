@@ -5,8 +5,10 @@ package registry
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io/fs"
+	"iter"
 	"slices"
 	"sync"
 
@@ -39,6 +41,10 @@ type Source struct {
 	// Version, if set, promises that Dir changes only when Version does, so that
 	// no file is looked at until then.
 	Version string
+	// Files, if set with a Version, gives every SKILL.md and CATALOG.md of Dir: its path there, with
+	// slashes, and its SHA-256. A new Version then opens only the skills that differ. If it gives
+	// no skill, Dir is searched as usual.
+	Files   iter.Seq2[string, [sha256.Size]byte]
 	Folders []Folder
 	// Withholds, if set, keeps the skills at some paths of Dir out of every answer.
 	// It is asked again only when the tree or WithholdsVersion changes.
@@ -66,6 +72,9 @@ func (s Source) cacheKey() string { return cmp.Or(s.CacheKey, s.Dir, s.Name) }
 
 func (s Source) stored() store.Source {
 	stored := store.Source{Key: s.cacheKey(), Dir: s.Dir, Version: s.Version}
+	if s.Version != "" {
+		stored.Files = s.Files
+	}
 	for _, folder := range s.Folders {
 		stored.Folders = append(stored.Folders, store.Folder{Path: folder.Name, Dir: folder.Dir, FS: folder.FS})
 	}

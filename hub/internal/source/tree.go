@@ -302,47 +302,6 @@ func (t *Tree) FilesAt(ctx context.Context, dir string, paths []string) (files s
 	return files, nil
 }
 
-// FilesNamed reads every file below dir that has one of the names, in any letter
-// case. Paths are relative to dir. A file over the limit of a SKILL.md is named in skipped.
-func (t *Tree) FilesNamed(ctx context.Context, dir Entry, wanted ...string) (files skill.Files, skipped []string, err error) {
-	holdsSkills := func(submodule Entry) bool { return slices.Contains(strings.Split(submodule.Path, "/"), "skills") }
-	if _, err := t.openSubmodules(ctx, dir, maxDepth, holdsSkills); err != nil {
-		return nil, nil, err
-	}
-	var paths []string
-	err = t.walk(ctx, dir, maxDepth, func(folder Entry) bool {
-		entries, _ := t.list(folder)
-		for _, entry := range entries {
-			if !entry.Mode.IsDir() && slices.ContainsFunc(wanted, func(name string) bool { return strings.EqualFold(name, entry.Name) }) {
-				paths = append(paths, entry.Path)
-			}
-		}
-		return true
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	entries, err := t.fetchPaths(ctx, paths)
-	if err != nil {
-		return nil, nil, err
-	}
-	for i, entry := range entries {
-		if !entry.isFile() {
-			skipped = append(skipped, paths[i]+" is a link to no file of the source, and was left out")
-			continue
-		}
-		switch content, err := t.store.Read(entry, t.limits.SkillFileBytes); {
-		case errors.Is(err, ErrTooLarge):
-			skipped = append(skipped, paths[i]+" is over the size limit, and was left out")
-		case err != nil:
-			return nil, nil, err
-		default:
-			files = append(files, skill.File{Path: strings.TrimPrefix(paths[i][len(dir.Path):], "/"), Mode: 0o644, Content: content})
-		}
-	}
-	return files, skipped, nil
-}
-
 // fetchPaths makes the files that paths lead to readable. Check each with isFile.
 func (t *Tree) fetchPaths(ctx context.Context, paths []string) ([]Entry, error) {
 	entries, err := t.resolveAll(ctx, paths...)

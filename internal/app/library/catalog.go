@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -119,10 +120,17 @@ func (cs Catalogs) summarize(ctx context.Context, index *registry.Registry, c Ca
 	}
 	if c.isGit() { // the path in the cache would tell the user nothing
 		for i, warning := range summaries[0].Warnings {
-			summaries[0].Warnings[i] = strings.ReplaceAll(warning, source.Dir+string(filepath.Separator), c.Name+": ")
+			summaries[0].Warnings[i] = withoutTree(warning, source.Dir, c.Name+": ")
 		}
 	}
 	return summaries[0], nil
+}
+
+// withoutTree replaces the path of a tree in a warning, which may date from an earlier commit's tree.
+func withoutTree(warning, tree, replacement string) string {
+	separator := regexp.QuoteMeta(string(filepath.Separator))
+	commits := regexp.QuoteMeta(filepath.Dir(filepath.Dir(tree)))
+	return regexp.MustCompile(commits+separator+`[\w-]+`+separator+"tree"+separator).ReplaceAllLiteralString(warning, replacement)
 }
 
 // named finds catalogs by name or by source.

@@ -73,7 +73,7 @@ func (cs Catalogs) addOne(ctx context.Context, typed, name string, known []Catal
 	} else if missing == nil || address.IsBareName(typed) || isPath(typed) && !strings.Contains(typed, "#") {
 		return fault.New(fault.NotFound, "%s is not a folder", dir).WithHint("Name a folder, a repository as in owner/repo, or a site by its https:// address.")
 	}
-	listing, err := cs.read(ctx, c, folder)
+	listing, err := cs.read(ctx, c, folder, contents{})
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,10 @@ func (cs Catalogs) addOne(ctx context.Context, typed, name string, known []Catal
 			return err
 		}
 	}
-	if err := cs.store(ctx, listing, r); err != nil {
+	if err := cs.store(ctx, listing, contents{}, r); err != nil {
+		return err
+	}
+	if err := cs.count(ctx, r); err != nil {
 		return err
 	}
 	if r.change.Skills == 0 && r.change.Plugins == 0 {

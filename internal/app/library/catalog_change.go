@@ -38,7 +38,7 @@ func newCatalogReport() CatalogReport {
 }
 
 // read moves c to the present: a folder's time, or a repository's newest commit.
-func (cs Catalogs) read(ctx context.Context, c *Catalog, folder bool) (hub.Listing, error) {
+func (cs Catalogs) read(ctx context.Context, c *Catalog, folder bool, since contents) (hub.Listing, error) {
 	c.Resolved, c.Marketplace = "", ""
 	if folder {
 		c.Indexed = time.Now().UTC().Format(time.RFC3339Nano)
@@ -46,7 +46,7 @@ func (cs Catalogs) read(ctx context.Context, c *Catalog, folder bool) (hub.Listi
 			return hub.Listing{}, err
 		}
 	}
-	listing, err := cs.list(ctx, *c, !folder)
+	listing, err := cs.list(ctx, *c, !folder, since)
 	if err != nil {
 		return hub.Listing{}, err
 	}
@@ -58,43 +58,57 @@ func (cs Catalogs) read(ctx context.Context, c *Catalog, folder bool) (hub.Listi
 	return listing, nil
 }
 
-// store caches and indexes what was read. A dry run does so in a folder that it deletes.
-func (cs Catalogs) store(ctx context.Context, listing hub.Listing, r *reading) error {
+// store caches what was read, and starts the report on it. A dry run caches nothing.
+func (cs Catalogs) store(ctx context.Context, listing hub.Listing, since contents, r *reading) error {
 	c := r.catalog
-	source := cs.source(c)
-	index := newRegistry(cs.app, "")
-	if cs.app.DryRun {
-		index = registry.New(registry.Options{SkipDir: cs.app.Home.Cache(), Limits: cs.app.Limits})
-	} else {
-		release := cs.app.HoldCache(ctx)
-		defer release()
+	r.warnings = slices.Concat(listing.Warnings, listing.Marketplace.Warnings)
+	r.change = CatalogChange{Catalog: c.Name, Source: c.Source, Resolved: c.Resolved, Plugins: len(listing.Marketplace.Plugins)}
+	switch {
+	case cs.app.DryRun:
+		return cs.countInScratch(ctx, listing, r)
+	case c.isGit():
+		return cs.stage(ctx, c, listing, since)
 	}
-	defer index.Close()
-	if cs.app.DryRun && c.isGit() {
+	release := cs.app.HoldCache(ctx)
+	defer release()
+	return cs.publishPlugins(c, listing.Marketplace)
+}
+
+// count indexes what store has cached, and completes the report.
+func (cs Catalogs) count(ctx context.Context, r *reading) error {
+	if cs.app.DryRun {
+		return nil // store has counted
+	}
+	summary, err := cs.index(ctx, r.catalog)
+	r.note(summary)
+	return err
+}
+
+// countInScratch indexes in memory, with a repository's files in a folder that it deletes.
+func (cs Catalogs) countInScratch(ctx context.Context, listing hub.Listing, r *reading) error {
+	source := cs.source(r.catalog)
+	source.Files = nil
+	if r.catalog.isGit() {
 		scratch, err := os.MkdirTemp("", "skillctl-")
 		if err != nil {
 			return fault.Disk("write", os.TempDir(), err)
 		}
 		defer os.RemoveAll(scratch)
 		source.Dir = filepath.Join(scratch, "tree")
-	}
-	if c.isGit() {
 		if err := publish(source.Dir, listing.Files); err != nil {
 			return err
 		}
 	}
-	if !cs.app.DryRun {
-		if err := cs.publishPlugins(c, listing.Marketplace); err != nil {
-			return err
-		}
-	}
-	summary, err := cs.summarize(ctx, index, c, source)
-	r.warnings = slices.Concat(listing.Warnings, listing.Marketplace.Warnings, summary.Warnings)
-	r.change = CatalogChange{
-		Catalog: c.Name, Source: c.Source, Resolved: c.Resolved,
-		Skills: summary.Skills, Plugins: len(listing.Marketplace.Plugins), Indexed: summary.Indexed,
-	}
+	index := registry.New(registry.Options{SkipDir: cs.app.Home.Cache(), Limits: cs.app.Limits})
+	defer index.Close()
+	summary, err := cs.summarize(ctx, index, r.catalog, source)
+	r.note(summary)
 	return err
+}
+
+func (r *reading) note(summary registry.Summary) {
+	r.warnings = append(r.warnings, summary.Warnings...)
+	r.change.Skills, r.change.Indexed = summary.Skills, summary.Indexed
 }
 
 // save changes the catalogs in config.json, as one operation of the history.
@@ -128,26 +142,22 @@ func (cs Catalogs) Update(ctx context.Context, wanted []string) (CatalogReport, 
 		labels = append(labels, c.Name)
 	}
 	readings := cs.readEach(labels, func(cs Catalogs, i int, r *reading) error { return cs.updateOne(ctx, catalogs[i], r) })
-	var updated []Catalog
-	for _, r := range readings {
-		if r.err == nil {
-			updated = append(updated, r.catalog)
-		}
-	}
-	if err := cs.saveUpdated(ctx, updated); err != nil {
+	if err := cs.saveUpdated(ctx, readings); err != nil {
 		return newCatalogReport(), err
 	}
 	return reportOn(ctx, readings, "cannot update the catalog")
 }
 
-func (cs Catalogs) saveUpdated(ctx context.Context, updated []Catalog) error {
-	if len(updated) == 0 || cs.app.DryRun {
+// saveUpdated saves the readings that succeeded. Only then may a repository's new commit
+// take over the old one's files, and so only then is it indexed.
+func (cs Catalogs) saveUpdated(ctx context.Context, readings []reading) error {
+	if cs.app.DryRun || !slices.ContainsFunc(readings, func(r reading) bool { return r.err == nil }) {
 		return nil
 	}
 	err := cs.save(ctx, "catalog update", func(settings catalogSettings) error {
-		for _, c := range updated {
-			if _, stillThere := settings[c.Name]; stillThere {
-				settings[c.Name] = c.catalogSetting
+		for _, r := range readings {
+			if _, stillThere := settings[r.catalog.Name]; stillThere && r.err == nil {
+				settings[r.catalog.Name] = r.catalog.catalogSetting
 			}
 		}
 		return nil
@@ -155,17 +165,24 @@ func (cs Catalogs) saveUpdated(ctx context.Context, updated []Catalog) error {
 	if err != nil {
 		return err
 	}
-	for _, c := range updated {
-		cs.dropOtherCommits(c)
+	for i := range readings {
+		r := &readings[i]
+		if r.err == nil && r.catalog.isGit() {
+			r.err = cs.count(ctx, r)
+		}
+		if r.err == nil {
+			cs.dropOtherCommits(r.catalog)
+		}
 	}
 	return nil
 }
 
-// updateOne reads and indexes a catalog's present state.
+// updateOne reads a catalog's present state. It indexes a folder, which has no other way to tell a change.
 func (cs Catalogs) updateOne(ctx context.Context, old Catalog, r *reading) error {
 	r.catalog = old
 	c := &r.catalog
-	listing, err := cs.read(ctx, c, !c.isGit())
+	since := cs.contentsOf(old)
+	listing, err := cs.read(ctx, c, !c.isGit(), since)
 	if err != nil {
 		return err
 	}
@@ -175,7 +192,7 @@ func (cs Catalogs) updateOne(ctx context.Context, old Catalog, r *reading) error
 			return err
 		}
 	}
-	if err := cs.store(ctx, listing, r); err != nil {
+	if err := cs.store(ctx, listing, since, r); err != nil {
 		return err
 	}
 	change := &r.change
@@ -183,6 +200,9 @@ func (cs Catalogs) updateOne(ctx context.Context, old Catalog, r *reading) error
 	change.Previous = old.Resolved
 	unchanged := c.Resolved == old.Resolved && c.Marketplace == old.Marketplace
 	if !c.isGit() {
+		if err := cs.count(ctx, r); err != nil {
+			return err
+		}
 		unchanged = change.Indexed == 0 && change.Skills == before.Skills && change.Plugins == len(cs.pluginSource(old).Folders)
 	}
 	if unchanged {

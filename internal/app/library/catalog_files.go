@@ -17,8 +17,9 @@ import (
 	"github.com/skillctl/skillctl/registry"
 )
 
-// A catalog has one folder in the cache. In it, each commit has a folder with the SKILL.md and CATALOG.md files,
-// one for the plugins, and one for each skill fetched whole. A catalog that is a folder keeps only its plugins there.
+// A catalog has one folder in the cache. In it, each commit has a tree with the SKILL.md and CATALOG.md files (see
+// catalog_tree.go), a folder for the plugins, and one for each skill fetched whole.
+// A catalog that is a folder keeps only its plugins there.
 func (cs Catalogs) cacheDir(c Catalog) string {
 	return filepath.Join(cs.app.Home.Catalogs(), folderFor(c.Source))
 }
@@ -41,7 +42,10 @@ func (cs Catalogs) skillDir(c Catalog, path string) string {
 func folderFor(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
 func (cs Catalogs) source(c Catalog) registry.Source {
-	return registry.Source{Name: c.Name, CacheKey: "catalog:" + c.Source, Dir: cs.treeDir(c), Version: c.Resolved + "@" + c.Indexed}
+	return registry.Source{
+		Name: c.Name, CacheKey: "catalog:" + c.Source, Dir: cs.treeDir(c), Version: c.Resolved + "@" + c.Indexed,
+		Files: cs.sumsOf(c),
+	}
 }
 
 // addressOf is what `install` takes for the skill at a path in the catalog.
@@ -75,23 +79,18 @@ func originOf(source string, catalogs []Catalog) registry.Place {
 // restore brings a catalog's files back at its pinned commit if the cache lost them.
 func (cs Catalogs) restore(ctx context.Context, c Catalog, local bool) error {
 	switch {
-	case app.IsFolder(cs.treeDir(c)):
+	case cs.hasTree(ctx, c):
 		return cs.restorePlugins(ctx, c, local)
 	case !c.isGit():
 		return fault.New(fault.NotFound, "%s is not a folder", c.Source).WithHint("Bring it back, or run `skillctl catalog remove %s`.", c.Name)
 	case local:
 		return fault.New(fault.Network, "it is not in the cache").WithHint("`skillctl catalog list` downloads it again.")
 	}
-	listing, err := cs.list(ctx, c, true)
+	listing, err := cs.list(ctx, c, true, contents{})
 	if err != nil {
 		return err
 	}
-	release := cs.app.HoldCache(ctx)
-	defer release()
-	if err := cs.publishPlugins(c, listing.Marketplace); err != nil {
-		return err
-	}
-	return publish(cs.treeDir(c), listing.Files)
+	return cs.stage(ctx, c, listing, contents{})
 }
 
 // hold is restore, after which the files stay in the cache until release is called.

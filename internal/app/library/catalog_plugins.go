@@ -105,7 +105,7 @@ func (cs Catalogs) restorePlugins(ctx context.Context, c Catalog, local bool) er
 	if c.Marketplace == "" || app.IsFolder(cs.pluginsDir(c)) || local && c.isGit() {
 		return nil
 	}
-	listing, err := cs.list(ctx, c, c.isGit())
+	listing, err := cs.list(ctx, c, c.isGit(), cs.contentsOf(c))
 	if err != nil {
 		return err
 	}
@@ -115,11 +115,11 @@ func (cs Catalogs) restorePlugins(ctx context.Context, c Catalog, local bool) er
 }
 
 // list reads a repository at c's commit, or at the newest if it has none. Of a folder it reads only the plugins.
-func (cs Catalogs) list(ctx context.Context, c Catalog, isGit bool) (hub.Listing, error) {
+func (cs Catalogs) list(ctx context.Context, c Catalog, isGit bool, since contents) (hub.Listing, error) {
 	client := cs.app.Hub()
 	defer client.Close()
 	if isGit {
-		return client.Index(ctx, c.Source, c.Resolved)
+		return client.IndexSince(ctx, c.Source, c.Resolved, since.folders)
 	}
 	listed, err := client.Marketplace(ctx, hub.Request{Address: c.Source})
 	return hub.Listing{Marketplace: listed}, err

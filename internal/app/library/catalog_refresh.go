@@ -10,19 +10,31 @@ func (cs Catalogs) Refresh(ctx context.Context) (CatalogReport, error) {
 	if err != nil {
 		return report, err
 	}
-	var updated []Catalog
+	warn := func(c Catalog, err error) {
+		report.Warnings = append(report.Warnings, "cannot update the catalog "+c.Name+": "+err.Error())
+	}
+	var updated []reading
 	for _, old := range catalogs {
 		var r reading // its warnings would be the same each time
 		err := cs.updateOne(ctx, old, &r)
 		switch {
 		case err != nil:
-			report.Warnings = append(report.Warnings, "cannot update the catalog "+old.Name+": "+err.Error())
+			warn(old, err)
 		case r.change.Action == "update":
-			updated = append(updated, r.catalog)
-			report.Changes = append(report.Changes, r.change)
+			updated = append(updated, r)
 		case !old.isGit():
 			cs.dropOtherCommits(old) // each reading of a folder gets its own place in the cache
 		}
 	}
-	return report, cs.saveUpdated(ctx, updated)
+	if err := cs.saveUpdated(ctx, updated); err != nil {
+		return report, err
+	}
+	for _, r := range updated {
+		if r.err != nil {
+			warn(r.catalog, r.err)
+		} else {
+			report.Changes = append(report.Changes, r.change)
+		}
+	}
+	return report, nil
 }

@@ -2,7 +2,6 @@ package library
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -85,9 +85,8 @@ func (cs Catalogs) fetchAll(ctx context.Context, c Catalog, entries []registry.E
 
 // Whole is all the files of one skill that its readers may have.
 type Whole struct {
-	// Stamp changes whenever a file's name, size, mode or time does.
-	Stamp  [sha256.Size]byte
 	slug   string
+	dir    string
 	files  fs.FS
 	limits skill.Limits
 }
@@ -102,24 +101,33 @@ func (l *Library) WithWhole(ctx context.Context, entry registry.Entry, use func(
 		defer release()
 		entry.Dir = l.catalogs.skillDir(catalog, entry.Path)
 	}
-	return use(Whole{Stamp: stampOf(entry.Dir), slug: entry.Slug, files: l.filesOf(entry), limits: l.app.Limits})
+	return use(Whole{slug: entry.Slug, dir: entry.Dir, files: l.filesOf(entry), limits: l.app.Limits})
 }
 
-// stampOf covers private files too, since to tell those apart takes several times as long.
-func stampOf(dir string) (stamp [sha256.Size]byte) {
-	sum := sha256.New()
-	folder := os.DirFS(dir)
-	_ = fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error { // Read reports what cannot be read
+// Watched is the state of a skill's files at one moment.
+type Watched struct {
+	dir   string
+	paths []stamp.Watched
+}
+
+// Watch is to be called before Read. It covers private files too, since to tell those apart takes several times as long.
+func (w Whole) Watch() Watched {
+	watched := Watched{dir: w.dir}
+	folder := stamp.Open(w.dir)
+	defer folder.Close()
+	_ = fs.WalkDir(os.DirFS(w.dir), ".", func(path string, entry fs.DirEntry, err error) error { // Read reports what cannot be read
 		if err == nil && entry.IsDir() && names.Ignored(entry.Name()) && path != "." {
 			return fs.SkipDir
 		}
-		if info, err := fs.Stat(folder, path); err == nil {
-			fmt.Fprintf(sum, "%q %q %d %v %d\n", dir, path, info.Size(), info.Mode(), info.ModTime().UnixNano())
-		}
+		watched.paths = append(watched.paths, stamp.Watched{Path: path, Stamp: folder.Stamp(path)})
 		return nil
 	})
-	sum.Sum(stamp[:0])
-	return stamp
+	return watched
+}
+
+// IsAsWatched reports whether no file has come, gone or changed since.
+func (w Whole) IsAsWatched(watched Watched) bool {
+	return w.dir == watched.dir && stamp.Unchanged(w.dir, watched.paths)
 }
 
 // Read returns the files. A link comes as the file that it leads to.

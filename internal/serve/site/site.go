@@ -5,7 +5,6 @@ package site
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -50,7 +49,7 @@ type Site struct {
 
 // knownDigest is that of the archive of the files with this stamp.
 type knownDigest struct {
-	stamp  [sha256.Size]byte
+	files  library.Watched
 	digest string
 }
 
@@ -137,11 +136,12 @@ func (s *Site) digestOf(ctx context.Context, entry registry.Entry) (knownDigest,
 	}
 	known := s.digests[entry.Slug]
 	err := s.library.WithWhole(ctx, entry, func(whole library.Whole) error {
-		if whole.Stamp == known.stamp {
+		if whole.IsAsWatched(known.files) {
 			return nil
 		}
+		files := whole.Watch()
 		archive, err := pack(whole)
-		known = knownDigest{whole.Stamp, author.Checksum(archive)}
+		known = knownDigest{files, author.Checksum(archive)}
 		return err
 	})
 	return known, err

@@ -18,12 +18,30 @@ type Field string
 
 const storedField = "stored"
 
+// Term is a text's number in one Batch.
+type Term uint32
+
+// Count is how often a term is in one field of one document.
+type Count struct {
+	Term  Term
+	Times uint32
+}
+
 // Batch collects the documents of one index. It is for one goroutine.
 type Batch struct {
-	docs []*document.Document
+	docs  []*document.Document
+	texts []string
+	terms int
 	// frequencies lets all terms with one count share a value, which bleve only reads.
-	frequencies map[int]*index.TokenFreq
-	terms       int
+	frequencies []*index.TokenFreq
+	// expanded has the map that all fields of one name hand to bleve.
+	expanded map[Field]index.TokenFrequencies
+}
+
+// NewTerm numbers a text. A field may count only one Term of each text.
+func (b *Batch) NewTerm(text string) Term {
+	b.texts = append(b.texts, text)
+	return Term(len(b.texts) - 1)
 }
 
 // Terms is the sum of the fields' sizes, which is what takes memory.
@@ -37,37 +55,53 @@ func (b *Batch) Add(stored []byte) {
 	b.docs = append(b.docs, doc)
 }
 
-// Field gives the last document a field with room for size terms, and returns
-// the function that sets a term's count.
-func (b *Batch) Field(name Field, size int) func(term string, count int) {
-	field := counted{
-		TextField: document.NewTextFieldWithIndexingOptions(string(name), nil, nil, index.IndexField),
-		terms:     make(index.TokenFrequencies, size),
-	}
-	b.docs[len(b.docs)-1].AddField(field)
-	b.terms += size
-	if b.frequencies == nil {
-		b.frequencies = map[int]*index.TokenFreq{}
-	}
-	return func(term string, count int) {
-		shared := b.frequencies[count]
-		if shared == nil {
-			shared = &index.TokenFreq{}
-			shared.SetFrequency(count)
-			b.frequencies[count] = shared
-		}
-		field.terms[term] = shared
-	}
+// Field gives the last document a field.
+func (b *Batch) Field(name Field, counts []Count) {
+	text := document.NewTextFieldWithIndexingOptions(string(name), nil, nil, index.IndexField)
+	b.docs[len(b.docs)-1].AddField(counted{text, b, counts})
+	b.terms += len(counts)
 }
 
 // counted is a field that has been analysed already.
 type counted struct {
 	*document.TextField
-	terms index.TokenFrequencies
+	batch  *Batch
+	counts []Count
 }
 
-func (f counted) AnalyzedLength() int                              { return len(f.terms) }
-func (f counted) AnalyzedTokenFrequencies() index.TokenFrequencies { return f.terms }
+func (f counted) AnalyzedLength() int { return len(f.counts) }
+
+// AnalyzedTokenFrequencies fills the same map for each document, since bleve is done with one
+// document before it asks for the next. A map for each would take five times the memory of counts.
+func (f counted) AnalyzedTokenFrequencies() index.TokenFrequencies {
+	terms := f.batch.emptyMap(Field(f.Name()))
+	for _, count := range f.counts {
+		terms[f.batch.texts[count.Term]] = f.batch.frequency(int(count.Times))
+	}
+	return terms
+}
+
+func (b *Batch) emptyMap(name Field) index.TokenFrequencies {
+	if b.expanded == nil {
+		b.expanded = map[Field]index.TokenFrequencies{}
+	}
+	if b.expanded[name] == nil {
+		b.expanded[name] = index.TokenFrequencies{}
+	}
+	clear(b.expanded[name])
+	return b.expanded[name]
+}
+
+func (b *Batch) frequency(times int) *index.TokenFreq {
+	if times >= len(b.frequencies) {
+		b.frequencies = append(b.frequencies, make([]*index.TokenFreq, 1+times-len(b.frequencies))...)
+	}
+	if b.frequencies[times] == nil {
+		b.frequencies[times] = &index.TokenFreq{}
+		b.frequencies[times].SetFrequency(times)
+	}
+	return b.frequencies[times]
+}
 
 // Write builds the index in a new file, and opens it read-only.
 func (b *Batch) Write(path string) (*Index, error) {
@@ -79,7 +113,12 @@ func (b *Batch) Write(path string) (*Index, error) {
 	if err := built.segment.(segment.UnpersistedSegment).Persist(path); err != nil {
 		return nil, err
 	}
-	return Open(path)
+	opened, err := Open(path)
+	if err == nil {
+		// Linux may map all of a file that was just written as soon as one byte is read.
+		releasePages(opened.segment.(*zap.Segment).Data())
+	}
+	return opened, err
 }
 
 // InMemory builds the index without touching the disk.

@@ -98,6 +98,7 @@ type Indexer struct {
 
 type tally struct {
 	text  string
+	id    postings.Term
 	count int
 }
 
@@ -147,16 +148,18 @@ func (x *Indexer) lookUp(found []byte) *word {
 	if x.known == nil {
 		x.known, x.terms = map[string]*word{}, map[string]*tally{}
 	}
-	w := &word{tally: tally{text: string(found)}}
+	w := &word{tally: x.newTally(string(found))}
 	if term := words.Term(w.text); term != "" {
 		if w.term = x.terms[term]; w.term == nil {
-			w.term = &tally{text: term}
+			w.term = new(x.newTally(term))
 			x.terms[term] = w.term
 		}
 	}
 	x.known[w.text] = w
 	return w
 }
+
+func (x *Indexer) newTally(text string) tally { return tally{text: text, id: x.NewTerm(text)} }
 
 func (t *tally) add(count int, counted []*tally) []*tally {
 	t.count += count
@@ -167,12 +170,13 @@ func (t *tally) add(count int, counted []*tally) []*tally {
 }
 
 func (x *Indexer) flush(field postings.Field, counted *[]*tally) (length uint32) {
-	set := x.Field(field, len(*counted))
-	for _, t := range *counted {
-		set(t.text, t.count)
+	counts := make([]postings.Count, len(*counted))
+	for i, t := range *counted {
+		counts[i] = postings.Count{Term: t.id, Times: uint32(t.count)}
 		length += uint32(t.count)
 		t.count = 0
 	}
+	x.Field(field, counts)
 	*counted = (*counted)[:0]
 	return length
 }

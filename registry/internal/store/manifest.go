@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/internal/files/stamp"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/registry/internal/postings"
@@ -120,11 +119,7 @@ func (p *Part) open(dir string, open *Index) error {
 // publish replaces the manifest, then deletes all that it does not name. A
 // reader that loses a part this way waits for the lock and loads again.
 func (m *manifest) publish(dir string) error {
-	data, err := m.encode()
-	if err != nil {
-		return err
-	}
-	if err := atomicfile.WriteFile(filepath.Join(dir, manifestName), data, 0o644); err != nil {
+	if err := m.save(filepath.Join(dir, manifestName)); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(dir)

@@ -27,7 +27,7 @@ func Category(name string) string { return strings.ToLower(strings.Join(strings.
 func Transient(skills []skill.Skill) (*Index, error) {
 	var b partBuilder
 	for i := range skills {
-		b.add(candidate{Folder: Folder{Path: strconv.Itoa(i)}}, &skills[i], 0)
+		b.add(&candidate{Path: strconv.Itoa(i)}, &skills[i], 0)
 	}
 	err := b.finish("")
 	return &Index{manifest: manifest{Parts: b.parts}}, err
@@ -40,12 +40,12 @@ type partBuilder struct {
 	skipped []skipped
 }
 
-func (b *partBuilder) read(c Cache, next candidate) {
+func (b *partBuilder) read(c Cache, next *candidate) {
 	data, err := c.readMain(next)
 	var parsed *skill.Skill
 	if err == nil {
 		// A skill that only lacks front matter comes back beside its error.
-		parsed, err = skill.Parse(next.describe(path.Base(next.main.Path)), data, c.Limits)
+		parsed, err = skill.Parse(next.folder().describe(path.Base(next.main.Path)), data, c.Limits)
 	}
 	if parsed == nil {
 		b.skipped = append(b.skipped, skipped{next.Path, warning(err), checksum(data)})
@@ -54,8 +54,8 @@ func (b *partBuilder) read(c Cache, next candidate) {
 	b.add(next, parsed, checksum(data))
 }
 
-func (b *partBuilder) add(next candidate, s *skill.Skill, sum uint64) {
-	folder := filepath.Base(cmp.Or(next.Dir, next.Path))
+func (b *partBuilder) add(next *candidate, s *skill.Skill, sum uint64) {
+	folder := filepath.Base(cmp.Or(next.folder().Dir, next.Path))
 	card := rank.Card{Name: cmp.Or(s.Name, folder), Description: s.Description, Tags: s.Tags}
 	key := cmp.Or(names.Folder(card.Name), names.Folder(folder), "skill")
 	listing := next.listing(key)

@@ -21,10 +21,23 @@ const maxCatalogBytes = 64 << 20
 
 // candidate is a folder that should hold a skill.
 type candidate struct {
-	Folder
-	main stamp.Watched
+	// Path starts at root, unless the skill is one of a list.
+	Path   string
+	root   string
+	listed *Folder
+	main   stamp.Watched
+	// sum is the checksum of main if the source has told it, and else 0.
+	sum uint64
 	// catalogs are the CATALOG.md files above the folder, the nearest last.
 	catalogs []catalogFile
+}
+
+// folder is worked out when it is needed, which in a large tree is seldom.
+func (c *candidate) folder() Folder {
+	if c.listed != nil {
+		return *c.listed
+	}
+	return Folder{Path: c.Path, Dir: filepath.Join(c.root, c.Path)}
 }
 
 type catalogFile struct {
@@ -34,7 +47,7 @@ type catalogFile struct {
 
 // scan is what a source holds now.
 type scan struct {
-	candidates []candidate
+	candidates []*candidate
 	watched    []stamp.Watched
 	warnings   []string
 
@@ -56,6 +69,9 @@ func scanSource(ctx context.Context, source Source, skip string) (*scan, error) 
 	if err != nil {
 		return nil, fault.Disk("read", source.Dir, err)
 	}
+	if source.Files != nil && s.takeFiles(source.Files) {
+		return s, nil
+	}
 	s.stamper = stamp.Open(source.Dir)
 	defer s.stamper.Close()
 	s.walk(ctx, ".", nil, true)
@@ -73,7 +89,7 @@ func (s *scan) list(folders []Folder) {
 			dir.Close()
 		}
 		s.watched = append(s.watched, main)
-		s.candidates = append(s.candidates, candidate{Folder: folder, main: main})
+		s.candidates = append(s.candidates, &candidate{Path: folder.Path, listed: &folder, main: main})
 	}
 }
 
@@ -94,10 +110,11 @@ func (s *scan) walk(ctx context.Context, folder string, catalogs []catalogFile, 
 		s.warn(fault.Disk("read", dir, err))
 	}
 	if name := findFile(entries, catalogmd.FileName); name != "" && descend {
+		s.watch(path.Join(folder, name))
 		catalogs = s.readCatalog(folder, name, catalogs)
 	}
 	if name := findFile(entries, skill.FileName); name != "" {
-		s.candidates = append(s.candidates, candidate{Folder{Path: folder, Dir: dir}, s.watch(path.Join(folder, name)), catalogs})
+		s.candidates = append(s.candidates, &candidate{Path: folder, root: s.root, main: s.watch(path.Join(folder, name)), catalogs: catalogs})
 	}
 	for _, entry := range entries {
 		switch child := path.Join(folder, entry.Name()); {
@@ -128,7 +145,6 @@ func (s *scan) leadsOutside(link string) bool {
 }
 
 func (s *scan) readCatalog(folder, name string, above []catalogFile) []catalogFile {
-	s.watch(path.Join(folder, name))
 	dir := filepath.Join(s.root, folder)
 	data, err := Folder{Dir: dir}.read(name, maxCatalogBytes)
 	var text string
@@ -151,10 +167,14 @@ func warning(err error) string {
 	return strings.TrimSpace("skipped: " + err.Error() + ". " + fault.From(err).Hint)
 }
 
-// findFile prefers the exact spelling to any other letter case.
+// isBetterSpelling prefers the exact name to any other letter case, and then the first one met.
+func isBetterSpelling(next, best, exact string) bool {
+	return next == exact || best == "" && strings.EqualFold(next, exact)
+}
+
 func findFile(entries []fs.DirEntry, name string) (found string) {
 	for _, entry := range entries {
-		if !entry.IsDir() && (entry.Name() == name || found == "" && strings.EqualFold(entry.Name(), name)) {
+		if !entry.IsDir() && isBetterSpelling(entry.Name(), found, name) {
 			found = entry.Name()
 		}
 	}
@@ -209,7 +229,7 @@ func (f Folder) describe(name string) string {
 }
 
 // listing is what the nearest CATALOG.md that names the skill says about it.
-func (c candidate) listing(key string) catalogmd.Listing {
+func (c *candidate) listing(key string) catalogmd.Listing {
 	for i := len(c.catalogs) - 1; i >= 0; i-- {
 		folder, _ := filepath.Rel(c.catalogs[i].folder, c.Path)
 		if listing, ok := c.catalogs[i].Find(filepath.ToSlash(folder), key); ok {

@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,8 @@ type Source struct {
 	Dir string
 	// Version, if set, stands for the content: the files are checked for changes only when it differs.
 	Version string
+	// Files, if set, gives the path and SHA-256 of each file that a walk of Dir would find.
+	Files   iter.Seq2[string, [sha256.Size]byte]
 	Folders []Folder
 }
 

@@ -30,17 +30,17 @@ const (
 
 // difference sorts the skills on disk by what an index knows of them.
 type difference struct {
-	same    map[string]candidate
-	changed []candidate
+	same    map[string]*candidate
+	changed []*candidate
 }
 
 func (c Cache) compare(base *Index, found *scan) difference {
-	diff := difference{same: make(map[string]candidate, len(found.candidates))}
 	if base.Limits != c.Limits {
-		diff.changed = found.candidates
-		return diff
+		return difference{changed: found.candidates}
 	}
-	stamps, rows := make(map[string]stamp.Stamp, len(base.Watched)), map[string]*Row{}
+	diff := difference{same: make(map[string]*candidate, len(found.candidates))}
+	stamps := make(map[string]stamp.Stamp, len(base.Watched))
+	rows := make(map[string]*Row, len(found.candidates))
 	for _, path := range base.Watched {
 		stamps[path.Path] = path.Stamp
 	}
@@ -58,8 +58,7 @@ func (c Cache) compare(base *Index, found *scan) difference {
 		row := rows[next.Path]
 		same := row != nil && (row.Dead || row.Listed == listingSum(next.listing(row.Key)))
 		if same && !next.main.Stamp.Matches(stamps[next.main.Path]) {
-			data, _ := c.readMain(next) // a file that cannot be read has the sum of no bytes
-			same = checksum(data) == row.Sum
+			same = c.sumOf(next) == row.Sum
 		}
 		if same {
 			diff.same[next.Path] = next
@@ -70,14 +69,21 @@ func (c Cache) compare(base *Index, found *scan) difference {
 	return diff
 }
 
-func (c Cache) readMain(next candidate) ([]byte, error) {
-	return next.read(path.Base(next.main.Path), c.Limits.SkillFileBytes)
+func (c Cache) sumOf(next *candidate) uint64 {
+	if next.sum != 0 {
+		return next.sum
+	}
+	data, _ := c.readMain(next) // a file that cannot be read has the sum of no bytes
+	return checksum(data)
 }
 
-func checksum(data []byte) uint64 {
-	sum := sha256.Sum256(data)
-	return binary.BigEndian.Uint64(sum[:])
+func (c Cache) readMain(next *candidate) ([]byte, error) {
+	return next.folder().read(path.Base(next.main.Path), c.Limits.SkillFileBytes)
 }
+
+func checksum(data []byte) uint64 { return shortened(sha256.Sum256(data)) }
+
+func shortened(sum [sha256.Size]byte) uint64 { return binary.BigEndian.Uint64(sum[:]) }
 
 func listingSum(listing catalogmd.Listing) uint64 {
 	if listing.Category == "" {
@@ -117,7 +123,7 @@ func (c Cache) update(ctx context.Context, source Source, base *Index, dir strin
 
 // keepParts takes over base's parts, and returns the skills of those that are
 // better built again: the mostly dead, and the small once they are many.
-func (x *Index) keepParts(base *Index, same map[string]candidate) (again []candidate) {
+func (x *Index) keepParts(base *Index, same map[string]*candidate) (again []*candidate) {
 	small := 0
 	for _, part := range base.Parts {
 		if len(part.Rows) < smallPartRows {
@@ -126,7 +132,7 @@ func (x *Index) keepParts(base *Index, same map[string]candidate) (again []candi
 	}
 	for _, old := range base.Parts {
 		part := &Part{File: old.File, Rows: slices.Clone(old.Rows)}
-		var live []candidate
+		var live []*candidate
 		for i, row := range part.Rows {
 			if kept, ok := same[row.Path]; ok && !row.Dead {
 				live = append(live, kept)
@@ -145,7 +151,7 @@ func (x *Index) keepParts(base *Index, same map[string]candidate) (again []candi
 }
 
 // build adds parts of equal size to x, so that every core has the same work.
-func (c Cache) build(ctx context.Context, x *Index, pending []candidate, dir string) error {
+func (c Cache) build(ctx context.Context, x *Index, pending []*candidate, dir string) error {
 	builders := min(runtime.GOMAXPROCS(0), maxBuilders, 1+len(pending)/(2*smallPartRows))
 	count := builders * ((len(pending) + builders*maxPartRows - 1) / (builders * maxPartRows))
 	built := make([]partBuilder, count)
