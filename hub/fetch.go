@@ -196,40 +196,47 @@ func (c *Client) otherReadings(typed string, a address.Address, err *fault.Error
 
 // load downloads the picks that have not failed already. All are in one tree.
 func (c *Client) load(ctx context.Context, tree *source.Tree, picks []pick) ([]Bundle, error) {
+	bundles, _, err := c.loadWithTies(ctx, tree, picks)
+	return bundles, err
+}
+
+// loadWithTies is load, and also gives what each bundle says of the skills around it.
+func (c *Client) loadWithTies(ctx context.Context, tree *source.Tree, picks []pick) ([]Bundle, []ties, error) {
+	bundles, tied := make([]Bundle, len(picks)), make([]ties, len(picks))
 	var dirs []source.Entry
-	for _, p := range picks {
-		if p.err == nil {
-			dirs = append(dirs, p.dir)
-		}
-	}
-	skills, err := tree.Load(ctx, dirs)
-	if err != nil {
-		return nil, err
-	}
-	together := map[string]bool{}
-	for _, s := range skills {
-		together[s.Name] = true
-	}
-	around := c.siblingsIn(tree)
-	bundles := make([]Bundle, len(picks))
+	var positions []int
 	for i, p := range picks {
 		if p.err != nil {
 			bundles[i] = Bundle{Name: p.name, Source: p.from.Address.String(), Err: p.err}
 			continue
 		}
-		s := skills[0]
-		skills = skills[1:]
+		dirs = append(dirs, p.dir)
+		positions = append(positions, i)
+	}
+	skills, err := tree.Load(ctx, dirs)
+	if err != nil {
+		return nil, nil, err
+	}
+	together := map[string]bool{}
+	for _, s := range skills {
+		together[s.Name] = true
+	}
+	around := &siblings{client: c, tree: tree}
+	err = source.EachIndex(ctx, len(skills), func(n int) {
+		s, i := skills[n], positions[n]
+		p := picks[i]
 		b := bundle(p.from, s)
 		if b.Err == nil {
 			b.Folder = p.folderToRecord(s)
 			b.Warnings = append(b.Warnings, p.warnings...)
 			b.Warnings = append(b.Warnings, leftBehind(tree, s, together, p.from)...)
-			b.Needs = around.tiesOf(ctx, p, b).Needs
+			tied[i] = around.tiesOf(ctx, p, b)
+			b.Needs = tied[i].Needs
 			b = c.deliver(b)
 		}
 		bundles[i] = b
-	}
-	return bundles, nil
+	})
+	return bundles, tied, err
 }
 
 const leftBehindWarning = ", which will be missing: only the skill's own folder is installed"

@@ -14,13 +14,13 @@ import (
 
 // loadWithNeeds is load and, if the request asks for that, adds the siblings that the picks need, after them.
 func (c *Client) loadWithNeeds(ctx context.Context, tree *source.Tree, picks []pick, request Request) ([]Bundle, error) {
-	bundles, err := c.load(ctx, tree, picks)
+	bundles, tied, err := c.loadWithTies(ctx, tree, picks)
 	if err != nil || !request.Needs {
 		return bundles, err
 	}
-	g := &gathering{client: c, request: request, siblings: map[*source.Tree]*siblings{}, positions: map[string]int{}, asked: len(picks)}
+	g := &gathering{client: c, request: request, positions: map[string]int{}, asked: len(picks)}
 	for i, b := range bundles {
-		g.add(gathered{Bundle: b, pick: picks[i], tree: tree})
+		g.add(gathered{Bundle: b, pick: picks[i], tree: tree, ties: tied[i]})
 	}
 	for next := 0; next < len(g.skills); {
 		level := len(g.skills)
@@ -34,9 +34,8 @@ func (c *Client) loadWithNeeds(ctx context.Context, tree *source.Tree, picks []p
 
 // gathering grows the skills that were asked for into all that they need, with one download for each level.
 type gathering struct {
-	client   *Client
-	request  Request
-	siblings map[*source.Tree]*siblings
+	client  *Client
+	request Request
 
 	// skills start with the asked ones. positions finds each by its name and by its folder's.
 	skills    []gathered
@@ -50,6 +49,7 @@ type gathered struct {
 	Bundle
 	pick pick
 	tree *source.Tree
+	ties ties
 	// needs are the names that it uses for the siblings that it needs.
 	needs []string
 	// unmet says why a need cannot be had.
@@ -65,7 +65,7 @@ func (g *gathering) add(s gathered, otherNames ...string) {
 	g.skills = append(g.skills, s)
 }
 
-// needsOf reads the skills from one position up to another, and gives their needs that are not gathered yet.
+// needsOf goes through the skills from one position up to another, and gives their needs that are not gathered yet.
 func (g *gathering) needsOf(ctx context.Context, from, to int) (wanted []sibling) {
 	isWanted := map[string]bool{}
 	for i := from; i < to; i++ {
@@ -73,10 +73,7 @@ func (g *gathering) needsOf(ctx context.Context, from, to int) (wanted []sibling
 		if s.Err != nil {
 			continue
 		}
-		if g.siblings[s.tree] == nil {
-			g.siblings[s.tree] = g.client.siblingsIn(s.tree)
-		}
-		found := g.siblings[s.tree].tiesOf(ctx, s.pick, s.Bundle)
+		found := s.ties
 		s.needs = slices.Concat(found.Needs, g.findMissing(ctx, s, found))
 		for _, name := range s.needs {
 			if _, isGathered := g.positions[name]; !isGathered && !isWanted[name] {
@@ -125,14 +122,14 @@ func (g *gathering) bring(ctx context.Context, wanted []sibling) error {
 				picks = append(picks, pick{from: need.from, dir: need.dir, name: need.name, contested: true})
 			}
 		}
-		bundles, err := g.client.load(ctx, tree, picks)
+		bundles, tied, err := g.client.loadWithTies(ctx, tree, picks)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		for i, p := range picks {
 			s := gathered{Bundle: Bundle{Name: p.name, Err: err}, pick: p, tree: tree}
 			if err == nil {
-				s.Bundle = bundles[i]
+				s.Bundle, s.ties = bundles[i], tied[i]
 			}
 			if position, isGathered := g.positions[s.Name]; isGathered {
 				g.positions[p.name] = position

@@ -9,16 +9,18 @@ import (
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/check/needs"
+	"github.com/skillctl/skillctl/internal/files/spool"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/pkg/skill"
 )
 
 // siblings finds the skills around those of one tree. It goes by the listing of folders, and so costs no request.
+// It is safe for concurrent use.
 type siblings struct {
 	client *Client
 	tree   *source.Tree
 	// beside indexes the skills directly in a folder, by that folder, and anywhere those of the whole tree.
-	beside   map[string]skillIndex
-	anywhere skillIndex
+	beside, anywhere source.Once[skillIndex]
 }
 
 // skillIndex finds skills by their folder's name in lower case, and by their own where that has been read.
@@ -30,10 +32,6 @@ type sibling struct {
 	tree *source.Tree
 	from *source.Release
 	dir  source.Entry
-}
-
-func (c *Client) siblingsIn(tree *source.Tree) *siblings {
-	return &siblings{client: c, tree: tree, beside: map[string]skillIndex{}}
 }
 
 func indexSkills(tree *source.Tree, from *source.Release, dirs []source.Entry) skillIndex {
@@ -55,6 +53,9 @@ type ties struct {
 // tiesOf reads a bundle that was loaded from a pick.
 func (s *siblings) tiesOf(ctx context.Context, p pick, b Bundle) ties {
 	near := s.neighbours(ctx, p)
+	main, _ := b.Files.Find(skill.FileName)
+	done := spool.TakeTurn(main.Size())
+	defer done()
 	var far skillIndex
 	if needs.HasSign(b.Skill, b.Files) {
 		far = s.everywhere(ctx, p.from)
@@ -92,10 +93,10 @@ func (s *siblings) neighbours(ctx context.Context, p pick) skillIndex {
 		return s.neighboursOnDisk(ctx, p.from.Address)
 	}
 	parent := path.Dir(p.dir.Path)
-	if _, known := s.beside[parent]; !known {
-		s.beside[parent] = indexSkills(s.tree, p.from, s.tree.SkillsListedIn(parent))
-	}
-	return s.beside[parent]
+	index, _ := s.beside.Do(ctx, parent, func() (skillIndex, error) {
+		return indexSkills(s.tree, p.from, s.tree.SkillsListedIn(parent)), nil
+	})
+	return index
 }
 
 // neighboursOnDisk is for an address that is one skill's folder. Only a folder
@@ -121,9 +122,9 @@ func (s *siblings) neighboursOnDisk(ctx context.Context, a address.Address) skil
 }
 
 func (s *siblings) everywhere(ctx context.Context, from *source.Release) skillIndex {
-	if s.anywhere == nil {
-		dirs, _ := s.tree.Everywhere(ctx, s.tree.Root()) // those that were found before a failure still serve
-		s.anywhere = indexSkills(s.tree, from, dirs)
-	}
-	return s.anywhere
+	index, _ := s.anywhere.Do(ctx, "", func() (skillIndex, error) {
+		dirs, err := s.tree.Everywhere(ctx, s.tree.Root())
+		return indexSkills(s.tree, from, dirs), err // those that were found before a failure still serve
+	})
+	return index
 }

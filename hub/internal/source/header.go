@@ -28,7 +28,7 @@ func (t *Tree) Headers(ctx context.Context, dirs []Entry) ([]*Skill, error) {
 		return nil, err
 	}
 	skills := make([]*Skill, len(dirs))
-	return skills, eachIndex(ctx, len(dirs), func(i int) { skills[i] = t.header(dirs[i], paths[i], files[i]) })
+	return skills, EachIndex(ctx, len(dirs), func(i int) { skills[i] = t.header(dirs[i], paths[i], files[i]) })
 }
 
 func (t *Tree) header(dir Entry, name string, file Entry) *Skill {

@@ -44,7 +44,7 @@ func (t *Tree) Load(ctx context.Context, dirs []Entry) ([]*Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	return skills, eachIndex(ctx, len(dirs), func(i int) {
+	return skills, EachIndex(ctx, len(dirs), func(i int) {
 		s := *skills[i]
 		skills[i] = &s
 		s.Borrows = plans[i].borrows
@@ -152,8 +152,8 @@ func TooMany(what string, limits skill.Limits) error {
 		WithHint("If you trust it, raise limits.max_files in config.json.")
 }
 
-// eachIndex spreads work over the processors.
-func eachIndex(ctx context.Context, count int, work func(int)) error {
+// EachIndex spreads work over the processors.
+func EachIndex(ctx context.Context, count int, work func(int)) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range count {
