@@ -171,7 +171,7 @@ func (m *model) anyCommand(name string) []string {
 		"install SOURCE", "install SOURCE -a claude-code,cursor", "install SOURCE --force",
 		"enable NAME", "disable NAME", "disable NAME --force", "remove NAME", "remove NAME --force",
 		"update", "update --merge", "update --merge", "update NAME --force", "sync", "sync", "sync --force", "sync --from active",
-		"verify --accept NAME", "verify --accept NAME", "doctor --fix", "undo", "undo", "undo", "history restore "+past,
+		"verify --accept NAME", "verify --accept NAME", "doctor --fix", "eject", "undo", "undo", "undo", "history restore "+past,
 	)))
 }
 

@@ -74,10 +74,7 @@ func IsImportable(ctx context.Context, ws *workspace.Workspace, name string) boo
 func (a *App) OfferImport(ctx context.Context) int {
 	candidates, _ := a.importCandidates(ctx)
 	for _, ws := range candidates {
-		paths := a.Home.User()
-		if ws.Scope() == workspace.ScopeProject {
-			paths = a.Home.Project(ws.Root())
-		}
+		paths := a.PathsOf(ws)
 		if _, err := os.Stat(paths.ImportOffered()); err == nil {
 			continue
 		}

@@ -90,6 +90,10 @@ func (a *App) WritePrompt(ctx context.Context, file string) (_ Prompt, changed b
 		data, err := prompt.Splice(path, old, p.Text)
 		return data, false, err // only skillctl's own block changes
 	}}
-	report, err := all[len(all)-1].EditFiles(ctx, "prompt", edit)
-	return p, report.Wrote, err
+	ws := all[len(all)-1]
+	report, err := ws.EditFiles(ctx, "prompt", edit)
+	if err != nil {
+		return p, false, err
+	}
+	return p, report.Wrote, a.rememberPromptFile(ws, edit.Path)
 }

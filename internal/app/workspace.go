@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/files/config"
+	"github.com/skillctl/skillctl/internal/files/layout"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
@@ -66,6 +67,14 @@ func (a *App) WorkspaceOf(ctx context.Context, selector string) (*workspace.Work
 		}
 	}
 	return all[0], nil
+}
+
+// PathsOf locates a workspace's files.
+func (a *App) PathsOf(ws *workspace.Workspace) layout.Workspace {
+	if ws.Scope() == workspace.ScopeProject {
+		return a.Home.Project(ws.Root())
+	}
+	return a.Home.User()
 }
 
 // ProjectRoot is the project that the working folder is in; "" if there is none, or with -g.

@@ -37,6 +37,11 @@ func (in *invocation) printOutcome(outcome change.Outcome, summary string) error
 		in.printChanges(outcome.Changes)
 		in.printHeldBack(outcome.HeldBack)
 	}
+	return in.finishOutcome(outcome, summary)
+}
+
+// finishOutcome prints what failed and the summary, and gives the exit status.
+func (in *invocation) finishOutcome(outcome change.Outcome, summary string) error {
 	in.printSkips(outcome.Changes)
 	failure := outcome.Error
 	if failure != nil && !slices.ContainsFunc(outcome.Changes, isSkip) {

@@ -53,6 +53,7 @@ func commands(in *invocation) []*cobra.Command {
 		newServeCommand(in),
 
 		newCompletionCommand(in),
+		newEjectCommand(in),
 		newVersionCommand(in),
 	}
 }

@@ -44,7 +44,7 @@ func (in *invocation) run(command func(ctx context.Context, a *app.App, args []s
 		if err != nil {
 			return err
 		}
-		return command(cmd.Context(), a, args)
+		return a.GuardHomeAround(func() error { return command(cmd.Context(), a, args) })
 	}
 }
 

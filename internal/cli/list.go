@@ -58,7 +58,7 @@ a collection, a source such as obra/superpowers, or a pattern such as 'writing-*
 		}),
 	}
 	cmd.Flags().BoolVar(&o.active, "active", false, "only enabled skills")
-	cmd.Flags().StringVar(&o.tier, "tier", "", "only one `TIER`: builtin, customized or active")
+	cmd.Flags().StringVar(&o.tier, "tier", "", "only one `TIER`: builtin, customized (installed or your own) or active (enabled)")
 	cmd.Flags().Var(&o.unused, "unused", unusedUsage)
 	newListFlags(cmd.Flags()).agents(&o.agents, "only skills that these agents see")
 	return cmd

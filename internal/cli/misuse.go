@@ -79,7 +79,7 @@ func unknownCommand(parent *cobra.Command, typed string) *fault.Error {
 	// Other package managers' words for our commands.
 	synonyms := map[string]string{
 		"view": "show", "explore": "categories", "upload": "publish", "status": "doctor",
-		"get": "install", "ci": "install", "restore": "sync", "rollback": "undo", "log": "history", "scan": "audit", "lint": "validate",
+		"get": "install", "leave": "eject", "ci": "install", "restore": "sync", "rollback": "undo", "log": "history", "scan": "audit", "lint": "validate",
 	}
 	meant := typed
 	if synonym := synonyms[typed]; synonym != "" && !parent.HasParent() {

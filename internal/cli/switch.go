@@ -24,8 +24,8 @@ func newEnableCommand(in *invocation) *cobra.Command {
 		Use:     "enable NAME…",
 		GroupID: groupSwitch,
 		Short:   "Show skills to your agents",
-		Long: `Show skills to your agents. An untracked skill, in the customized tier or in an
-agent's folder, is adopted as hand-written.
+		Long: `Show skills to your agents. A skill that you put in skillctl's or an agent's
+folder yourself is adopted as hand-written.
 
 A skill on demand is in no agent's folder, so it costs nothing on each turn. An
 agent finds and reads it through skillctl's MCP server.`,

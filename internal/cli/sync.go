@@ -39,7 +39,7 @@ overwritten. With --from active, carry edits made in a copy back instead.`,
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&from, "from", "", "carry edits in copies back; `TIER` must be active")
+	flags.StringVar(&from, "from", "", "with `active`, carry the edits in an agent's copy back to the skill")
 	flags.BoolVar(&options.Frozen, "frozen", false, "fail on a missing or stale lockfile; never write it")
 	flags.BoolVar(&options.Merge, "merge", false, "carry your edits over to a newly locked version")
 	flags.BoolVar(&options.Force, "force", false, "move edits that are in the way to the history")

@@ -49,6 +49,13 @@ var crashCases = map[string]struct {
 		installAndEdit,
 		func(w *world, ws *Workspace) (Report, error) { return ws.Disable(w.Context(), Selection{All: true}) },
 	},
+	"eject": {
+		installAndEdit,
+		func(w *world, ws *Workspace) (Report, error) {
+			report, _, err := ws.Eject(w.Context())
+			return report, err
+		},
+	},
 	"undo": {
 		func(w *world) {
 			installAndEdit(w)

@@ -127,20 +127,21 @@ func (w *Workspace) permFor(name, path string, ifNew fs.FileMode) fs.FileMode {
 // fileStep changes the file at a resolved path from old to data; nil is no file.
 // name is the path as it was given, or "" for a step that is not worth reporting.
 func fileStep(name, path string, old, data []byte, perm fs.FileMode) *step {
-	var found, result swap.Entry
-	if old != nil {
-		found = swap.File(old)
-	}
-	if data != nil {
-		result = swap.File(data)
-	}
-	e := newExchange(path, found, result)
+	e := newExchange(path, fileEntry(old), fileEntry(data))
 	e.write = func(stage *swap.Stage) error { return stage.PutFile(e.name(), old, data, perm) }
 	s := &step{Exchanges: []exchange{e}}
 	if name != "" {
 		s.Change = Change{Skill: name, Action: ActionUpdate, Paths: []string{path}}
 	}
 	return s
+}
+
+// fileEntry identifies a file's content; nil is no file.
+func fileEntry(data []byte) swap.Entry {
+	if data == nil {
+		return swap.Entry{}
+	}
+	return swap.File(data)
 }
 
 func (w *Workspace) reverseFile(last *operation, done *step) (*step, error) {
@@ -170,7 +171,7 @@ func (w *Workspace) revertFile(past *operation, done *step, insist bool) (*step,
 	if err != nil {
 		return nil, err
 	}
-	next, ok := before, now != nil && swap.File(now).Fingerprint == e.Result
+	next, ok := before, fileEntry(now).Fingerprint == e.Result
 	if !ok {
 		next, ok = revertSince(cmp.Or(name, path), before, after, now, insist)
 	}

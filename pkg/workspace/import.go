@@ -43,6 +43,7 @@ func (w *Workspace) Importables(ctx context.Context) (found []Importable, err er
 
 // ImportOptions shape Import. The zero value takes over everything that needs no choice.
 type ImportOptions struct {
+	// Names limits it to these skills. Only one that is named is moved out of a git repository.
 	Names []string
 	// Prefer settles different copies of a skill: the first agent, skills folder or
 	// skill's folder named here that has one wins, and the others go to the history.
@@ -75,6 +76,11 @@ func (w *Workspace) Import(ctx context.Context, options ImportOptions) (Report, 
 			if len(options.Names) > 0 && !slices.Contains(options.Names, h.name) {
 				continue
 			}
+			if repository := v.repositoryOf(h); repository != "" && len(options.Names) == 0 {
+				wanted.warnings = append(wanted.warnings, h.name+" stays in the git repository "+repository+
+					"; `"+v.command("import", h.name)+"` moves it out of there")
+				continue
+			}
 			taken = append(taken, h)
 			names = append(names, h.name)
 			twins = append(twins, spellings[strings.ToLower(h.name)])
@@ -88,6 +94,16 @@ func (w *Workspace) Import(ctx context.Context, options ImportOptions) (Report, 
 		})
 		return wanted, nil
 	})
+}
+
+// repositoryOf is a git repository, such as the user's dotfiles, that taking a skill over would move files out of, or "".
+func (v *view) repositoryOf(h *holding) string {
+	for _, f := range h.folders() {
+		if repository := v.repositoryLeftBy(f); repository != "" {
+			return repository
+		}
+	}
+	return ""
 }
 
 func (v *view) takeOver(h *holding, options ImportOptions) (intent, error) {

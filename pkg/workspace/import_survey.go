@@ -72,7 +72,7 @@ func (v *view) survey(asked []string) ([]*holding, error) {
 		h := found[name]
 		// A link to anywhere else is someone's own arrangement, and stays.
 		h.links = slices.DeleteFunc(h.links, func(f *folder) bool {
-			target, _ := v.ws.tree.Resolve(f.at(name))
+			target, _ := v.ws.tree.Resolve(f.wayTo(name))
 			return !slices.ContainsFunc(h.folders(), func(holder *folder) bool { return holder.at(name) == target })
 		})
 		if len(h.folders()) > 0 || h.record.Source != "" {

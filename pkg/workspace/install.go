@@ -99,7 +99,7 @@ func (v *view) intendInstall(wanted Installation, handWritten bool) []intent {
 		intend = append(intend, do)
 	}
 	for _, name := range wanted.Names {
-		add(name, "the builtin tier", nil, func() (intent, error) { return v.installNamed(name, wanted) })
+		add(name, "the builtin skill", nil, func() (intent, error) { return v.installNamed(name, wanted) })
 	}
 	for _, bundle := range wanted.Bundles {
 		name := cmp.Or(wanted.As, bundle.Name, bundle.Source)
@@ -130,7 +130,7 @@ func (v *view) installNamed(name string, wanted Installation) (intent, error) {
 	in := v.installIntent(name, wanted)
 	in.reset = wanted.Force
 	if isBuiltin && v.isCustomized(name) {
-		in.warnings = append(in.warnings, name+": your customized skill overrides the builtin")
+		in.warnings = append(in.warnings, name+": your own skill overrides the builtin")
 	}
 	return in, nil
 }
@@ -181,11 +181,14 @@ func (v *view) installBundle(name string, bundle hub.Bundle, wanted Installation
 		in.entry.From = ""
 		in.warnings = append(in.warnings, name+": your own entry beats the one in "+collection+"; removing yours brings that one back")
 	}
+	in.entry.Link = ""
 	if wanted.Link {
-		if in.link, err = v.linkable(bundle, wanted.As); err != nil {
+		dir, err := v.linkable(bundle, wanted.As)
+		if err != nil {
 			return intent{}, err
 		}
-		in.message = "linked to " + in.link
+		in.entry.Link = v.ws.place(dir)
+		in.message = "linked to " + dir
 	}
 	if err := v.checkNameIsFree(name, in.entry.Source, bundle, wanted.Force); err != nil {
 		return intent{}, err
@@ -294,11 +297,7 @@ func (v *view) linkable(bundle hub.Bundle, as string) (string, error) {
 	case v.ws.linkless:
 		return "", fault.New(fault.Usage, "this system makes no links").WithHint("Install it without --link, and run `skillctl update` after each change.")
 	}
-	dir, err := v.ws.tree.Resolve(bundle.Source)
-	if err == nil && (within(v.customized.path, dir) || slices.ContainsFunc(v.placements(), func(f *folder) bool { return f.at(bundle.Name) == dir })) {
-		return "", fault.New(fault.Usage, "%s is in a folder that skillctl places skills in", dir).WithHint("Adopt it with `skillctl enable %s`.", bundle.Name)
-	}
-	return dir, err
+	return v.linkTo(bundle.Source, bundle.Name)
 }
 
 // checkNameIsFree refuses to put one source's skill over another's.
@@ -313,7 +312,7 @@ func (v *view) checkNameIsFree(name, source string, bundle hub.Bundle, force boo
 	if !v.isCustomized(name) || force && before.Entry != nil {
 		return nil
 	}
-	if target, _ := v.ws.tree.Resolve(v.customized.at(name)); target == bundle.Source {
+	if target, _ := v.ws.tree.Resolve(v.customized.wayTo(name)); target == bundle.Source {
 		return nil
 	}
 	tree, err := v.scan(v.customized, name)

@@ -54,8 +54,6 @@ type intent struct {
 	localFolder string
 	// absorb is a folder whose copy of the skill becomes the customized one, edits and all.
 	absorb *folder
-	// link is a folder to use in place, through a link in the customized tier.
-	link string
 	// restore brings displaced files back from the history.
 	restore *restoration
 
@@ -65,6 +63,9 @@ type intent struct {
 	imported skill.Files
 	// replaceUnpinned lets a new version replace imported files that show no edits.
 	replaceUnpinned bool
+
+	// standsAlone asks for copies that still work once the workspace is deleted.
+	standsAlone bool
 
 	// force displaces edited copies, and reset also edits in the customized tier.
 	force, reset bool

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 )
 
@@ -45,5 +46,20 @@ func (w *Workspace) readOperation(path string) (*operation, error) {
 	if op.Version != operationVersion {
 		return nil, fault.New(fault.Invalid, "%s was written by a newer skillctl", path).WithHint("Upgrade skillctl.")
 	}
+	op.expandSources(w.home())
 	return op.withPaths(w.pathOf), nil
+}
+
+// expandSources is for the first release's operations, which hold a source as it was typed in the manifest.
+func (op *operation) expandSources(home address.Home) {
+	for _, s := range op.Steps {
+		for _, r := range []record{s.Before, s.After} {
+			if r.Entry != nil {
+				r.Entry.Source = home.Expand(r.Entry.Source)
+			}
+			if r.Lock != nil {
+				r.Lock.Source = home.Expand(r.Lock.Source)
+			}
+		}
+	}
 }

@@ -8,20 +8,32 @@ import (
 	"github.com/skillctl/skillctl/internal/files/disk"
 )
 
+// tierBefore is the one that a folder's links lead to.
+func (v *view) tierBefore(f *folder) *folder {
+	if f == v.active {
+		return v.customized
+	}
+	return v.active
+}
+
 // linkTarget is the relative link from a folder to the tier before it.
 func (v *view) linkTarget(f *folder, name string) string {
-	to := v.active
-	if f == v.active {
-		to = v.customized
-	}
-	if rel, err := filepath.Rel(f.path, to.at(name)); err == nil {
+	return relativeLink(f.path, v.tierBefore(f).at(name))
+}
+
+// relativeLink is the text of a link in dir to a path. Only across Windows drives is it absolute.
+func relativeLink(dir, path string) string {
+	if rel, err := filepath.Rel(dir, path); err == nil {
 		return rel
 	}
-	return to.at(name)
+	return path
 }
 
 // linkText is a link's target. Where git cannot make links it writes that text to a file.
 func (f *folder) linkText(name string) string {
+	if f.isFolderOfLinks(name) {
+		return relativeLink(f.path, f.wayTo(name))
+	}
 	if f.isLink(name) {
 		target, _ := f.root.Readlink(name) // "" matches no link of ours
 		return target
@@ -34,8 +46,27 @@ func (f *folder) linkText(name string) string {
 }
 
 func (v *view) isOurLink(f *folder, name, target string) bool {
+	return v.tierLinkedBy(f, name, target) != nil
+}
+
+// tierLinkedBy is the tier that a link in f points straight into, or nil. The way there may have
+// become a link itself, as when the home moves into a dotfiles repository.
+func (v *view) tierLinkedBy(f *folder, name, target string) *folder {
 	path := disk.LinkPath(f.path, target)
-	return target != "" && (path == v.active.at(name) || path == v.customized.at(name))
+	if target == "" || filepath.Base(path) != name {
+		return nil
+	}
+	dir := filepath.Dir(path)
+	if dir != v.active.path && dir != v.customized.path {
+		dir, _ = v.ws.tree.Resolve(dir) // "" is no tier
+	}
+	switch dir {
+	case v.active.path:
+		return v.active
+	case v.customized.path:
+		return v.customized
+	}
+	return nil
 }
 
 // placedByUs knows our links by their target, and our copies by the record of them.

@@ -125,7 +125,7 @@ func (v *view) locateAll() (found []Location) {
 
 func (v *view) locate(name string) (l Location, ok bool) {
 	r := v.records.of(name)
-	l = Location{Name: name, Tier: TierCustomized, Scope: v.ws.Scope(), Enabled: r.Entry != nil && !r.Entry.Disabled, Dir: v.customized.at(name)}
+	l = Location{Name: name, Tier: TierCustomized, Scope: v.ws.Scope(), Enabled: r.Entry != nil && !r.Entry.Disabled, Dir: v.customized.wayTo(name)}
 	if r.Entry != nil {
 		l.OnDemand = r.Entry.OnDemand
 		l.Collection = r.Entry.From
@@ -157,7 +157,7 @@ func (v *view) locate(name string) (l Location, ok bool) {
 
 // filesAt is nil for a link that leads out of a project.
 func (v *view) filesAt(f *folder, name string) fs.FS {
-	path := f.at(name)
+	path := f.wayTo(name)
 	if f.isLink(name) {
 		var err error
 		if path, err = v.ws.tree.Resolve(path); err != nil {

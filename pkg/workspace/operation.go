@@ -250,15 +250,3 @@ func (v *view) newOperation(command string, wanted wish, steps []*step) (*operat
 	}
 	return op, v.ws.guardLineEnds(op)
 }
-
-// guardLineEnds adds a project's .gitattributes, without which git could change digests.
-func (w *Workspace) guardLineEnds(op *operation) error {
-	if !w.paths.IsProject || !op.matters() {
-		return nil
-	}
-	data, path, err := w.tree.ReadFile(w.paths.GitAttributes())
-	if err == nil && data == nil {
-		op.add(fileStep("", path, nil, []byte("# Skills are hashed byte for byte, so git must not convert their line ends.\n* -text\n"), 0o644))
-	}
-	return err
-}

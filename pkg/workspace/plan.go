@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
@@ -29,6 +30,8 @@ type planner struct {
 	content content
 	// incoming are the files that a source supplies for this step, if any.
 	incoming skill.Files
+	// extras go into each copy beside the content.
+	extras extras
 	// isTrusted is set once a policy's signer has vouched for the content.
 	isTrusted bool
 	// agents are those that are to see the skill.
@@ -56,7 +59,13 @@ func (v *view) plan(in intent, wanted wish) (*step, error) {
 	if err := p.planTier(); err != nil {
 		return nil, err
 	}
+	if err := p.planFolding(); err != nil {
+		return nil, err
+	}
 	if err := p.admit(); err != nil {
+		return nil, err
+	}
+	if err := p.planStandingAlone(); err != nil {
 		return nil, err
 	}
 	if err := p.planPlacements(); err != nil {
@@ -193,6 +202,11 @@ func (p *planner) put(f *folder, result swap.Entry, write writer) error {
 	return nil
 }
 
+// exchanges reports whether the step changes the skill's entry in a folder.
+func (p *planner) exchanges(f *folder) bool {
+	return slices.ContainsFunc(p.step.Exchanges, func(e exchange) bool { return e.Path == f.at(p.name) })
+}
+
 // entryIn identifies what stands under the skill's name in a folder.
 func (p *planner) entryIn(f *folder) (swap.Entry, error) {
 	switch {
@@ -218,7 +232,10 @@ func (p *planner) putContent(f *folder, next content) error {
 	}
 	files = p.found.tier.tree.KeepPrivate(next.tree.KeepPrivate(files))
 	return p.put(f, swap.Folder(next.tree), func(root *os.Root, staged string) error {
-		return p.ws.tree.WriteFiles(root, staged, files)
+		if err := p.ws.tree.WriteFiles(root, staged, files); err != nil || f == p.view.active {
+			return err
+		}
+		return p.extras.copyInto(p.ws.tree, root, staged)
 	})
 }
 

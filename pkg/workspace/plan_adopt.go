@@ -3,9 +3,7 @@ package workspace
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 
-	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
 
@@ -43,6 +41,9 @@ func (p *planner) planAbsorption() error {
 	if from == p.view.customized {
 		return nil
 	}
+	if repository := p.view.repositoryLeftBy(from); repository != "" && p.step.Adopts {
+		p.warn("its files leave the git repository " + repository + " for " + p.view.customized.at(p.name) + "; `skillctl undo` puts them back")
+	}
 	if tier := p.found.tier.digest; tier != p.found.wrote(from) && tier != absorbed.digest {
 		p.nameDisplacedWork()
 	}
@@ -66,31 +67,4 @@ func (p *planner) planImport() {
 	if lock.IsProven() {
 		p.remember(p.view.customized, cmp.Or(lock.Imported, lock.Digest))
 	}
-}
-
-// planLink uses a folder under development in place.
-func (p *planner) planLink() error {
-	tier, dir := p.view.customized, p.intent.link
-	target, err := filepath.Rel(tier.path, dir)
-	if err != nil || !p.ws.paths.IsProject {
-		target = dir
-	}
-	p.intent.lock = nil
-	if tier.isLink(p.name) && tier.linkText(p.name) == target {
-		return nil
-	}
-	files, err := disk.Read(p.ws.tree.FS(dir), dir, p.ws.options.Limits)
-	if err != nil {
-		return err
-	}
-	p.content = contentOf(files)
-	p.incoming = files
-	if !tier.isLink(p.name) && p.found.tier.digest != p.content.digest {
-		if p.found.condition.holdsWork() && !p.intent.reset {
-			return p.editedError()
-		}
-		p.nameDisplacedWork()
-	}
-	p.remember(tier, "")
-	return p.putLink(tier, target)
 }

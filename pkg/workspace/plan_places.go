@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/agents"
@@ -167,20 +168,24 @@ func (p *planner) judgeImported(f *folder, how placement) (stays bool, err error
 // judgeLink is for a link, or a file such as git writes where it cannot make links.
 func (p *planner) judgeLink(f *folder, how placement, expected bool) (stays bool, err error) {
 	target := f.linkText(p.name)
+	tier := p.view.tierLinkedBy(f, p.name, target)
+	isRight := tier == p.view.tierBefore(f) && (!filepath.IsAbs(target) || target == p.view.linkTarget(f, p.name))
 	switch {
-	case f.isLink(p.name) && how == asLink && target == p.view.linkTarget(f, p.name):
+	case f.isLink(p.name) && how == asLink && isRight:
 		p.remember(f, wroteLink)
 		return true, nil
-	case p.view.isOurLink(f, p.name, target):
+	case tier != nil:
 		return false, nil
 	case !f.isLink(p.name):
 	case p.found.wrote(f) != "" && p.leadsToOwnPlace(f, target):
 		return false, nil // the skills tool, run again, links its agents to the shared folder
 	case how == asLink && p.leadsToTier(f):
 		return true, nil // the user's own link, as through a dotfiles repository, does the job
+	case how == asCopy && p.intent.standsAlone && p.leadsToTier(f):
+		return false, nil
 	case p.standsForOurLink(f, expected):
 		return false, nil
-	case how != asNothing && dangles(f.at(p.name)):
+	case how != asNothing && dangles(f.wayTo(p.name)):
 		return false, nil
 	case how != asNothing && p.intent.absorb != nil && disk.LinkPath(f.path, target) == p.intent.absorb.at(p.name):
 		return false, nil
@@ -194,7 +199,7 @@ func (p *planner) judgeLink(f *folder, how placement, expected bool) (stays bool
 // standsForOurLink is true for a link in a tracked skill's own place that is broken, or is in the active tier.
 func (p *planner) standsForOurLink(f *folder, expected bool) bool {
 	isOwnPlace := p.found.record.Entry != nil && (expected || p.found.wrote(f) != "")
-	return isOwnPlace && (f == p.view.active || dangles(f.at(p.name)))
+	return isOwnPlace && (f == p.view.active || dangles(f.wayTo(p.name)))
 }
 
 // leadsToOwnPlace reports whether a link's target is where the skill was placed for another agent.
@@ -207,11 +212,11 @@ func (p *planner) leadsToOwnPlace(f *folder, target string) bool {
 
 // leadsToTier reports whether a link ends, by whatever way, at the skill's customized folder.
 func (p *planner) leadsToTier(f *folder) bool {
-	linked, err := os.Stat(f.at(p.name))
+	linked, err := os.Stat(f.wayTo(p.name))
 	if err != nil {
 		return false
 	}
-	tier, err := os.Stat(p.view.customized.at(p.name))
+	tier, err := os.Stat(p.view.customized.wayTo(p.name))
 	return err == nil && os.SameFile(linked, tier)
 }
 

@@ -153,7 +153,8 @@ func (p *planner) putWantedVersion() error {
 		return err
 	}
 	if lock.Patched != "" {
-		p.warn("the lockfile records an accepted patch, whose files are not here; commit the skill to share it")
+		p.warn("the lockfile records an accepted patch, whose files are not here, so this is the skill without it; commit " +
+			p.ws.place(p.view.customized.at(p.name)) + " on the machine that has the patch")
 	}
 	return p.replaceKeepingModes(files)
 }

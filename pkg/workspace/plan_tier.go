@@ -15,17 +15,19 @@ func (p *planner) planTier() error {
 	switch {
 	case in.entry == nil:
 		return p.planRemoval()
-	case in.link != "":
-		return p.planLink()
 	case in.absorb != nil:
 		return p.planAbsorption()
 	case in.restore != nil && in.restore.tier != "":
 		return p.planTierFromHistory()
+	case in.restore != nil && in.restore.link != "":
+		return p.planLink(in.restore.link)
 	case p.onlySwitchesOff():
 		if in.entry.Source == "" && p.found.inTier() {
 			p.intent.lock = nil
 		}
 		return p.planBuiltin()
+	case in.entry.Link != "":
+		return p.planLink(p.ws.pathOf(in.entry.Link))
 	case in.entry.Source != "":
 		return p.planSourced()
 	case in.arrived != nil:
@@ -49,11 +51,10 @@ func (p *planner) onlySwitchesOff() bool {
 func (p *planner) missingError() error {
 	tier := p.view.customized
 	if tier.isLink(p.name) {
-		return fault.New(fault.NotFound, "%s is linked to %s, which is gone", p.name, disk.LinkPath(tier.path, tier.linkText(p.name))).
-			WithHint("If it moved, run `skillctl install --link` on its new folder. To forget it, run `skillctl remove %s`.", p.name)
+		return p.lostLinkError(disk.LinkPath(tier.path, tier.linkText(p.name)))
 	}
-	return fault.New(fault.NotFound, "%s has no source, is no builtin, and is not in %s", p.name, tier.path).
-		WithHint("A hand-written skill has to be committed or copied there. To forget it, run `skillctl remove %s`.", p.name)
+	return fault.New(fault.NotFound, "%s is hand-written, and its folder %s is missing", p.name, tier.at(p.name)).
+		WithHint("Commit or copy that folder from the machine that has it. To forget the skill, run `skillctl remove %s`.", p.name)
 }
 
 func (p *planner) planRemoval() error {
@@ -154,7 +155,7 @@ func (p *planner) replaceTier(next content) error {
 func (p *planner) linkToWriteThrough() (string, error) {
 	tier, entry := p.view.customized, p.found.record.Entry
 	link := tier.at(p.name)
-	target, err := p.ws.tree.Resolve(link)
+	target, err := p.ws.tree.Resolve(tier.wayTo(p.name))
 	if err != nil {
 		return "", err
 	}

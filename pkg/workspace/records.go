@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/resolve"
@@ -85,14 +86,14 @@ func (w *Workspace) readRecords(known *records) (*records, error) {
 		})
 	}
 	read(w.tree, w.paths.Manifest(), &r.manifestSource, func(data []byte) (err error) {
-		r.manifest, err = manifest.Parse(w.paths.Manifest(), data)
+		r.manifest, err = w.parseManifest(w.paths.Manifest(), data)
 		return err
 	})
 	read(w.tree, w.paths.Lockfile(), &r.lockSource, func(data []byte) (err error) {
 		if w.settledLockfile != nil {
 			data = w.settledLockfile
 		}
-		r.lockfile, err = lockfile.Parse(w.paths.Lockfile(), data)
+		r.lockfile, err = w.parseLockfile(w.paths.Lockfile(), data)
 		return err
 	})
 	read(w.state, w.paths.Written(), &r.writtenSource, func(data []byte) error {
@@ -108,6 +109,32 @@ func (w *Workspace) readRecords(known *records) (*records, error) {
 	}
 	r.wanted = resolve.Skills(r.manifest, r.lockfile)
 	return r, nil
+}
+
+// home is what ~ stands for in the workspace's sources. A project's have no such paths, since others share them.
+func (w *Workspace) home() address.Home {
+	if w.paths.IsProject {
+		return ""
+	}
+	return address.Home(w.options.Hub.HomeDir)
+}
+
+func (w *Workspace) parseManifest(path string, data []byte) (*manifest.Manifest, error) {
+	m, err := manifest.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	m.UseHome(w.home())
+	return m, nil
+}
+
+func (w *Workspace) parseLockfile(path string, data []byte) (*lockfile.Lockfile, error) {
+	l, err := lockfile.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	l.UseHome(w.home())
+	return l, nil
 }
 
 // decodeState reads a damaged file as an empty one. More folders then count as edited, and nothing is lost.

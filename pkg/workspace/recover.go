@@ -9,6 +9,7 @@ import (
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/swap"
 )
@@ -106,23 +107,28 @@ func (op *operation) explains(now *records) bool {
 			return false
 		}
 	}
-	before, after := op.manifests()
+	before, after := op.manifests(now.manifest.Home())
 	return now.manifest.SaysTheSame(before) || now.manifest.SaysTheSame(after)
 }
 
 // manifests are those that the operation found and would leave; nil for one that cannot be had.
-func (op *operation) manifests() (before, after *manifest.Manifest) {
+func (op *operation) manifests(home address.Home) (before, after *manifest.Manifest) {
 	before, err := manifest.Parse("", op.Manifest.Before)
 	if err != nil {
 		return nil, nil
 	}
+	before.UseHome(home)
 	data := op.Manifest.After
 	if !op.Verbatim {
 		if data, err = op.editManifest(before, op.Manifest.Before); err != nil {
 			return before, nil
 		}
 	}
-	after, _ = manifest.Parse("", data)
+	after, err = manifest.Parse("", data)
+	if err != nil {
+		return before, nil
+	}
+	after.UseHome(home)
 	return before, after
 }
 
@@ -131,7 +137,7 @@ func (op *operation) isCommitting(now *records) bool {
 	if now == nil {
 		return false
 	}
-	before, _ := op.manifests()
+	before, _ := op.manifests(now.manifest.Home())
 	return !now.manifest.SaysTheSame(before) || slices.ContainsFunc(op.Steps, func(s *step) bool {
 		return !now.lockfile.Skills[s.Change.Skill].Equal(s.Before.Lock)
 	})

@@ -93,17 +93,19 @@ func (w *Workspace) sharesSkillWith(card projectCard) bool {
 	return len(r.written)+len(r.wanted.Skills) == 0
 }
 
-// otherProjects are the cards of all others with state in this home. One that the first release left has no Root.
-func (w *Workspace) otherProjects() (cards []projectCard) {
-	projects := filepath.Dir(w.paths.State)
+// otherProjects are the cards of all others with state in this home.
+func (w *Workspace) otherProjects() []projectCard {
+	return slices.DeleteFunc(projectCards(filepath.Dir(w.paths.State)), func(card projectCard) bool { return card.state == w.paths.State })
+}
+
+// projectCards reads the folder of the projects' state. A card that the first release left has no Root.
+func projectCards(projects string) (cards []projectCard) {
 	entries, _ := os.ReadDir(projects) // no folder, no projects
 	for _, entry := range entries {
 		card := projectCard{state: filepath.Join(projects, entry.Name())}
 		data, _ := os.ReadFile(layout.ProjectCard(card.state))
 		_ = json.Unmarshal(data, &card) // a damaged card is as good as none
-		if card.state != w.paths.State {
-			cards = append(cards, card)
-		}
+		cards = append(cards, card)
 	}
 	return cards
 }

@@ -18,6 +18,8 @@ import (
 
 // restoration says where the history has the files that an intent brings back.
 type restoration struct {
+	// link is where the customized tier led, if it had a link for the skill.
+	link string
 	// tier is the displaced customized folder, and base the version that it had started from.
 	tier, base string
 	// copies are the displaced copies that held edits, by the folder that they stood in.
@@ -208,6 +210,7 @@ func (v *view) restoreTier(in *intent, done *step, kept string, displaced swap.E
 	in.reset = true
 	in.lock = done.Before.Lock
 	in.entry.Source = formerEntry(done).Source
+	in.entry.Link = formerEntry(done).Link
 	if displaced.IsFolder() {
 		in.restore.tier = kept
 		in.restore.base = done.Before.Written[v.ws.place(v.customized.at(done.Change.Skill))]
@@ -217,8 +220,8 @@ func (v *view) restoreTier(in *intent, done *step, kept string, displaced swap.E
 	if err != nil {
 		return fault.Disk("read", kept, err)
 	}
-	in.link, err = v.ws.tree.Resolve(disk.LinkPath(v.customized.path, target))
-	return err
+	in.restore.link = disk.LinkPath(v.customized.path, target)
+	return nil
 }
 
 // formerEntry is the skill's entry before a step. One that the manifest had lost already is made from its lock entry.
@@ -238,6 +241,7 @@ func restoredEntry(done *step, now *manifest.Entry) *manifest.Entry {
 	if now == nil || done.After.Entry == nil {
 		if now != nil {
 			before.Source = now.Source // until its files come back too
+			before.Link = now.Link
 		}
 		return &before
 	}

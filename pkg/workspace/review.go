@@ -12,8 +12,6 @@ import (
 	"github.com/skillctl/skillctl/internal/check/policy"
 	"github.com/skillctl/skillctl/internal/files/layout"
 	"github.com/skillctl/skillctl/pkg/skill"
-	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
-	"github.com/skillctl/skillctl/pkg/workspace/internal/manifest"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/resolve"
 )
 
@@ -66,7 +64,7 @@ type Version struct {
 // version's files from wherever they have the locked digest, and else from their source.
 // With an error for a present version that cannot be read, the rest of the review is whole.
 func (w *Workspace) Since(ctx context.Context, past Past) (review Review, err error) {
-	then, err := past.records()
+	then, err := w.recordsAt(past)
 	if err != nil {
 		return review, err
 	}
@@ -95,19 +93,19 @@ func (w *Workspace) Since(ctx context.Context, past Past) (review Review, err er
 	return review, err
 }
 
-func (past Past) records() (*records, error) {
+func (w *Workspace) recordsAt(past Past) (*records, error) {
 	r := &records{}
 	data, err := past.file(layout.ManifestName)
 	if err != nil {
 		return nil, err
 	}
-	if r.manifest, err = manifest.Parse(past.Name+":"+layout.ManifestName, data); err != nil {
+	if r.manifest, err = w.parseManifest(past.Name+":"+layout.ManifestName, data); err != nil {
 		return nil, err
 	}
 	if data, err = past.file(layout.LockfileName); err != nil {
 		return nil, err
 	}
-	if r.lockfile, err = lockfile.Parse(past.Name+":"+layout.LockfileName, data); err != nil {
+	if r.lockfile, err = w.parseLockfile(past.Name+":"+layout.LockfileName, data); err != nil {
 		return nil, err
 	}
 	r.wanted = resolve.Skills(r.manifest, r.lockfile)

@@ -25,11 +25,12 @@ func (w *Workspace) settleLockfile(ctx context.Context, options SyncOptions) (ne
 	if conflict == nil {
 		return w, false, nil
 	}
+	conflict.UseHome(w.home())
 	manifestData, _, err := w.tree.ReadFile(w.paths.Manifest())
 	if err != nil {
 		return nil, false, err
 	}
-	wanted, err := manifest.Parse(w.paths.Manifest(), manifestData)
+	wanted, err := w.parseManifest(w.paths.Manifest(), manifestData)
 	if err != nil {
 		return nil, false, err
 	}

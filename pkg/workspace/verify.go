@@ -75,7 +75,7 @@ func (v *view) verify(name string, stale bool) []Problem {
 		return []Problem{v.unreadable(name, err)}
 	}
 	if found.content.digest == "" {
-		return []Problem{{name, "missing", v.customized.at(name), "", "the skill's folder is missing", fixBySync}}
+		return []Problem{found.missing()}
 	}
 	problems := found.verifyTier()
 	// What a forced sync would exchange is what is out of place.
@@ -87,6 +87,19 @@ func (v *view) verify(name string, stale bool) []Problem {
 		problems = append(problems, found.verifyPlacement(e)...)
 	}
 	return problems
+}
+
+// missing says what to bring, if it is something that no sync can.
+func (s *installed) missing() Problem {
+	problem := Problem{s.name, "missing", s.view.customized.at(s.name), "", "the skill's folder is missing", fixBySync}
+	if s.record.Entry.Source != "" {
+		return problem
+	}
+	if err := newPlanner(s, intent{entry: s.record.Entry}).planTier(); fault.Is(err, fault.NotFound) {
+		problem.Message = fault.From(err).Message
+		problem.Fix = fault.From(err).Hint
+	}
+	return problem
 }
 
 func (v *view) unreadable(name string, err error) Problem {

@@ -54,6 +54,8 @@ type folder struct {
 	root    *os.Root
 	err     error
 	entries map[string]fs.FileMode
+	// stowed has the entries that GNU stow made without folding.
+	stowed map[string]stowed
 	// wasWritten is set if any skill has been placed here.
 	wasWritten bool
 	// spellings maps a name in lower case to the entry that has it.
@@ -176,6 +178,9 @@ func (w *Workspace) openFolder(path string) *folder {
 	for _, entry := range entries {
 		f.entries[entry.Name()] = entry.Type()
 	}
+	if !w.paths.IsProject {
+		f.findStowed()
+	}
 	return f
 }
 
@@ -203,7 +208,7 @@ func (v *view) inSkill(f *folder, name string, use func(fs.FS) error) error {
 	var err error
 	if f.isLink(name) {
 		var resolved string
-		if resolved, err = v.ws.tree.Resolve(f.at(name)); err == nil {
+		if resolved, err = v.ws.tree.Resolve(f.wayTo(name)); err == nil {
 			root, err = v.ws.tree.Open(resolved)
 		}
 	} else {
@@ -257,7 +262,7 @@ func (v *view) read(f *folder, name string) (files skill.Files, err error) {
 // isCustomized reports whether the customized tier has a folder, or a live link, of that name.
 func (v *view) isCustomized(name string) bool {
 	if v.customized.isLink(name) {
-		return !dangles(v.customized.at(name))
+		return !dangles(v.customized.wayTo(name))
 	}
 	return v.customized.entries[name].IsDir()
 }

@@ -29,6 +29,8 @@ type Document struct {
 	entries members
 	// grouped holds the servers below mcp.servers, where OpenCode 2 keeps them. It also reads those beside that key.
 	grouped members
+	// folder is set where the document is only the part of the file that ForFolder gives.
+	folder string
 }
 
 // Read parses the agent's file at path. One that is missing has no servers.
@@ -60,6 +62,10 @@ func (a Agent) Parse(path string, data []byte) (*Document, error) {
 }
 
 func (d *Document) readServers() error {
+	if d.folder != "" {
+		d.entries = d.folders()[d.folder].MCPServers
+		return nil
+	}
 	section, err := d.file.Get(d.agent.section)
 	d.entries = nil
 	if err != nil || section == nil {
@@ -87,6 +93,9 @@ func (d *Document) ungroup() {
 
 // placeOf is where a server stands, or a new one belongs.
 func (d *Document) placeOf(key string) []string {
+	if d.folder != "" {
+		return []string{foldersKey, d.folder, d.agent.section, key}
+	}
 	if d.grouped != nil && (d.grouped[key] != nil || d.entries[key] == nil) {
 		return []string{d.agent.section, groupKey, key}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,17 +74,6 @@ func droppedFields(written members) (dropped []string) {
 		}
 	}
 	return dropped
-}
-
-// ForFolder is the servers that a user's file keeps for one folder alone, which
-// is where `claude mcp add` puts them by default. It is for reading only.
-func (d *Document) ForFolder(root string) *Document {
-	var file struct {
-		Projects map[string]struct{ MCPServers members }
-	}
-	projects, _ := d.file.Get("projects") // another agent's file has none
-	_ = json.Unmarshal(projects, &file.Projects)
-	return &Document{agent: d.agent, entries: file.Projects[filepath.ToSlash(root)].MCPServers}
 }
 
 func inOurSpelling(written members) []byte {

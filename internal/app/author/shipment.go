@@ -102,7 +102,7 @@ func withoutIgnoredSkills(a *app.App, args []string, targets []inspect.Target) (
 }
 
 func isIgnored(dir string) bool {
-	hides, _ := ignore.HidesSkill(dir) // reading the skill reports a broken ignore file
+	hides, _ := ignore.Hides(dir) // reading the skill reports a broken ignore file
 	return hides
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/config"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/registry"
 )
@@ -69,6 +70,7 @@ func (cs Catalogs) All() (catalogs []Catalog, err error) {
 	if err != nil {
 		return nil, err
 	}
+	settings.respell(address.Home(cs.app.UserHome).Expand)
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if name == "" || settings[name].Source == "" {
 			return nil, fault.New(fault.Invalid, "%s: the catalog %q needs a name and a source", cs.app.Home.Config(), name).WithHint("Correct or delete it there.")
@@ -76,6 +78,14 @@ func (cs Catalogs) All() (catalogs []Catalog, err error) {
 		catalogs = append(catalogs, Catalog{name, settings[name]})
 	}
 	return catalogs, nil
+}
+
+// respell passes every source through spell. The file has those below the home from ~, and the code has whole paths.
+func (settings catalogSettings) respell(spell func(string) string) {
+	for name, setting := range settings {
+		setting.Source = spell(setting.Source)
+		settings[name] = setting
+	}
 }
 
 // CatalogStatus is a row of `catalog list`.

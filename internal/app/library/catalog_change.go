@@ -10,6 +10,7 @@ import (
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/config"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/registry"
 )
 
@@ -121,8 +122,10 @@ func (cs Catalogs) save(ctx context.Context, command string, change func(catalog
 			if *settings == nil {
 				*settings = catalogSettings{}
 			}
-			before := len(*settings)
+			before, home := len(*settings), address.Home(cs.app.UserHome)
+			settings.respell(home.Expand)
 			err := change(*settings)
+			settings.respell(home.Shorten)
 			overwrites = len(*settings) < before
 			return err
 		})

@@ -60,6 +60,9 @@ func (l List) change(ctx context.Context, command string, do func(mcpclient.List
 	if err != nil && !errors.Is(err, errNothingToWrite) {
 		return noChanges(), err
 	}
+	if exposure := l.Exposure(); exposure != nil {
+		result.Warnings = append(result.Warnings, exposure.Message+". "+exposure.Fix)
+	}
 	return result, failure
 }
 

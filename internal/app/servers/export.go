@@ -97,9 +97,7 @@ func (e *export) prepare(ctx context.Context, project bool) (err error) {
 	if err != nil {
 		return err
 	}
-	if e.ws.Scope() == workspace.ScopeProject {
-		e.project = e.ws.Root()
-	}
+	e.project = projectOf(e.ws)
 	e.list, err = e.file.Read()
 	return err
 }

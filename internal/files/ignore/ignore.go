@@ -44,8 +44,8 @@ func OwnPaths(dir string) ([]string, error) {
 	return rules{}.walk(dir, "", "")
 }
 
-// HidesSkill reports whether the ignore files above a skill's folder ignore the whole skill.
-func HidesSkill(dir string) (bool, error) {
+// Hides reports whether the ignore files above a folder, or a file, ignore all of it.
+func Hides(dir string) (bool, error) {
 	above, err := readAbove(dir)
 	return above.hidesSkill, err
 }

@@ -75,7 +75,7 @@ func TestRulesThatHideTheWholeSkillDoNotEmptyIt(t *testing.T) {
 	if ignored, err := Paths(dir); !slices.Equal(ignored, []string{"a.txt", "notes.md"}) {
 		t.Errorf("ignored %q, %v", ignored, err)
 	}
-	if hidden, err := HidesSkill(dir); !hidden {
+	if hidden, err := Hides(dir); !hidden {
 		t.Errorf("the skill is not hidden: %v", err)
 	}
 }

@@ -23,6 +23,9 @@ type Home string
 // Config is the settings file.
 func (h Home) Config() string { return filepath.Join(string(h), "config.json") }
 
+// GitIgnore keeps what belongs to this machine out of a dotfiles repository.
+func (h Home) GitIgnore() string { return filepath.Join(string(h), ".gitignore") }
+
 // Cache holds what can be deleted at any time.
 func (h Home) Cache() string { return filepath.Join(string(h), "cache") }
 
@@ -57,6 +60,9 @@ func (h Home) User() Workspace {
 	return Workspace{Root: string(h), data: string(h), State: filepath.Join(string(h), "state")}
 }
 
+// Projects holds the state of each project.
+func (h Home) Projects() string { return filepath.Join(h.User().State, "projects") }
+
 // Project locates the workspace of the project at the absolute path root.
 func (h Home) Project(root string) Workspace {
 	key := sha256.Sum256([]byte(root))
@@ -64,7 +70,7 @@ func (h Home) Project(root string) Workspace {
 		Root:      root,
 		IsProject: true,
 		data:      filepath.Join(root, DataName),
-		State:     filepath.Join(h.User().State, "projects", hex.EncodeToString(key[:8])),
+		State:     filepath.Join(h.Projects(), hex.EncodeToString(key[:8])),
 	}
 }
 
@@ -83,13 +89,16 @@ func (w Workspace) Manifest() string { return filepath.Join(w.Root, ManifestName
 // Lockfile says what that resolved to.
 func (w Workspace) Lockfile() string { return filepath.Join(w.Root, LockfileName) }
 
+// Data holds the tiers: the whole home, or a project's .skillctl.
+func (w Workspace) Data() string { return w.data }
+
 // Customized is the tier of installed and hand-written skills.
 func (w Workspace) Customized() string { return filepath.Join(w.data, customizedName) }
 
 // Active is the tier of enabled skills.
 func (w Workspace) Active() string { return filepath.Join(w.data, "active_skills") }
 
-// GitAttributes keeps git from converting line ends in a project's tiers.
+// GitAttributes keeps git from converting line ends in the tiers.
 func (w Workspace) GitAttributes() string { return filepath.Join(w.data, ".gitattributes") }
 
 // Mutex is the file that changing commands queue on.
@@ -109,6 +118,9 @@ func (w Workspace) Bases() string { return filepath.Join(w.State, "bases") }
 
 // ImportOffered marks that the user has been told of `import`, or had nothing to import.
 func (w Workspace) ImportOffered() string { return filepath.Join(w.State, "import-offered") }
+
+// PromptFiles lists the files that `prompt --write` has written to.
+func (w Workspace) PromptFiles() string { return filepath.Join(w.State, "prompt-files") }
 
 // Merges holds the drafts of merges that need a person.
 func (w Workspace) Merges() string { return filepath.Join(w.State, "merges") }

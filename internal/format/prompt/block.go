@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
@@ -37,6 +38,32 @@ func Splice(path string, file []byte, fragment string) ([]byte, error) {
 		text += newline
 	}
 	return []byte(text + begin + newline + fragment + end + newline), nil
+}
+
+// HasMarker reports whether a file may have a block.
+func HasMarker(file []byte) bool {
+	return bytes.Contains(file, []byte(begin)) || bytes.Contains(file, []byte(end))
+}
+
+// Cut takes the block out of a file, with its markers and the blank line that set it apart.
+func Cut(path string, file []byte) ([]byte, error) {
+	text := string(file)
+	from, to, err := findBlock(path, text)
+	if err != nil || from == 0 {
+		return file, err
+	}
+	above := text[:strings.LastIndex(text[:from], begin)]
+	above = strings.TrimRight(above, " \t")
+	_, below, _ := strings.Cut(text[to:], "\n")
+	nextLine, _, _ := strings.Cut(below, "\n")
+	if strings.TrimSpace(nextLine) == "" {
+		for _, newline := range []string{"\n", "\r\n"} {
+			if strings.HasSuffix(above, "\n"+newline) {
+				return []byte(strings.TrimSuffix(above, newline) + below), nil
+			}
+		}
+	}
+	return []byte(above + below), nil
 }
 
 // findBlock locates the text between the markers; from is 0 if there are none.

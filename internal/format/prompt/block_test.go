@@ -36,3 +36,29 @@ func TestSpliceRefusesWhatItWouldSpoil(t *testing.T) {
 		}
 	}
 }
+
+func TestCutGivesBackTheFileAsItWas(t *testing.T) {
+	for _, file := range []string{"", "Rules\n", "Rules\r\nMore\r\n", bom + "Rules\n", bom, "Latin-1: caf\xe9\n", "```\n" + begin + "\n" + end + "\n```\n"} {
+		spliced, err := Splice("AGENTS.md", []byte(file), "list\n")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Cut("AGENTS.md", spliced); string(got) != file || err != nil {
+			t.Errorf("%q came back as %q, %v", file, got, err)
+		}
+	}
+}
+
+func TestCutKeepsWhatWasWrittenAroundTheBlock(t *testing.T) {
+	const block = begin + "\nlist\n" + end
+	for file, want := range map[string]string{
+		"Above\n\n" + block + "\n\nBelow\n": "Above\n\nBelow\n",
+		"Above\n\n" + block + "\nBelow\n":   "Above\n\nBelow\n",
+		"Above\n  " + block:                 "Above\n",
+		"No block\n\n":                      "No block\n\n",
+	} {
+		if got, err := Cut("AGENTS.md", []byte(file)); string(got) != want || err != nil {
+			t.Errorf("%q became %q, %v", file, got, err)
+		}
+	}
+}

@@ -81,7 +81,7 @@ func splitSides(text string) (sides [outside]string, ok bool) {
 // Settle joins the two sides. The two functions are asked, in order of name, about each
 // collection and each other skill that both sides have changed; they say whether to take ours.
 func (c *Conflict) Settle(chooseCollection func(name string, ours, theirs *Collection) (bool, error), chooseSkill func(name string, ours, theirs *Entry) (bool, error)) ([]byte, error) {
-	settled := &Lockfile{Skills: maps.Clone(c.Theirs.Skills), Collections: maps.Clone(c.Theirs.Collections), top: maps.Clone(c.Theirs.top)}
+	settled := &Lockfile{Skills: maps.Clone(c.Theirs.Skills), Collections: maps.Clone(c.Theirs.Collections), top: maps.Clone(c.Theirs.top), home: c.Ours.home}
 	maps.Copy(settled.top, c.Ours.top)
 	base := cmp.Or(c.Base, &Lockfile{})
 	// A collection's members never mix versions, so they all come from the side that it does.

@@ -162,6 +162,7 @@ type Lockfile struct {
 	Skills      map[string]*Entry
 	Collections map[string]*Collection
 	top         map[string]json.RawMessage
+	home        address.Home
 }
 
 // Parse reads a lockfile; nil data, for a missing file, is an empty one.
@@ -258,10 +259,10 @@ func (l *Lockfile) Edit(skills map[string]*Entry, collections map[string]*Collec
 	maps.DeleteFunc(entries, func(_ string, entry *Entry) bool { return entry == nil })
 	maps.Copy(sets, collections)
 	maps.DeleteFunc(sets, func(_ string, c *Collection) bool { return c == nil })
-	if top["skills"], err = textfile.EncodeJSON(entries); err != nil {
+	if top["skills"], err = textfile.EncodeJSON(respellSkills(entries, l.home.Shorten)); err != nil {
 		return nil, err
 	}
-	if top["collections"], err = textfile.EncodeJSON(sets); err != nil {
+	if top["collections"], err = textfile.EncodeJSON(respellCollections(sets, l.home.Shorten)); err != nil {
 		return nil, err
 	}
 	if len(sets) == 0 {

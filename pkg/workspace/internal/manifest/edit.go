@@ -19,6 +19,9 @@ func (m *Manifest) Edit(settings Settings, skills map[string]*Entry, collections
 	if err == nil {
 		edited, err = Parse(m.path, []byte(text))
 	}
+	if err == nil {
+		edited.UseHome(m.home)
+	}
 	if errors.Is(err, errTooLarge) {
 		return nil, err
 	}
@@ -98,7 +101,7 @@ func (m *Manifest) asWritten(name string, entry *Entry) *Entry {
 		return nil
 	}
 	written := *entry
-	written.Source = m.WithCredentials(name, entry.Source)
+	written.Source = m.home.Shorten(m.WithCredentials(name, entry.Source))
 	return &written
 }
 
@@ -138,6 +141,9 @@ func entryNode(old *yaml.Node, was, entry *Entry, setOthers func(*yaml.Node)) *y
 	wasEmpty := len(node.Content) == 0
 	if entry.Source != was.Source {
 		set(node, "source", scalarIf(entry.Source != "", "!!str", entry.Source))
+	}
+	if entry.Link != was.Link {
+		set(node, "link", scalarIf(entry.Link != "", "!!str", entry.Link))
 	}
 	if entry.From != was.From {
 		set(node, "from", scalarIf(entry.From != "", "!!str", entry.From))

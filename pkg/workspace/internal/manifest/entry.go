@@ -14,6 +14,8 @@ import (
 type Entry struct {
 	// Source is empty for a hand-written or builtin skill. It holds no credential.
 	Source string `json:"source,omitempty"`
+	// Link is the folder that a skill with no source is used from, in place. It starts at ~ or at the manifest where it can.
+	Link string `json:"link,omitempty"`
 	// Agents is nil where the manifest's own list, or this machine, decides.
 	Agents   []string `json:"agents"`
 	Disabled bool     `json:"disabled,omitempty"`
@@ -36,7 +38,8 @@ func (e *Entry) Equal(other *Entry) bool {
 	}
 	sameState := e.Disabled == other.Disabled && e.OnDemand == other.OnDemand && e.SaysEnabled == other.SaysEnabled
 	samePlaces := e.Copy == other.Copy && sameList(e.Agents, other.Agents)
-	return e.Source == other.Source && e.From == other.From && slices.Equal(e.NeededBy, other.NeededBy) && sameState && samePlaces
+	sameOrigin := e.Source == other.Source && e.Link == other.Link && e.From == other.From
+	return sameOrigin && slices.Equal(e.NeededBy, other.NeededBy) && sameState && samePlaces
 }
 
 // settle makes the switches that were read agree.
@@ -63,16 +66,21 @@ func (m *Manifest) readSkill(name, value *yaml.Node) error {
 		switch strings.ToLower(key.Value) {
 		case "from":
 			entry.From, err = m.readWord(key, value)
+		case "link":
+			entry.Link, err = m.readWord(key, value)
 		case "needed_by":
 			entry.NeededBy, err = m.readList(value)
 		default:
-			err = m.readSetting(name.Value, entry, key, value, "from", "needed_by")
+			err = m.readSetting(name.Value, entry, key, value, "from", "link", "needed_by")
 		}
 		return err
 	})
 	entry.settle()
 	if err == nil && entry.From != "" && entry.Source != "" {
 		return m.mistake(name, name.Value+" has both `from` and `source`", "Keep `from` for a collection's member, or `source` for a skill of your own choice.")
+	}
+	if err == nil && entry.Link != "" && entry.Source+entry.From != "" {
+		return m.mistake(name, name.Value+" has `link` beside `source` or `from`", "Keep `link` to use a folder in place, or the other to install a copy.")
 	}
 	return err
 }
@@ -113,7 +121,7 @@ func (m *Manifest) readSource(owner string, entry *Entry, value *yaml.Node) erro
 
 func (m *Manifest) readWord(key, value *yaml.Node) (string, error) {
 	if value.Kind != yaml.ScalarNode || isNull(value) {
-		return "", m.mistake(key, fmt.Sprintf("`%s` needs one name", key.Value), "Write it after the colon.")
+		return "", m.mistake(key, fmt.Sprintf("`%s` needs one value", key.Value), "Write it after the colon.")
 	}
 	return strings.TrimSpace(value.Value), nil
 }

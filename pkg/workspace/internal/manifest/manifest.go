@@ -16,6 +16,7 @@ import (
 	"github.com/skillctl/skillctl/internal/check/policy"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 // Settings are the parts of a manifest that belong to no one skill.
@@ -40,6 +41,7 @@ type Manifest struct {
 	text    string
 	crlf    bool
 	root    *yaml.Node
+	home    address.Home
 	// credentialed has the sources that hold a password or token, as they are written.
 	credentialed map[string]string
 	// strangers are the unknown agents that have been warned about.
@@ -94,6 +96,20 @@ func Parse(path string, data []byte) (*Manifest, error) {
 	}
 	return m, nil
 }
+
+// UseHome makes the file a user's own. Its sources then have whole paths, and Edit writes them from ~.
+func (m *Manifest) UseHome(home address.Home) {
+	m.home = home
+	for _, entry := range m.Skills {
+		entry.Source = home.Expand(entry.Source)
+	}
+	for _, c := range m.Collections {
+		c.Entry.Source = home.Expand(c.Entry.Source)
+	}
+}
+
+// Home is the one that UseHome was given.
+func (m *Manifest) Home() address.Home { return m.home }
 
 func (m *Manifest) readTop() error {
 	if err := m.readVersion(); err != nil {

@@ -1,0 +1,91 @@
+package workspace
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skillctl/skillctl/internal/agents"
+	"github.com/skillctl/skillctl/internal/fault"
+)
+
+// Eject gives the agents a real folder for each enabled skill, which needs nothing of the workspace
+// any more. The edits are made in the same operation, which Undo reverses. left says what a user
+// who now deletes the workspace would lose.
+func (w *Workspace) Eject(ctx context.Context, edits ...FileEdit) (report Report, left []LeftBehind, err error) {
+	report, failure := w.change(ctx, "eject", func(v *view) (wish, error) {
+		if err := v.checkAgentsHaveOwnFolders(); err != nil {
+			return wish{}, err
+		}
+		wanted := v.wishEject()
+		wanted.steps = append(wanted.steps, w.planEdits(edits)...)
+		return wanted, nil
+	})
+	if failure != nil && len(report.Changes) == 0 {
+		return report, nil, failure
+	}
+	if left, err = w.leftBehind(ctx); err != nil {
+		return report, nil, err
+	}
+	return report, left, failure
+}
+
+// wishEject records the copies in the manifest, so that no later command turns them back into links.
+func (v *view) wishEject() wish {
+	var enabled []string
+	collections := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(v.records.wanted.Skills)) {
+		if entry := v.records.wanted.Skills[name]; !entry.Disabled {
+			enabled = append(enabled, name)
+			collections[entry.From] = entry.From != ""
+		}
+	}
+	wanted := wish{intents: intendNamed(enabled, v.eject)}
+	for _, name := range v.records.collectionNames() {
+		if !collections[name] {
+			continue
+		}
+		now := v.records.collection(name)
+		entry := *now.Entry
+		entry.Entry.Copy = true
+		wanted.steps = append(wanted.steps, v.collectionStep(name, ActionRepair, collectionRecord{Entry: &entry, Lock: now.Lock}))
+	}
+	return wanted
+}
+
+func (v *view) eject(name string) (intent, error) {
+	in, err := v.keep(name)
+	if err != nil {
+		return in, err
+	}
+	in.action = ActionUpdate
+	in.message = "now a real folder"
+	in.entry.Copy = true
+	in.standsAlone = true
+	if in.entry.From != "" {
+		in.group = groupOf(in.entry.From)
+	}
+	return in, nil
+}
+
+// checkAgentsHaveOwnFolders refuses an agent whose whole skills folder would go with the workspace.
+func (v *view) checkAgentsHaveOwnFolders() error {
+	for _, f := range append(v.placements(), v.customized) {
+		if len(f.agents) == 0 || !v.isOwnFolder(f.path) {
+			continue
+		}
+		agent := f.agents[0]
+		if strings.HasPrefix(agent.ID, agents.DirPrefix) {
+			continue // nothing says that an agent reads it
+		}
+		return fault.New(fault.Conflict, "%s reads its skills through %s, which leads into %s", agent.ID, agent.Dir, v.ws.paths.Data()).
+			WithHint("Nothing was changed. Delete that link, give the agent its skills with `%s`, and eject again.", v.command("enable", "NAME", "-a", agent.ID))
+	}
+	return nil
+}
+
+// isOwnFolder reports whether a real path goes away with the workspace.
+func (v *view) isOwnFolder(path string) bool {
+	return within(v.ws.paths.Data(), path) || within(v.customized.path, path) || within(v.active.path, path)
+}

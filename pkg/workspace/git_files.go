@@ -1,0 +1,29 @@
+package workspace
+
+import (
+	"slices"
+
+	"github.com/skillctl/skillctl/internal/files/ignore"
+)
+
+// guardLineEnds adds the workspace's .gitattributes, without which git could change digests.
+// The user's gets it only with a change to its records, so that a restore leaves an older home as it was.
+func (w *Workspace) guardLineEnds(op *operation) error {
+	changesRecords := op.Creates || slices.ContainsFunc(op.Steps, func(s *step) bool { return !s.Before.sameWish(s.After) })
+	if !op.matters() || !w.paths.IsProject && !changesRecords {
+		return nil
+	}
+	data, path, err := w.tree.ReadFile(w.paths.GitAttributes())
+	if err == nil && data == nil {
+		op.add(fileStep("", path, nil, []byte("# Skills are hashed byte for byte, so git must not convert their line ends.\n* -text\n"), 0o644))
+	}
+	return err
+}
+
+// repositoryLeftBy is the git repository that a skill in f would leave by moving to the customized tier, or "".
+func (v *view) repositoryLeftBy(f *folder) string {
+	if repository := ignore.Repository(f.path); repository != ignore.Repository(v.customized.path) {
+		return repository
+	}
+	return ""
+}
