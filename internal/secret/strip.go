@@ -31,20 +31,28 @@ func Strip(address string) string {
 	}
 	rest, fragment, hasFragment := strings.Cut(rest, "#")
 	if path, query, ok := strings.Cut(rest, "?"); ok {
-		public := slices.DeleteFunc(strings.Split(query, "&"), func(parameter string) bool {
-			name, value, _ := strings.Cut(parameter, "=")
-			name = strings.ToLower(name)
-			return Named(name) || shaped(value) || strings.HasSuffix(name, "jwt") || strings.HasPrefix(name, "x-amz-") || strings.HasPrefix(name, "x-goog-")
-		})
 		rest = path
-		if len(public) > 0 {
-			rest += "?" + strings.Join(public, "&")
+		if public := PublicQuery(query); public != "" {
+			rest += "?" + public
 		}
 	}
 	if hasFragment {
 		rest += "#" + fragment
 	}
 	return scheme + "://" + rest
+}
+
+// PublicQuery is a URL's query without the parameters that may hold a credential, such as those of a signed link.
+func PublicQuery(query string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), isSecretParameter), "&")
+}
+
+func isSecretParameter(parameter string) bool {
+	name, value, _ := strings.Cut(parameter, "=")
+	name = strings.ToLower(name)
+	endings := []string{"token", "key", "sig", "signature", "secret", "pass", "password", "auth", "authorization", "credential", "jwt"}
+	endsLikeOne := slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+	return endsLikeOne || Named(name) || shaped(value) || strings.HasPrefix(name, "x-amz-") || strings.HasPrefix(name, "x-goog-")
 }
 
 // userOf is what stands between a URL's scheme and its host, with the @.

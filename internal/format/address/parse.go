@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/secret"
 )
 
 // Forms is the hint for an address that leads nowhere.
@@ -162,7 +163,7 @@ func site(u *url.URL) Address {
 	}
 	typed, clean := *u, *u
 	typed.Fragment, typed.RawFragment = "", ""
-	clean.User, clean.Fragment, clean.RawFragment, clean.RawQuery, clean.ForceQuery = nil, "", "", publicQuery(u.RawQuery), false
+	clean.User, clean.Fragment, clean.RawFragment, clean.RawQuery, clean.ForceQuery = nil, "", "", secret.PublicQuery(u.RawQuery), false
 	a := Address{Kind: Site, Location: clean.String(), Name: u.Fragment}
 	if name, version, _ := strings.Cut(u.Fragment, "@"); name != "" && isVersion(version) {
 		a.Name = name

@@ -2,20 +2,10 @@ package address
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/secret"
 )
-
-func publicQuery(query string) string {
-	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
-		key, _, _ := strings.Cut(strings.ToLower(pair), "=")
-		return strings.HasPrefix(key, "x-amz-") || strings.HasPrefix(key, "x-goog-") ||
-			slices.ContainsFunc([]string{"token", "key", "sig", "signature", "secret", "pass", "password", "auth", "authorization", "credential", "jwt"},
-				func(word string) bool { return strings.HasSuffix(key, word) })
-	}), "&")
-}
 
 // Redact removes whatever may be a credential from text, which need not be a valid URL.
 func Redact(text string) string {
@@ -33,7 +23,7 @@ func Redact(text string) string {
 		}
 	}
 	rest, query, _ := strings.Cut(rest, "?")
-	return scheme + rest + after("?", publicQuery(query)) + fragment
+	return scheme + rest + after("?", secret.PublicQuery(query)) + fragment
 }
 
 // isValidOnceRedacted reports whether the fault of a URL lies in the part that messages leave out.
