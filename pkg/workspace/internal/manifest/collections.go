@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/internal/format/yamlfile"
 )
 
 // CollectionPrefix starts a word that names a collection, and never a skill.
@@ -62,7 +63,7 @@ func (m *Manifest) readCollection(name, value *yaml.Node) error {
 			case "plugin":
 				c.Plugin, err = m.readWord(key, value)
 			case "full_depth":
-				c.FullDepth, err = m.readSwitch(key, value)
+				c.FullDepth, err = yamlfile.Path(m.path).Switch(key, value)
 			case "exclude":
 				c.Exclude, err = m.readExclude(value)
 			default:

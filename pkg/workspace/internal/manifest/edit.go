@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/yamlfile"
 )
 
 // Edit returns the file with these settings, and with the given skills and collections changed; nil removes one.
@@ -135,7 +136,7 @@ func entryNode(old *yaml.Node, was, entry *Entry, setOthers func(*yaml.Node)) *y
 		node = old
 	case old.Alias != nil:
 		was = &Entry{}
-	case !isNull(old):
+	case !yamlfile.IsNull(old):
 		set(node, "source", old)
 	}
 	wasEmpty := len(node.Content) == 0

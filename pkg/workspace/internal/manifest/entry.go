@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/internal/format/yamlfile"
 )
 
 // Entry is what is wanted of one skill.
@@ -93,12 +94,12 @@ func (m *Manifest) readSetting(owner string, entry *Entry, key, value *yaml.Node
 	case "agents":
 		entry.Agents, err = m.readAgents(value)
 	case "enabled":
-		entry.SaysEnabled, err = m.readSwitch(key, value)
+		entry.SaysEnabled, err = yamlfile.Path(m.path).Switch(key, value)
 		entry.Disabled = !entry.SaysEnabled
 	case "on_demand":
-		entry.OnDemand, err = m.readSwitch(key, value)
+		entry.OnDemand, err = yamlfile.Path(m.path).Switch(key, value)
 	case "copy":
-		entry.Copy, err = m.readSwitch(key, value)
+		entry.Copy, err = yamlfile.Path(m.path).Switch(key, value)
 	case "disabled":
 		err = m.mistake(key, "there is no key `disabled`", "Write `enabled: false`.")
 	default:
@@ -108,7 +109,7 @@ func (m *Manifest) readSetting(owner string, entry *Entry, key, value *yaml.Node
 }
 
 func (m *Manifest) readSource(owner string, entry *Entry, value *yaml.Node) error {
-	if isNull(value) {
+	if yamlfile.IsNull(value) {
 		return nil
 	}
 	if value.Kind != yaml.ScalarNode || value.Tag == "!!bool" || strings.TrimSpace(value.Value) == "" {
@@ -120,7 +121,7 @@ func (m *Manifest) readSource(owner string, entry *Entry, value *yaml.Node) erro
 }
 
 func (m *Manifest) readWord(key, value *yaml.Node) (string, error) {
-	if value.Kind != yaml.ScalarNode || isNull(value) {
+	if value.Kind != yaml.ScalarNode || yamlfile.IsNull(value) {
 		return "", m.mistake(key, fmt.Sprintf("`%s` needs one value", key.Value), "Write it after the colon.")
 	}
 	return strings.TrimSpace(value.Value), nil

@@ -5,7 +5,6 @@ package manifest
 import (
 	"bytes"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/format/yamlfile"
 )
 
 // Settings are the parts of a manifest that belong to no one skill.
@@ -78,7 +78,7 @@ func Parse(path string, data []byte) (*Manifest, error) {
 		} else if err != nil {
 			return nil, m.syntaxError(err)
 		}
-		if isNull(document.Content[0]) {
+		if yamlfile.IsNull(document.Content[0]) {
 			continue
 		}
 		if m.root != nil {
@@ -141,16 +141,6 @@ func (m *Manifest) readTop() error {
 	})
 }
 
-func (m *Manifest) readSwitch(key, value *yaml.Node) (bool, error) {
-	switch strings.ToLower(strings.TrimSpace(value.Value)) {
-	case "true", "yes", "on":
-		return true, nil
-	case "false", "no", "off":
-		return false, nil
-	}
-	return false, m.mistake(key, fmt.Sprintf("`%s` cannot be %q", key.Value, value.Value), "Write true or false.")
-}
-
 func (m *Manifest) readAgents(value *yaml.Node) ([]string, error) {
 	ids, err := m.readList(value)
 	for i := range ids {
@@ -169,7 +159,7 @@ func (m *Manifest) readAgents(value *yaml.Node) ([]string, error) {
 
 // readList takes a list, or one comma-separated string. It is nil for no value.
 func (m *Manifest) readList(value *yaml.Node) ([]string, error) {
-	if isNull(value) {
+	if yamlfile.IsNull(value) {
 		return nil, nil
 	}
 	items := []*yaml.Node{value}
@@ -178,7 +168,7 @@ func (m *Manifest) readList(value *yaml.Node) ([]string, error) {
 	}
 	list := []string{}
 	for _, item := range items {
-		item = resolve(item)
+		item = yamlfile.Unaliased(item)
 		if item.Kind != yaml.ScalarNode {
 			return nil, m.mistake(item, "a list of names belongs here", "Write it as `[one, two]`.")
 		}
@@ -194,62 +184,24 @@ func (m *Manifest) readList(value *yaml.Node) ([]string, error) {
 	return list, nil
 }
 
+// eachKey also counts what it reads, since aliases can make a small file stand for a huge one.
 func (m *Manifest) eachKey(mapping *yaml.Node, what string, read func(key, value *yaml.Node) error) error {
-	if isNull(mapping) {
-		return nil
-	}
-	if mapping.Kind != yaml.MappingNode {
-		return m.mistake(mapping, what+" must hold `key: value` lines", "Leave out any leading `- `, and put a space after each colon.")
-	}
-	lines := map[string]int{}
-	for key, value := range pairs(mapping) {
-		if err := m.spend(key, resolve(value)); err != nil {
+	return yamlfile.Path(m.path).EachKey(mapping, what, func(key, value *yaml.Node) error {
+		if err := m.spend(key, value); err != nil {
 			return err
 		}
-		if first, repeated := lines[strings.ToLower(key.Value)]; repeated {
-			return m.mistake(key, fmt.Sprintf("%q is already on line %d", key.Value, first), "Keep one of the two.")
-		}
-		lines[strings.ToLower(key.Value)] = key.Line
-		if key.Tag == "!!merge" {
-			return m.mistake(key, "merge keys (`<<`) are not read", "Write the keys out.")
-		}
-		if err := read(key, resolve(value)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
-	return func(yield func(key, value *yaml.Node) bool) {
-		if mapping == nil || mapping.Kind != yaml.MappingNode {
-			return
-		}
-		for pair := range slices.Chunk(mapping.Content, 2) {
-			if !yield(pair[0], pair[1]) {
-				return
-			}
-		}
-	}
+		return read(key, value)
+	})
 }
 
 func find(mapping *yaml.Node, name string) (key, value *yaml.Node) {
-	for key, value := range pairs(mapping) {
+	for key, value := range yamlfile.Pairs(mapping) {
 		if strings.EqualFold(key.Value, name) {
 			return key, value
 		}
 	}
 	return nil, nil
 }
-
-func resolve(node *yaml.Node) *yaml.Node {
-	if node.Alias != nil {
-		return node.Alias
-	}
-	return node
-}
-
-func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
 
 func sameList(a, b []string) bool { return (a == nil) == (b == nil) && slices.Equal(a, b) }
 

@@ -9,16 +9,16 @@ import (
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/textfile"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/format/yamlfile"
 	"github.com/skillctl/skillctl/internal/secret"
 )
 
 func isEnd(err error) bool { return errors.Is(err, io.EOF) }
 
 func (m *Manifest) mistake(at *yaml.Node, reason, hint string) error {
-	return fault.New(fault.Invalid, "%s:%d: %s", m.path, at.Line, secret.StripText(reason)).WithHint("%s", hint)
+	return yamlfile.Path(m.path).Mistake(at, reason, hint)
 }
 
 func (m *Manifest) warn(line int, text string) {
