@@ -15,9 +15,7 @@ func (v *view) lookAtUser() (*view, error) {
 	if !v.ws.paths.IsProject {
 		return nil, nil
 	}
-	options := v.ws.options
-	options.Project = ""
-	ws, err := Open(options)
+	ws, err := v.ws.usersWorkspace()
 	if err != nil {
 		return nil, err
 	}

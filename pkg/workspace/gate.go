@@ -55,8 +55,8 @@ func (p *planner) admission() audit.Admission {
 // admitIncoming refuses files from a source that have an error which nobody has accepted.
 func (p *planner) admitIncoming() error {
 	findings := audit.Scan(p.incoming)
-	if p.intent.suspicion != "" {
-		findings = slices.Insert(findings, 0, finding.Finding{Rule: suspicionKey, Key: suspicionKey, Severity: finding.Error, Message: p.intent.suspicion})
+	if p.intent.bundle.Suspicion != "" {
+		findings = slices.Insert(findings, 0, finding.Finding{Rule: suspicionKey, Key: suspicionKey, Severity: finding.Error, Message: p.intent.bundle.Suspicion})
 	}
 	var keys, refused, accepted, warnings []string
 	for i, found := range p.admission().Soften(findings) {

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -16,8 +15,6 @@ import (
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
-
-const listedBy = "is listed by"
 
 // judged is a skill before the policies, with what its source has said of it.
 type judged struct {
@@ -74,69 +71,6 @@ func (v *view) breachBy(name string) error {
 	return newPlanner(found, intent{entry: found.record.Entry, lock: found.record.Lock}).obeyPolicies()
 }
 
-// origin spells a source as policies do: where a mirror stands for GitHub, its addresses count as GitHub's.
-func (w *Workspace) origin(role, source, resolved, name string) policy.Origin {
-	mirror := strings.TrimRight(w.options.Hub.GitHubURL, "/") + "/"
-	if mirror != "/" && strings.HasPrefix(strings.ToLower(source), strings.ToLower(mirror)) {
-		source = address.GitHubHost + source[len(mirror):]
-	}
-	if path, isLocal := w.localPath(source); source != "" && isLocal && address.Stored(source).Kind == address.Local {
-		source = path
-	}
-	return policy.Origin{Role: role, Source: source, Resolved: resolved, Name: name}
-}
-
-// origins are all the places that the skill's files came from, its own source first.
-func (j *judged) origins() (origins []policy.Origin) {
-	w, lock := j.ws, j.lock
-	if lock == nil {
-		origins = []policy.Origin{{Role: "is hand-written or local"}}
-		if former := j.step.After.Notes.Former; former.Source != "" {
-			origins = append(origins, w.origin("came from", former.Source, former.Resolved, j.name))
-		}
-		return origins
-	}
-	name := cmp.Or(lock.Name, j.name)
-	own := w.origin("comes from", cmp.Or(j.served.Source, lock.Source), lock.Resolved, name)
-	own.Tags = without([]string{j.intent.tag, lock.Tag}, []string{""})
-	origins = append(origins, own)
-	for _, other := range union(append([]string{lock.Upstream}, lock.Origins...), j.served.Origins) {
-		if other != "" {
-			origins = append(origins, w.origin("has files from", other, cmp.Or(address.Stored(other).Version, lock.Resolved), name))
-		}
-	}
-	if c := j.view.collectionLocks[j.intent.entry.From]; c != nil && !sameRepository(c.Source, lock.Source) && address.Stored(c.Source).Kind != address.Local {
-		origins = append(origins, w.origin(listedBy, c.Source, c.Resolved, ""))
-	}
-	if !j.isAsServed() {
-		origins = append(origins, policy.Origin{Role: "holds local edits, or files of no known version"})
-	}
-	return origins
-}
-
-// isAsServed is false for a skill with edits, accepted or not.
-func (j *judged) isAsServed() bool {
-	lock, digest := j.lock, j.content.digest
-	if lock == nil || lock.Unpinned {
-		return false
-	}
-	// Only this workspace's own import can say that other files are that version.
-	return digest == lock.Digest || digest == lock.Imported && (j.step.imported != nil || j.ws.store.HasBase(digest))
-}
-
-func (j *judged) digests() []string {
-	digests := []string{j.content.digest}
-	if j.lock != nil {
-		digests = append(digests, j.lock.Digest)
-	}
-	if j.lock != nil && j.lock.Name != "" && j.incoming != nil {
-		// --as has changed the name in the files, and so their digest.
-		served, _ := renamed(hub.Bundle{Name: j.name, Files: j.incoming}, j.lock.Name)
-		digests = append(digests, served.Files.Digest())
-	}
-	return digests
-}
-
 // askSource makes sure of what a lock entry claims, unless this machine has seen the source serve it.
 // Otherwise any files could be committed under the name of an allowed source.
 func (j *judged) askSource() error {
@@ -168,77 +102,6 @@ func (j *judged) askSource() error {
 	return nil
 }
 
-// addTags asks which tag names a commit, where a tag is denied and the commit could have been taken by its hash.
-func (j *judged) addTags(origins []policy.Origin) error {
-	for i, o := range origins {
-		isKnown := len(o.Tags) > 0 && (j.intent.arrived != nil || j.hasSeenContent())
-		if isKnown || !j.policies.DeniesTagsOf(o) {
-			continue
-		}
-		tagged, err := j.view.withTag(o)
-		if err != nil {
-			return err
-		}
-		origins[i] = tagged
-	}
-	return nil
-}
-
-// withTag adds the release tag that names an origin's commit, if its repository can be reached and has one.
-func (v *view) withTag(o policy.Origin) (policy.Origin, error) {
-	at := address.Stored(o.Source)
-	request := hub.Request{Address: address.Address{Kind: address.Git, Location: at.Location, Path: at.Path}.String()}
-	commit, _, _ := strings.Cut(o.Resolved, "+")
-	found, err := v.downloads.offering(offeringKey{address: request.Address, tagOf: commit}, func(ctx context.Context, client *hub.Client) (*offering, error) {
-		about, err := client.Locate(ctx, request, commit)
-		return &offering{about: about}, err
-	})
-	if errors.Is(err, errPending) {
-		return o, err
-	}
-	if err == nil && found.about.KnownTag != "" {
-		o.Tags = append([]string{found.about.KnownTag}, o.Tags...)
-	}
-	return o, nil
-}
-
-// mustLeave reports whether a locked commit or version is denied, and another is on offer.
-// An update then moves on even though the skill's files are the same in both.
-func (v *view) mustLeave(name string, lock *lockfile.Entry, offered string) (bool, error) {
-	if lock == nil || lock.Resolved == "" || lock.Resolved == offered {
-		return false, nil
-	}
-	policies, _ := v.policies() // a failure to read them shows at the gate
-	locked := v.ws.origin("", lock.Source, lock.Resolved, cmp.Or(lock.Name, name))
-	locked.Tags = without([]string{lock.Tag}, []string{""})
-	var err error
-	if policies.DeniesTagsOf(locked) {
-		locked, err = v.withTag(locked)
-	}
-	return policies.DeniesVersionOf(locked), err
-}
-
-// checkAge lets a version stay that was here before the policy asked for its date.
-func (j *judged) checkAge(own policy.Origin) error {
-	if j.lock == nil || len(j.policies.Waiting(own)) == 0 {
-		return nil
-	}
-	date := cmp.Or(j.served.Date, j.lock.Date)
-	if date.IsZero() && j.hasSeenContent() {
-		return nil
-	}
-	if old := j.found.record.Lock; j.intent.arrived != nil {
-		if old != nil && old.Digest == j.lock.Digest && j.hasSeenContent() && date.After(j.view.notAfter()) {
-			date = old.Date // a later commit has left its files alone
-		}
-		j.intent.lock.Date = date
-		if date.IsZero() && j.hasSeenContent() {
-			return nil
-		}
-	}
-	return j.policies.CheckAge(j.name, own, date, j.view.downloads.began)
-}
-
 // checkRisk goes by today's rules and by no acceptance, whatever the lockfile says.
 func (j *judged) checkRisk() error {
 	if !j.policies.ForbidsRisk() {
@@ -249,8 +112,8 @@ func (j *judged) checkRisk() error {
 		return err
 	}
 	var errorTexts []string
-	if j.intent.suspicion != "" || j.intent.arrived == nil && j.lock != nil && slices.Contains(j.lock.Accepted, suspicionKey) {
-		errorTexts = append(errorTexts, cmp.Or(j.intent.suspicion, "its hub flagged it as suspicious"))
+	if j.intent.bundle.Suspicion != "" || j.intent.arrived == nil && j.lock != nil && slices.Contains(j.lock.Accepted, suspicionKey) {
+		errorTexts = append(errorTexts, cmp.Or(j.intent.bundle.Suspicion, "its hub flagged it as suspicious"))
 	}
 	for _, found := range audit.Scan(files) {
 		if found.Severity == finding.Error {
@@ -269,22 +132,4 @@ func (j *judged) files() (skill.Files, error) {
 		return nil, errMustRead
 	}
 	return j.content.load()
-}
-
-// formerSource is where a hand-written skill once came from.
-type formerSource struct {
-	Source   string `json:"source"`
-	Resolved string `json:"resolved,omitempty"`
-}
-
-// noteFormerSource keeps a skill from shedding its origin by becoming hand-written.
-func (p *planner) noteFormerSource() {
-	old, notes := p.found.record.Lock, &p.step.After.Notes
-	switch {
-	case p.intent.entry == nil:
-	case p.intent.entry.Source != "":
-		notes.Former = formerSource{}
-	case old != nil && !old.IsBuiltin():
-		notes.Former = formerSource{old.Source, old.Resolved}
-	}
 }

@@ -11,14 +11,22 @@ import (
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-// signatureOf checks files as their source served them, before --as changed the name in them.
+// signatureOf checks files as their source served them.
 func (p *planner) signatureOf(files skill.Files) signature.Result {
-	if _, isSigned := files.Find(signature.FileName); isSigned && p.intent.lock != nil && p.intent.lock.Name != "" {
-		if served, err := renamed(hub.Bundle{Name: p.name, Files: files}, p.intent.lock.Name); err == nil {
-			files = served.Files
-		}
+	if _, isSigned := files.Find(signature.FileName); isSigned {
+		files = p.underOwnName(files)
 	}
 	return signature.Check(files)
+}
+
+// underOwnName takes back what --as has changed in a skill's files.
+func (p *planner) underOwnName(files skill.Files) skill.Files {
+	if lock := p.intent.lock; lock != nil && lock.Name != "" {
+		if served, err := renamed(hub.Bundle{Name: p.name, Files: files}, lock.Name); err == nil {
+			return served.Files
+		}
+	}
+	return files
 }
 
 // checkSigners refuses a skill that is not signed under each root which a policy names for it.

@@ -284,7 +284,7 @@ func (v *view) withRenames(intents []intent, how Installation) []intent {
 
 // isOnlySkillAt is false for a local folder that holds several skills, which is the source of each that borrows files from it.
 func (v *view) isOnlySkillAt(in intent) bool {
-	return in.localFolder == "" || disk.MainFile(os.DirFS(in.localFolder)) != ""
+	return in.localFolder() == "" || disk.MainFile(os.DirFS(in.localFolder())) != ""
 }
 
 // linkable is the real path of a bundle's folder, if a link can stand for the skill.

@@ -45,13 +45,9 @@ type intent struct {
 	defaults  *lockfile.Defaults
 	exclusion *exclusion
 
-	// arrived is a bundle that has just come from its source, and suspicion its hub's flag on it.
-	arrived   skill.Files
-	suspicion string
-	// bundle is all that the source said of it.
-	bundle hub.Bundle
-	// localFolder is where it was read, if that is on this machine.
-	localFolder string
+	// arrived are files that have just come from their source, and bundle is all that it said of them.
+	arrived skill.Files
+	bundle  hub.Bundle
 	// absorb is a folder whose copy of the skill becomes the customized one, edits and all.
 	absorb *folder
 	// restore brings displaced files back from the history.
@@ -80,12 +76,8 @@ type intent struct {
 func (in *intent) arrive(name string, bundle hub.Bundle, previous *lockfile.Entry) {
 	in.arrived = bundle.Files
 	in.bundle = bundle
-	in.suspicion = bundle.Suspicion
 	in.tag = bundle.Tag
 	in.previousTag = bundle.PinnedTag
-	if filepath.IsAbs(bundle.Source) {
-		in.localFolder = bundle.Source
-	}
 	in.lock = nil
 	if in.entry.Source != "" {
 		in.lock = lockFor(name, in.entry.Source, bundle, previous)
@@ -93,6 +85,14 @@ func (in *intent) arrive(name string, bundle hub.Bundle, previous *lockfile.Entr
 	for _, warning := range bundle.Warnings {
 		in.warnings = append(in.warnings, name+": "+warning)
 	}
+}
+
+// localFolder is where the files that arrived were read, if that is on this machine.
+func (in *intent) localFolder() string {
+	if filepath.IsAbs(in.bundle.Source) {
+		return in.bundle.Source
+	}
+	return ""
 }
 
 // dropEdits lets the intent displace all of the user's edits, an accepted patch included.

@@ -144,7 +144,7 @@ func withExecutables(files skill.Files, paths []string) skill.Files {
 
 // keepPrivateAsAtSource marks the files of next that only their owner can read in a local source, such as a .env.
 func (p *planner) keepPrivateAsAtSource(next content) {
-	dir := cmp.Or(p.intent.localFolder, p.view.sourceFolder(p.intent.entry.Source))
+	dir := cmp.Or(p.intent.localFolder(), p.view.sourceFolder(p.intent.entry.Source))
 	if dir == "" || !disk.HasModes {
 		return
 	}

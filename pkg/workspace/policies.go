@@ -3,7 +3,6 @@ package workspace
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -12,7 +11,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/skillctl/skillctl/internal/check/policy"
 	"github.com/skillctl/skillctl/internal/check/signature"
@@ -124,9 +122,7 @@ func readPolicyFile(path string) (*policy.Policy, error) {
 
 // usersPolicies are those of the user's own manifest and baselines, which hold in every project.
 func (w *Workspace) usersPolicies() (policy.Set, error) {
-	options := w.options
-	options.Project = ""
-	user, err := Open(options)
+	user, err := w.usersWorkspace()
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +130,7 @@ func (w *Workspace) usersPolicies() (policy.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := manifest.Parse(user.paths.Manifest(), data)
+	m, err := user.parseManifest(user.paths.Manifest(), data)
 	if err != nil {
 		return nil, err
 	}
@@ -142,11 +138,20 @@ func (w *Workspace) usersPolicies() (policy.Set, error) {
 	if err != nil || len(m.Collections) == 0 {
 		return policy.Set{}.With(own), err
 	}
-	r, err := user.readRecords(nil)
+	if data, _, err = user.tree.ReadFile(user.paths.Lockfile()); err != nil {
+		return nil, err
+	}
+	l, err := user.parseLockfile(user.paths.Lockfile(), data)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(policy.Set{}.With(own), baselinePolicies(m, r.lockfile)), user.checkBaselinesAreLocked(m, r.lockfile.Collections)
+	return slices.Concat(policy.Set{}.With(own), baselinePolicies(m, l)), user.checkBaselinesAreLocked(m, l.Collections)
+}
+
+// recordedPolicies takes the lockfile's word for those of the baselines. That serves to choose what to download, and not for the gate.
+func (v *view) recordedPolicies() (policy.Set, error) {
+	set, err := v.standingPolicies()
+	return slices.Concat(set, baselinePolicies(v.records.manifest, v.records.lockfile)), err
 }
 
 // baselinePolicies are those that a lockfile holds for a manifest's baselines.
@@ -196,65 +201,4 @@ func withCertificates(p *policy.Policy, read fileReader) (*policy.Policy, error)
 		whole.Certificates[signer.Path] = string(data)
 	}
 	return &whole, nil
-}
-
-// agePolicy is the one with the greatest min_age, or nil. A failure to read the policies shows at the gate.
-func (v *view) agePolicy() *policy.Policy {
-	set, _ := v.standingPolicies()
-	return slices.Concat(set, baselinePolicies(v.records.manifest, v.records.lockfile)).Strictest()
-}
-
-// notAfter is the date of the newest version that is old enough, or the zero time for any.
-func (v *view) notAfter() time.Time {
-	if p := v.agePolicy(); p != nil {
-		return v.downloads.began.Add(-p.MinAge.Duration)
-	}
-	return time.Time{}
-}
-
-// tooNew says what min_age has held back, if version is not "".
-func (v *view) tooNew(name, version string) []string {
-	if version == "" {
-		return nil
-	}
-	p := v.agePolicy()
-	if p == nil {
-		return nil
-	}
-	return []string{name + ": " + version + " is held back by `min_age: " + p.MinAge.String() + "` in " + p.File}
-}
-
-// Rules are what the policies in force say of skills that are not downloaded yet.
-type Rules struct {
-	// NotAfter is for a hub.Request, so that it passes over versions that are too new.
-	NotAfter time.Time
-
-	ws       *Workspace
-	policies policy.Set
-}
-
-// Rules reads the policies of the machine, the user, the workspace and its baselines. It asks no source.
-func (w *Workspace) Rules(ctx context.Context) (rules Rules, err error) {
-	err = w.withView(ctx, false, func(v *view) error {
-		set, err := v.standingPolicies()
-		rules = Rules{NotAfter: v.notAfter(), ws: w, policies: slices.Concat(set, baselinePolicies(v.records.manifest, v.records.lockfile))}
-		return err
-	})
-	return rules, err
-}
-
-// Check is the error that allow or deny has for a skill from a source at some commit or version, if any.
-func (r Rules) Check(name, source, resolved string) error {
-	if len(r.policies) == 0 {
-		return nil
-	}
-	return r.policies.CheckOrigins(name, []policy.Origin{r.ws.origin("comes from", source, resolved, name)})
-}
-
-// Version is the same for the same rules, and is "" if there are none.
-func (r Rules) Version() (version string) {
-	for _, p := range r.policies {
-		version += p.Rules()
-	}
-	return version
 }

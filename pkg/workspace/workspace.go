@@ -101,6 +101,13 @@ func Open(options Options) (*Workspace, error) {
 	return w, nil
 }
 
+// usersWorkspace is the user's own, opened as this one was.
+func (w *Workspace) usersWorkspace() (*Workspace, error) {
+	options := w.options
+	options.Project = ""
+	return Open(options)
+}
+
 // Root is the folder that holds the manifest.
 func (w *Workspace) Root() string { return w.paths.Root }
 
