@@ -44,7 +44,8 @@ func deployed(t *testing.T) string {
 		"notes.txt":                    {Data: []byte("private")},
 	}))
 	count, warnings, err := writePackage(t.Context(), tree, built)
-	if must(t, err); count != 2 || len(warnings) > 0 {
+	must(t, err)
+	if count != 2 || len(warnings) > 0 {
 		t.Fatalf("packaged %d skills, with %q", count, warnings)
 	}
 	if _, _, err := writePackage(t.Context(), tree, built); !fault.Is(err, fault.Conflict) {
@@ -70,7 +71,8 @@ func contents(t *testing.T, dir string) map[string]string {
 func TestPackageHoldsOnlySkillsAndTheirIndex(t *testing.T) {
 	indexed := false
 	for path, content := range contents(t, deployed(t)) {
-		if indexed = indexed || strings.HasPrefix(path, "index/"); content == "private" {
+		indexed = indexed || strings.HasPrefix(path, "index/")
+		if content == "private" {
 			t.Errorf("%s is in the package", path)
 		}
 	}

@@ -90,7 +90,8 @@ func TestParallelInstallsLoseNothing(t *testing.T) {
 			group.Go(func() { u.run("install", fmt.Sprint("./src/s", i), "-a", "claude-code,cursor") })
 		}
 		group.Wait()
-		if u.run("verify"); u.locked() != installs || t.Failed() {
+		u.run("verify")
+		if u.locked() != installs || t.Failed() {
 			t.Fatalf("round %d: %d skills are locked", round, u.locked())
 		}
 	}

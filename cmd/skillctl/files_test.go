@@ -32,7 +32,8 @@ func scriptLinked(ts *testscript.TestScript, _ bool, args []string) {
 func scriptCopied(ts *testscript.TestScript, _ bool, args []string) {
 	for _, path := range []string{args[0], filepath.Join(args[0], "SKILL.md")} {
 		info, err := os.Lstat(ts.MkAbs(path))
-		if ts.Check(err); info.Mode()&fs.ModeSymlink != 0 {
+		ts.Check(err)
+		if info.Mode()&fs.ModeSymlink != 0 {
 			ts.Fatalf("%s is a link", path)
 		}
 	}
@@ -41,7 +42,8 @@ func scriptCopied(ts *testscript.TestScript, _ bool, args []string) {
 // executable FILE checks the file's executable bit.
 func scriptExecutable(ts *testscript.TestScript, negated bool, args []string) {
 	info, err := os.Stat(ts.MkAbs(args[0]))
-	if ts.Check(err); (info.Mode()&0o100 != 0) == negated {
+	ts.Check(err)
+	if (info.Mode()&0o100 != 0) == negated {
 		ts.Fatalf("its mode is %v", info.Mode())
 	}
 }
@@ -49,7 +51,8 @@ func scriptExecutable(ts *testscript.TestScript, negated bool, args []string) {
 // replace FILE OLD NEW changes text that must be there. FILE may be a pattern with one match.
 func scriptReplace(ts *testscript.TestScript, _ bool, args []string) {
 	paths, err := filepath.Glob(ts.MkAbs(args[0]))
-	if ts.Check(err); len(paths) != 1 {
+	ts.Check(err)
+	if len(paths) != 1 {
 		ts.Fatalf("%d files match", len(paths))
 	}
 	text, unescape := ts.ReadFile(paths[0]), strings.NewReplacer(`\n`, "\n").Replace

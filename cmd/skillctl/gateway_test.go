@@ -130,7 +130,8 @@ func TestGatewayListedAsItsOwnClientDoesNotLoop(t *testing.T) {
 	for _, child := range mcptest.Children(t, serve.Process.Pid) {
 		var pid int
 		_, err := fmt.Sscan(child, &pid)
-		if u.check(err); len(mcptest.Children(t, pid)) > 0 {
+		u.check(err)
+		if len(mcptest.Children(t, pid)) > 0 {
 			t.Errorf("process %d started servers of its own", pid)
 		}
 	}

@@ -69,7 +69,8 @@ func TestRandomUseOfACollectionMixesNoVersions(t *testing.T) {
 			m := newModel(t, seed)
 			m.followKit(seed%2 == 0)
 			for turn := 1; turn <= 130; turn++ {
-				if member := pick(m, modelMembers...); m.random.IntN(4) == 0 {
+				member := pick(m, modelMembers...)
+				if m.random.IntN(4) == 0 {
 					m.run(m.anyKitCommand(member)...)
 				} else {
 					m.turn(member, turn)

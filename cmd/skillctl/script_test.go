@@ -60,7 +60,8 @@ func jsonAt(ts *testscript.TestScript, document, path string) string {
 			return strconv.Itoa(len(list))
 		case notIndex == nil:
 			ts.Check(json.Unmarshal(value, &list))
-			if value = nil; index < len(list) {
+			value = nil
+			if index < len(list) {
 				value = list[index]
 			}
 		default:

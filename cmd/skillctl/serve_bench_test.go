@@ -110,7 +110,8 @@ func BenchmarkServeFiftyClients(b *testing.B) {
 	var calls atomic.Int64
 	call := func(session *mcp.ClientSession, tool, arguments string) string {
 		result, err := session.CallTool(b.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
-		if calls.Add(1); err != nil || result.IsError {
+		calls.Add(1)
+		if err != nil || result.IsError {
 			answer, _ := json.Marshal(result)
 			b.Errorf("%s %s: %v, %s", tool, arguments, err, answer)
 			stop()
@@ -156,7 +157,8 @@ func BenchmarkServeFiftyClients(b *testing.B) {
 			u.run("remove", "-y", fmt.Sprint("passing", installs-10))
 		}
 	}
-	if sampler.Wait(); b.Failed() {
+	sampler.Wait()
+	if b.Failed() {
 		return
 	}
 	median := func(samples []float64) float64 { return slices.Sorted(slices.Values(samples))[len(samples)/2] }

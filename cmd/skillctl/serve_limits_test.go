@@ -65,7 +65,8 @@ func TestLongTextComesInPartsThatJoinUp(t *testing.T) {
 		}
 		for offset := "0"; offset != ""; {
 			text, _ := u.reply(session, "skills_read", `{"slug":"swell",`+which+`,"offset":`+offset+`}`)
-			if offset = ""; cut.MatchString(text) {
+			offset = ""
+			if cut.MatchString(text) {
 				offset = cut.FindStringSubmatch(text)[1]
 			}
 			fromMarkdown += cut.ReplaceAllString(text, "")
@@ -105,7 +106,8 @@ func TestLongListsComeInPagesThatMissNothing(t *testing.T) {
 			for _, found := range append(page.Results, page.Skills...) {
 				slugs = append(slugs, found.Slug)
 			}
-			if offset = page.Next; page.Total != skills {
+			offset = page.Next
+			if page.Total != skills {
 				t.Fatalf("%s counts %d", tool, page.Total)
 			}
 		}
@@ -234,7 +236,8 @@ func TestStdioSurvivesLinesThatAreNoMessage(t *testing.T) {
 		u.check(json.Unmarshal([]byte(line), &answer))
 		codes = append(codes, answer.Error.Code)
 	}
-	if slices.Sort(codes); !slices.Equal(codes, []int{-32700, -32600, -32600, 0, 0}) {
+	slices.Sort(codes)
+	if !slices.Equal(codes, []int{-32700, -32600, -32600, 0, 0}) {
 		t.Errorf("got %s", out)
 	}
 }
@@ -278,7 +281,8 @@ func TestHTTPGuards(t *testing.T) {
 		request, err := http.NewRequestWithContext(t.Context(), method, base+path, strings.NewReader(c.body))
 		u.check(err)
 		request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer sesame"}}
-		if request.Header.Set(c.header, c.value); c.header == "Host" {
+		request.Header.Set(c.header, c.value)
+		if c.header == "Host" {
 			request.Host = c.value
 		}
 		response, err := http.DefaultClient.Do(request)

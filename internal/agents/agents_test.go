@@ -35,7 +35,8 @@ func TestFoldersFollowVariablesAndOlderHomes(t *testing.T) {
 		{ID: "crush", Dir: ".config/crush/skills"},
 		{ID: "cursor", Dir: ".agents/skills", Copies: true},
 	} {
-		if want.Dir = filepath.Join(home, want.Dir); !slices.Contains(found, want) {
+		want.Dir = filepath.Join(home, want.Dir)
+		if !slices.Contains(found, want) {
 			t.Errorf("no %+v", want)
 		}
 	}

@@ -42,7 +42,8 @@ func (j *judged) checkAge(own policy.Origin) error {
 	if date.IsZero() && j.hasSeenContent() {
 		return nil
 	}
-	if old := j.found.record.Lock; j.intent.arrived != nil {
+	old := j.found.record.Lock
+	if j.intent.arrived != nil {
 		if old != nil && old.Digest == j.lock.Digest && j.hasSeenContent() && date.After(j.view.notAfter()) {
 			date = old.Date // a later commit has left its files alone
 		}

@@ -105,7 +105,8 @@ func (w *Workspace) machinePolicyFile() string {
 
 func readPolicyFile(path string) (*policy.Policy, error) {
 	data, _, err := disk.Disk{}.ReadFile(path)
-	if _, missing := os.Lstat(path); err == nil && data == nil {
+	_, missing := os.Lstat(path)
+	if err == nil && data == nil {
 		// A link that leads nowhere is a policy that cannot be read, and not one that is absent.
 		return nil, fault.New(fault.NotFound, "cannot read the policy: %w", cmp.Or(missing, errors.New(path+" is a link to nothing"))).
 			WithHint("Put the file there, or correct SKILLCTL_POLICY if that names it.")

@@ -22,7 +22,8 @@ func TestEveryRouteDemandsTheToken(t *testing.T) {
 			method, target, _ := strings.Cut(route.pattern, " ")
 			request, answer := httptest.NewRequest(method, target, nil), httptest.NewRecorder()
 			request.Header.Set("Authorization", test[1])
-			if handler.ServeHTTP(answer, request); answer.Code != http.StatusUnauthorized {
+			handler.ServeHTTP(answer, request)
+			if answer.Code != http.StatusUnauthorized {
 				t.Errorf("%s with %q: %d", route.pattern, test[1], answer.Code)
 			}
 		}

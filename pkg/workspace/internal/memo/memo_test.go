@@ -65,7 +65,8 @@ func TestEveryKindOfChangeIsNoticed(t *testing.T) {
 			}
 			// Files are taken on trust only once they are a clock tick old.
 			for tries, read := 0, true; read; tries++ {
-				if _, _, read = look(t, dir); tries == 200 {
+				_, _, read = look(t, dir)
+				if tries == 200 {
 					t.Fatal("unchanged files are read every time")
 				}
 				time.Sleep(25 * time.Millisecond)
