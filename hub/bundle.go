@@ -66,4 +66,6 @@ type Pin struct {
 	InstalledAs string
 	// NotAfter is as in a Request. Latest never goes back beyond Resolved for it.
 	NotAfter time.Time
+	// SkipNeeds leaves the Bundle's Needs unset, which saves searching the skill's text for them.
+	SkipNeeds bool
 }

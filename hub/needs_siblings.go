@@ -26,6 +26,16 @@ type siblings struct {
 // skillIndex finds skills by their folder's name in lower case, and by their own where that has been read.
 type skillIndex map[string][]sibling
 
+// named gives the skills of a name. An index may hold any folder, since looking into each of thousands would be slow.
+func (index skillIndex) named(name string) (skills []sibling) {
+	for _, candidate := range index[name] {
+		if candidate.tree.IsSkill(candidate.dir) {
+			skills = append(skills, candidate)
+		}
+	}
+	return skills
+}
+
 // sibling is a skill's folder in a tree.
 type sibling struct {
 	name string
@@ -52,6 +62,9 @@ type ties struct {
 
 // tiesOf reads a bundle that was loaded from a pick.
 func (s *siblings) tiesOf(ctx context.Context, p pick, b Bundle) ties {
+	if p.skipNeeds {
+		return ties{}
+	}
 	near := s.neighbours(ctx, p)
 	main, _ := b.Files.Find(skill.FileName)
 	done := spool.TakeTurn(main.Size())
@@ -62,9 +75,9 @@ func (s *siblings) tiesOf(ctx context.Context, p pick, b Bundle) ties {
 	}
 	places := map[string]sibling{}
 	find := func(name string) (needs.Sibling, bool) {
-		candidates := near[name]
+		candidates := near.named(name)
 		if candidates == nil {
-			candidates = far[name]
+			candidates = far.named(name)
 		}
 		if candidates == nil {
 			return needs.Sibling{}, false
@@ -94,7 +107,7 @@ func (s *siblings) neighbours(ctx context.Context, p pick) skillIndex {
 	}
 	parent := path.Dir(p.dir.Path)
 	index, _ := s.beside.Do(ctx, parent, func() (skillIndex, error) {
-		return indexSkills(s.tree, p.from, s.tree.SkillsListedIn(parent)), nil
+		return indexSkills(s.tree, p.from, s.tree.FoldersIn(parent)), nil
 	})
 	return index
 }
@@ -116,7 +129,7 @@ func (s *siblings) neighboursOnDisk(ctx context.Context, a address.Address) skil
 		if err != nil {
 			return nil, err
 		}
-		return indexSkills(tree, release, tree.SkillsListedIn("")), nil
+		return indexSkills(tree, release, tree.FoldersIn("")), nil
 	})
 	return index
 }

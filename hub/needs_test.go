@@ -55,6 +55,7 @@ func TestFetchBringsNeeds(t *testing.T) {
 	alone := must(w.client().Fetch(t.Context(), request))
 	equal(t, "without Needs", ties(alone), "make-plan [base-kit run-plan] []")
 	equal(t, "restored", ties(w.client().Restore(t.Context(), []hub.Pin{{Source: alone[0].Source, Resolved: commit}})), ties(alone))
+	equal(t, "skipped", ties(w.client().Restore(t.Context(), []hub.Pin{{Source: alone[0].Source, Resolved: commit, SkipNeeds: true}})), "make-plan [] []")
 
 	local := must(w.client().Fetch(t.Context(), hub.Request{Address: filepath.Join(w.repo, "skills", "make-plan"), Needs: true}))
 	equal(t, "from a folder", bundleNames(local), "make-plan base-kit run-plan")

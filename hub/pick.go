@@ -25,6 +25,7 @@ type pick struct {
 	err      error
 	// contested is set where other skills of the source have the same name.
 	contested bool
+	skipNeeds bool
 }
 
 // folderToRecord is the skill's folder, if its address alone would not find it again.

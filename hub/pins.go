@@ -17,9 +17,9 @@ import (
 )
 
 // How many sources are read at once. A repository on a server mostly keeps us waiting,
-// and is unpacked as it arrives. Any other source may take megabytes while it is read.
+// and is unpacked as it arrives; its host has a limit of its own. Any other source may take megabytes while it is read.
 const (
-	parallelRepositories = web.MaxAtOnce
+	parallelRepositories = 2 * web.MaxAtOnce
 	parallelOthers       = 8
 )
 
@@ -93,6 +93,7 @@ func (c *Client) run(ctx context.Context, jobs []job, latest bool) []Bundle {
 		picks := make([]pick, len(jobs))
 		for i, j := range jobs {
 			picks[i] = j.pick(ctx, latest)
+			picks[i].skipNeeds = j.SkipNeeds
 		}
 		bundles, err := c.load(ctx, tree, picks)
 		for i, j := range jobs {

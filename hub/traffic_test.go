@@ -139,6 +139,14 @@ func TestAWrongPasswordIsSentOnce(t *testing.T) {
 	equal(t, "logins", strings.Count(strings.Join(w.servers["github"].Log(), "\n"), "Basic"), 1)
 }
 
+func TestGhIsAskedOnceForManyRepositories(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, private())
+	w.program("gh", "echo asked >>"+w.root+"/gh; echo s3cret")
+	withFiles(t, w.client().Latest(t.Context(), w.manyRepositories("github.com", 4)))
+	equal(t, "runs of gh", w.read("gh"), "asked\n")
+}
+
 func TestGitCarriesAtMost32RequestsAtOnce(t *testing.T) {
 	w := newWorld(t, public())
 	w.configure("http.userAgent", "git/configured")

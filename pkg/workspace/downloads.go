@@ -174,6 +174,7 @@ func (v *view) download(name string, lock *lockfile.Entry, latest bool) (hub.Bun
 	pin := v.pinFor(name, lock)
 	if latest {
 		pin.NotAfter = v.notAfter()
+		pin.SkipNeeds = false
 	}
 	bundle, err := v.downloads.get(download{pin, latest})
 	if err != nil || bundle.Files == nil {
@@ -190,6 +191,7 @@ func (v *view) downloaded(name string, lock *lockfile.Entry) (bundle hub.Bundle,
 	return bundle, ok
 }
 
+// pinFor asks for the locked version, whose needs are in the lockfile already.
 func (v *view) pinFor(name string, lock *lockfile.Entry) hub.Pin {
 	owner := name
 	if lock.Collection != "" {
@@ -198,6 +200,7 @@ func (v *view) pinFor(name string, lock *lockfile.Entry) hub.Pin {
 	return hub.Pin{
 		Source: v.records.manifest.WithCredentials(owner, lock.Source), Resolved: lock.Resolved,
 		Name: cmp.Or(lock.Name, name), Folder: lock.Folder, Upstream: lock.Upstream, Digest: lock.Digest, InstalledAs: name,
+		SkipNeeds: true,
 	}
 }
 

@@ -33,6 +33,8 @@ func (s *setup) storedLogin(ctx context.Context, location, account string) *logi
 	if account != "" {
 		request += "username=" + account + "\n"
 	}
+	s.helperRuns <- struct{}{}
+	defer func() { <-s.helperRuns }()
 	helpersOnly := s.with("GIT_ASKPASS=")
 	answer, _ := helpersOnly.output(ctx, request+"\n", s.git, "-c", "credential.interactive=false", "credential", "fill")
 	fields := map[string]string{}
@@ -61,8 +63,11 @@ func (s *setup) ghLogin(ctx context.Context, host string) *login {
 	if !strings.EqualFold(s.getenv("GH_HOST"), host) {
 		run = run.without("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 	}
-	token, _ := run.output(ctx, "", gh, "auth", "token", "--hostname", host)
-	return tokenLogin(token, "the token of `gh auth login`")
+	found, _ := s.ghLogins.Do(ctx, host, func() (*login, error) {
+		token, _ := run.output(ctx, "", gh, "auth", "token", "--hostname", host)
+		return tokenLogin(token, "the token of `gh auth login`"), ctx.Err()
+	})
+	return found
 }
 
 // loginIn is the login in a URL that the user's settings give, as for a mirror.

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/skillctl/skillctl/hub/internal/source"
 )
 
 // setting is one line of git's configuration. Git prints a key's first and last part in lower case.
@@ -16,12 +18,19 @@ type setup struct {
 	// git is the program's path, or "" if there is none.
 	git      string
 	settings []setting
+
+	// helperRuns has a place for each credential helper that may run. Many repositories may want a login at once.
+	helperRuns chan struct{}
+	// ghLogins are by host.
+	ghLogins source.Once[*login]
 }
+
+const maxHelperRuns = 8
 
 // setup reads the user's settings once, with one run of git.
 func (h *Hub) setup(ctx context.Context) (*setup, error) {
 	return h.setups.Do(ctx, "", func() (*setup, error) {
-		s := &setup{programs: newPrograms(h.Environ, h.ProgramDir)}
+		s := &setup{programs: newPrograms(h.Environ, h.ProgramDir), helperRuns: make(chan struct{}, maxHelperRuns)}
 		s.git = s.findGit(ctx)
 		if s.git == "" {
 			return s, ctx.Err()

@@ -67,17 +67,17 @@ func (t *Tree) SkillsIn(ctx context.Context, dir Entry) (skills []Entry, err err
 	return skills, err
 }
 
-// SkillsListedIn gives the skills directly in the folder at a path. It follows no link, and so downloads nothing.
-func (t *Tree) SkillsListedIn(folder string) (skills []Entry) {
+// FoldersIn gives the folders directly in the one at a path. It follows no link, and so downloads nothing.
+func (t *Tree) FoldersIn(folder string) (folders []Entry) {
 	dir, err := t.resolve(folder)
 	if err != nil || !dir.Mode.IsDir() {
 		return nil
 	}
 	entries, _ := t.list(dir)
 	for _, entry := range entries {
-		if entry.Mode.IsDir() && !unsafeName(entry.Name) && t.IsSkill(entry) {
-			skills = append(skills, entry)
+		if entry.Mode.IsDir() && !unsafeName(entry.Name) {
+			folders = append(folders, entry)
 		}
 	}
-	return skills
+	return folders
 }
