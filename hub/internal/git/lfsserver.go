@@ -117,12 +117,17 @@ func (s *lfsServer) endpoint(ctx context.Context) (lfsAction, error) {
 	}
 	var endpoint lfsAction
 	if r.ssh != nil {
+		turn, err := r.ssh.host.Turn(ctx)
+		if err != nil {
+			return endpoint, web.Unreachable(ctx, r.service.Name, err)
+		}
 		// A server that lacks the command leaves the guess below.
 		if session, err := r.ssh.start(ctx, "git-lfs-authenticate "+shellQuoted(r.ssh.target.path)+" download"); err == nil {
 			reply := s.web.Watch(ctx, r.service.Name, io.NopCloser(session.out), session.stop)
 			_ = json.NewDecoder(io.LimitReader(reply, maxLFSReplyBytes)).Decode(&endpoint)
 			_ = reply.Close()
 		}
+		turn.End()
 	}
 	if endpoint.Href != "" {
 		return endpoint, s.checkURL(ctx, endpoint.Href)
