@@ -28,7 +28,7 @@ func main() {
 	b := &bench{}
 	repository := flag.String("repository", "", "a clone of a real repository of skills, such as anthropics/skills")
 	only := flag.String("only", "", "run only the cases that match this regular expression")
-	flag.IntVar(&b.rounds, "rounds", 11, "timed runs of each command")
+	flag.IntVar(&b.rounds, "rounds", 0, "timed runs of each command (default 11, or 3 with -round-trip)")
 	flag.DurationVar(&b.roundTrip, "round-trip", 0, "run the network's cases, with this delay for each round trip")
 	flag.Func("earlier", "an earlier build of skillctl to run beside the current one; may be repeated", func(path string) error {
 		program, err := filepath.Abs(path)
@@ -39,6 +39,10 @@ func main() {
 	if *repository == "" || os.Getenv("SKILLCTL_TEST_CORPUS") == "" || os.Getenv("SKILLCTL_TEST_NODE") == "" {
 		log.Fatal("give -repository, and set SKILLCTL_TEST_CORPUS and SKILLCTL_TEST_NODE (.ci/tools does)")
 	}
+	if b.roundTrip > 0 {
+		b.rounds = cmp.Or(b.rounds, 3)
+	}
+	b.rounds = cmp.Or(b.rounds, 11)
 	b.only = regexp.MustCompile(*only)
 	if err := b.run(*repository); err != nil {
 		log.Fatal(err)
