@@ -267,7 +267,7 @@ func choose(where string, candidates []Candidate, picker func([]Candidate) ([]in
 		names[i] = candidate.Name
 	}
 	return nil, fault.New(fault.ChoiceNeeded, "%s has %d skills:%s", where, len(names), listed(firstFew(names))).
-		WithHint("Choose with --skill NAME, take them all with --all, or read about them with --list.")
+		WithHint("Choose with --skill NAME, take them all with --all, follow them as one collection with --follow, or read about them with --list.")
 }
 
 func firstFew(items []string) []string {

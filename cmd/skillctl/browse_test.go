@@ -157,7 +157,7 @@ func TestSuggestGoesFromNothingToInstalledSkills(t *testing.T) {
 	putFile(t, home, "app/package.json", `{"dependencies": {"react": "19"}}`)
 	putFile(t, home, "app/requirements.txt", "django\n")
 
-	s := startSession(t, home, "SKILLCTL_GITHUB_URL="+server.URL, "suggest", "app").await(`public collections.*\[y/N\]`).press("y\n")
+	s := startSession(t, home, "SKILLCTL_GITHUB_URL="+server.URL, "suggest", "app").await(`public repositories.*\[y/N\]`).press("y\n")
 	s.await(`○ django-pro +anthropics +django, in requirements.txt`).await(`tokens on every turn`).await(`Keep (state low|views thin)`)
 	s.press(keyCtrlA, keyEnter).end(0)
 	wantInstalled(t, filepath.Join(home, "app"), "django-pro react-patterns")

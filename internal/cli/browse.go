@@ -52,7 +52,7 @@ func (in *invocation) changeLine(c workspace.Change) string {
 	if isSkip(c) {
 		what = c.Message
 	}
-	return in.markOf(c.Action) + " " + in.out.Style.Bold(fmt.Sprintf("%-32s", term.Line(c.Skill))) + " " + strings.TrimSpace(term.Line(what)+"  "+in.out.Style.Faint(count))
+	return in.markOf(c) + " " + in.out.Style.Bold(fmt.Sprintf("%-32s", term.Line(c.Skill))) + " " + strings.TrimSpace(term.Line(what)+"  "+in.out.Style.Faint(count))
 }
 
 func (in *invocation) diffLines(diff workspace.Diff) []string {

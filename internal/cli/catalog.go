@@ -62,13 +62,13 @@ func newCatalogAddCommand(in *invocation) *cobra.Command {
 				addresses = append(library.Starter(), addresses...)
 			}
 			if len(addresses) == 0 {
-				return fault.New(fault.Usage, "catalog add needs an address or a folder").WithHint("Give one, or take well-kept public collections with --starter.")
+				return fault.New(fault.Usage, "catalog add needs an address or a folder").WithHint("Give one, or take well-kept public repositories with --starter.")
 			}
 			return in.printCatalogChanges(library.NewCatalogs(a).Add(ctx, addresses, name))
 		}),
 	}
 	cmd.Flags().StringVar(&name, "as", "", "give the catalog this `NAME`")
-	cmd.Flags().BoolVar(&starter, "starter", false, "add a short list of well-kept public collections")
+	cmd.Flags().BoolVar(&starter, "starter", false, "add a short list of well-kept public repositories")
 	return in.allowDryRun(cmd)
 }
 

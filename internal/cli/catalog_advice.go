@@ -11,7 +11,7 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 )
 
-const catalogAdvice = "You have no catalog. `skillctl catalog add --starter` adds well-kept public collections, to search offline too."
+const catalogAdvice = "You have no catalog. `skillctl catalog add --starter` adds well-kept public repositories, to search offline too."
 
 // adviseOnCatalogs says so if there is no catalog, or one is a month old.
 func (in *invocation) adviseOnCatalogs(a *app.App) {
@@ -38,7 +38,7 @@ func (in *invocation) offerStarter(ctx context.Context, a *app.App) (added bool,
 		return false, err
 	}
 	starter := library.Starter()
-	agreed, err := in.out.Confirm(ctx, fmt.Sprintf("You have no catalog. Index %d public collections from GitHub?", len(starter)))
+	agreed, err := in.out.Confirm(ctx, fmt.Sprintf("You have no catalog. Index %d public repositories from GitHub?", len(starter)))
 	if !agreed {
 		return false, err
 	}

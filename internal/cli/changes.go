@@ -9,13 +9,17 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/change"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/ui/term"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 const noSkillsYet = "There is no skill in %s yet. Add one with `skillctl install ADDRESS`."
+
+const aboutUniversal = "\"universal\" is any agent that reads .agents/skills. If yours does not, name it with -a; `skillctl agents` lists them."
 
 // apply runs a change, and prints what it did, and where.
 func (in *invocation) apply(ctx context.Context, a *app.App, request change.Request) error {
@@ -58,8 +62,11 @@ func (in *invocation) finishOutcome(outcome change.Outcome, summary string) erro
 
 func isSkip(c workspace.Change) bool { return c.Action == workspace.ActionSkip }
 
-func (in *invocation) markOf(action workspace.Action) string {
-	switch action {
+func (in *invocation) markOf(c workspace.Change) string {
+	if c.Enabled {
+		return in.out.Style.Good("+")
+	}
+	switch c.Action {
 	case workspace.ActionInstall, workspace.ActionEnable:
 		return in.out.Style.Good("+")
 	case workspace.ActionRemove, workspace.ActionDisable:
@@ -76,7 +83,7 @@ func (in *invocation) printChanges(changes []workspace.Change) {
 	var rows [][]string
 	for _, c := range changes {
 		what, count := describeChange(c)
-		rows = append(rows, []string{in.markOf(c.Action) + " " + style.Bold(term.Line(c.Skill)), term.Line(what), style.Faint(count), term.Line(c.Message)})
+		rows = append(rows, []string{in.markOf(c) + " " + style.Bold(term.Line(c.Skill)), term.Line(what), style.Faint(count), term.Line(c.Message)})
 	}
 	for i, line := range term.Align(rows, 0) {
 		in.out.Print(line)
@@ -117,11 +124,10 @@ func describeChange(c workspace.Change) (what, count string) {
 	}
 	switch c.Action {
 	case workspace.ActionInstall:
-		what = repository(c.Source)
-		if c.Resolved != "" {
-			what += " @ " + cmp.Or(c.Tag, shortVersion(c.Resolved))
+		if c.Resolved == "" {
+			return repository(c.Source), count
 		}
-		return what, count
+		return repository(withoutVersion(c.Source)) + " @ " + cmp.Or(c.Tag, shortVersion(c.Resolved)), count
 	case workspace.ActionUpdate:
 		what = cmp.Or(c.Tag, shortVersion(c.Resolved))
 		if c.Previous != "" && c.Previous != c.Resolved {
@@ -134,7 +140,14 @@ func describeChange(c workspace.Change) (what, count string) {
 		}
 		return what, count
 	}
-	return pastTense[c.Action], ""
+	return whatHappened(c), ""
+}
+
+func whatHappened(c workspace.Change) string {
+	if c.Enabled {
+		return pastTense[workspace.ActionEnable]
+	}
+	return pastTense[c.Action]
 }
 
 var pastTense = map[workspace.Action]string{
@@ -148,6 +161,12 @@ func repository(source string) string {
 		return source[:i]
 	}
 	return source
+}
+
+// withoutVersion drops the version or range that ends a source, for a line that gives the version itself.
+func withoutVersion(source string) string {
+	version := address.Stored(source).Version
+	return strings.TrimSuffix(strings.TrimSuffix(source, "#"+version), "@"+version)
 }
 
 // shortVersion abbreviates a commit or a digest, and leaves a version number whole.
@@ -171,25 +190,45 @@ func (in *invocation) summary(a *app.App, outcome change.Outcome) string {
 	case in.dryRun:
 		return "Dry run: nothing was changed in " + where
 	}
-	var actions, agents []string
+	var actions, ids, failed []string
 	for _, c := range report.Changes {
-		if c.Action != workspace.ActionSkip {
-			actions = append(actions, pastTense[c.Action])
-			agents = append(agents, c.Agents...)
+		if isSkip(c) {
+			failed = append(failed, term.Line(c.Skill))
+			continue
 		}
+		actions = append(actions, whatHappened(c))
+		ids = append(ids, c.Agents...)
 	}
-	slices.Sort(agents)
-	actions = slices.Compact(actions)
-	agents = slices.Compact(agents)
-	done := "Done"
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	var done, footnote string
 	switch {
-	case len(actions) != 1:
-	case len(agents) > 0 && (actions[0] == "installed" || actions[0] == "enabled"):
-		done = "Enabled for " + agentList(agents)
-	default:
+	case len(ids) > 0 && allAmong(actions, "installed", "enabled"):
+		done = "Enabled for " + agentList(ids)
+		if slices.Equal(ids, []string{agents.Universal}) {
+			footnote = "\n" + aboutUniversal
+		}
+	case len(actions) > 0 && allAmong(actions, actions[0]):
 		done = strings.ToUpper(actions[0][:1]) + actions[0][1:]
+	default:
+		done = "Done"
 	}
-	return fmt.Sprintf("%s in %s (%.2f s)", done, where, outcome.Took.Seconds())
+	return fmt.Sprintf("%s in %s%s (%.2f s)%s", done, where, exceptFor(failed), outcome.Took.Seconds(), footnote)
+}
+
+func allAmong(words []string, allowed ...string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(allowed, word) })
+}
+
+// exceptFor keeps the last line of a change that partly failed from reading as a success.
+func exceptFor(failed []string) string {
+	switch {
+	case len(failed) == 0:
+		return ""
+	case len(failed) > 3:
+		return fmt.Sprintf(", except the %d marked with !", len(failed))
+	}
+	return ", except " + english.WordSeries(failed, "and")
 }
 
 func agentList(ids []string) string {

@@ -75,10 +75,21 @@ func (in *invocation) printContext(cost inspect.ContextCost) {
 		rows = append(rows, row(s.Name, s.Cost, cost.Skills[0].Listing, in.skillRemarks(s)))
 	}
 	rows = append(rows, nil, heading("Agent"))
+	// A narrow terminal would cut off the share of the budget, so there it goes below the table.
+	isNarrow := in.out.Width > 0 && in.out.Width < 100
+	var below []string
 	for _, sum := range cost.Agents {
-		rows = append(rows, row(sum.Agent, sum.Cost, cost.Agents[0].Listing, in.agentRemarks(sum)))
+		remarks := in.agentRemarks(sum)
+		if isNarrow {
+			below = append(below, term.Line(sum.Agent)+": "+strings.Join(remarks, ", "))
+			remarks = nil
+		}
+		rows = append(rows, row(sum.Agent, sum.Cost, cost.Agents[0].Listing, remarks))
 	}
 	in.out.Table(rows)
+	if isNarrow {
+		in.out.Print("\n" + strings.Join(below, "\n"))
+	}
 	in.out.Print("\nFigures are estimated tokens.")
 	if slices.ContainsFunc(cost.Skills, func(s inspect.SkillCost) bool { return s.SimilarTo != "" }) {
 		in.out.Print("≈ marks a near-duplicate: you may need only one of the two.")
@@ -95,10 +106,20 @@ func (in *invocation) printContext(cost inspect.ContextCost) {
 			in.say(string(f.Severity) + ": " + f.Message + ".")
 		}
 	}
-	if advice := cost.Advice; advice != nil {
-		in.say(fmt.Sprintf("This saves %s most, about %s tokens a turn:", term.Line(advice.Agent), count(advice.Saves, 0)))
-		in.out.Print("  " + style.Bold(term.Line(advice.Command)))
+	if cost.Advice != nil {
+		in.printAdvice(*cost.Advice)
 	}
+}
+
+func (in *invocation) printAdvice(advice inspect.Advice) {
+	saving := fmt.Sprintf("This saves %s most, about %s tokens a turn", term.Line(advice.Agent), count(advice.Saves, 0))
+	if advice.AddServer == "" {
+		in.say(saving + ":")
+	} else {
+		in.say(saving + " after the cost of skillctl's MCP server, which skills on demand need:")
+		in.out.Print("  " + in.out.Style.Bold(term.Line(advice.AddServer)))
+	}
+	in.out.Print("  " + in.out.Style.Bold(term.Line(advice.Command)))
 }
 
 func (in *invocation) skillRemarks(s inspect.SkillCost) (remarks []string) {

@@ -20,6 +20,9 @@ type listOptions struct {
 	unused dayCount
 }
 
+// skillKinds are the values of --tier.
+const skillKinds = "builtin, customized (installed or your own) or active (enabled)"
+
 func newListCommand(in *invocation) *cobra.Command {
 	var o listOptions
 	cmd := &cobra.Command{
@@ -58,7 +61,7 @@ a collection, a source such as obra/superpowers, or a pattern such as 'writing-*
 		}),
 	}
 	cmd.Flags().BoolVar(&o.active, "active", false, "only enabled skills")
-	cmd.Flags().StringVar(&o.tier, "tier", "", "only one `TIER`: builtin, customized (installed or your own) or active (enabled)")
+	cmd.Flags().StringVar(&o.tier, "tier", "", "only one `KIND` of skill: "+skillKinds)
 	cmd.Flags().Var(&o.unused, "unused", unusedUsage)
 	newListFlags(cmd.Flags()).agents(&o.agents, "only skills that these agents see")
 	return cmd
@@ -84,7 +87,7 @@ func (o listOptions) find(ctx context.Context, a *app.App, selectors []string) (
 
 func (o listOptions) check() error {
 	if !slices.Contains([]string{"", "builtin", "customized", "active"}, o.tier) {
-		return fault.New(fault.Usage, "there is no tier %q", o.tier).WithHint("Use builtin, customized or active.")
+		return fault.New(fault.Usage, "--tier cannot be %q", o.tier).WithHint("Use %s.", skillKinds)
 	}
 	for _, id := range o.agents {
 		if err := agents.Check(id); err != nil {

@@ -30,7 +30,7 @@ func (in *invocation) printOffers(offered change.Offered) error {
 		in.out.Note("Install some with --skill NAME, all with --all, or all as one collection with --follow.")
 	}
 	if len(plugins) > 0 {
-		in.out.Note("Install a plugin with --plugin NAME. With --list, that shows its skills.")
+		in.out.Note("Install a plugin with --plugin NAME, or see its skills first with --plugin NAME --list.")
 	}
 	if len(skills)+len(plugins) == 0 {
 		in.out.Note("No skill is there.")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/skillctl/skillctl/internal/app"
@@ -41,11 +40,11 @@ func newOutdatedCommand(in *invocation) *cobra.Command {
 				summary = fmt.Sprintf(noSkillsYet, a.Short(ws.Root()))
 			}
 			if len(outcome.HeldBack) > 0 {
-				summary += ", as far as the pins allow"
+				summary += ", within the versions that you asked for"
 			}
-			if count := len(outcome.Changes); count > 0 {
+			if updatable := change.CountUpdates(outcome.Changes); updatable != "" {
 				summary = fmt.Sprintf("%s can be updated in %s. Read a change with `skillctl diff NAME`, and take them with `skillctl update`.",
-					english.Plural(count, "skill", ""), a.Short(ws.Root()))
+					updatable, a.Short(ws.Root()))
 			}
 			if err = in.printOutcome(outcome, summary); err == nil && check && len(outcome.Changes) > 0 {
 				return exitStatus(statusFindings)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/app/library"
+	"github.com/skillctl/skillctl/internal/check/signature"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/internal/ui/term"
@@ -99,7 +101,21 @@ func (in *invocation) showLocal(ctx context.Context, a *app.App, name string, o 
 		return err
 	}
 	lib.AddAbilities(entry, shown)
-	return in.printShown(a, shown)
+	return in.printShown(a, shownSkill{shown, lockedSigner(ctx, a, shown)})
+}
+
+// lockedSigner is who signed an installed skill. It is "" once the files are no longer those that were signed.
+func lockedSigner(ctx context.Context, a *app.App, shown *library.Shown) string {
+	if shown.Scope == "" || !slices.Contains(shown.Files, signature.FileName) {
+		return ""
+	}
+	skills, _, _ := a.Skills(ctx) // a workspace that cannot be read vouches for nothing
+	for _, s := range skills {
+		if s.Dir == shown.Path && !s.Edited {
+			return s.Signer
+		}
+	}
+	return ""
 }
 
 func (in *invocation) showFromClawHub(ctx context.Context, a *app.App, name string, o showOptions, notHere error) error {
@@ -126,7 +142,7 @@ func (in *invocation) printPreview(a *app.App, preview *library.Preview, o showO
 	case preview.Shown == nil:
 		return in.printOffers(change.Offered{Skills: preview.Offers, Warnings: preview.PassedOver})
 	case o.file == "":
-		return in.printShown(a, preview.Shown)
+		return in.printShown(a, shownSkill{Shown: preview.Shown})
 	}
 	data, err := preview.ReadFile(o.file)
 	if err != nil {

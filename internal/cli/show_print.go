@@ -15,7 +15,12 @@ import (
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
-func (in *invocation) printShown(a *app.App, s *library.Shown) error {
+type shownSkill struct {
+	*library.Shown
+	Signer string `json:"signer,omitempty"`
+}
+
+func (in *invocation) printShown(a *app.App, s shownSkill) error {
 	in.out.Warn(s.Warnings...)
 	if in.out.JSON {
 		return term.PrintJSON(in.out, s)
@@ -50,7 +55,7 @@ func (in *invocation) markdown(text string) string {
 	return markdown.Page{Width: in.out.Width, Colour: in.out.Style.HasColour()}.Render(text)
 }
 
-func (in *invocation) shownRows(a *app.App, s *library.Shown) [][2]string {
+func (in *invocation) shownRows(a *app.App, s shownSkill) [][2]string {
 	list := func(items []string) string {
 		return abridgedList(items, in.out.Verbose || s.Section == library.SectionFull)
 	}
@@ -76,7 +81,8 @@ func (in *invocation) shownRows(a *app.App, s *library.Shown) [][2]string {
 	m := s.Metadata
 	rows := [][2]string{
 		{"slug", unless(s.Slug, s.Name)}, {"source", unless(source, s.Name)}, {"catalog", s.Catalog}, {"folder", folder},
-		{"version", m.Version}, {"versions", list(s.Versions)}, {"author", m.Author}, {"license", m.License}, {"homepage", m.Homepage},
+		{"version", m.Version}, {"versions", list(s.Versions)}, {"author", m.Author}, {"signed by", s.Signer},
+		{"license", m.License}, {"homepage", m.Homepage},
 		{"category", unless(s.Category, "uncategorized")}, {"tags", list(s.Tags)}, {"risk", unless(string(s.Risk), string(skill.RiskUnknown))},
 		{"works with", cmp.Or(m.Compatibility, list(m.Tools))},
 		{"needs", list(slices.DeleteFunc(slices.Concat(m.Requires.Bins, []string{strings.Join(m.Requires.AnyBins, " or ")}, m.Requires.Env), func(need string) bool { return need == "" }))},

@@ -245,6 +245,7 @@ func (b *baseline) skill(name string, entry *manifest.Entry) (skill listed, err 
 		skill.pin.Folder = lock.Folder
 		skill.pin.Upstream = lock.Upstream
 		skill.pin.Digest = lock.Digest
+		skill.member.claimedTag = lock.Tag
 	default:
 		b.warnUnlocked(name)
 		skill.pin, err = b.pin(entry.Source, "")

@@ -221,6 +221,7 @@ func (f *following) intendMember(member offered, former string) (intent, error) 
 			old.Source = fresh.Source // what was accepted holds for it in another folder too
 		}
 		in.arrive(name, member.bundle, old)
+		in.claimedTag = member.claimedTag
 		if member.bundle.Resolved == f.offer.about.Resolved {
 			in.tag = f.offer.about.Tag
 			in.previousTag = cmp.Or(f.offer.about.KnownTag, f.lockedTag(old))

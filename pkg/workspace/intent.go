@@ -26,6 +26,8 @@ type intent struct {
 	warnings []string
 	// tag and previousTag name the next and the installed commit as versions.
 	tag, previousTag string
+	// claimedTag is a baseline's name for the next commit. It is only shown: a policy asks the source.
+	claimedTag string
 	// heldBack is a newer version that the source's pin keeps out.
 	heldBack *HeldBack
 	// tooNew is a newer version that min_age keeps out.
@@ -108,7 +110,7 @@ func (in *intent) dropEdits() {
 func (in *intent) isAlreadySo() bool { return errors.Is(in.err, errAlreadySo) }
 
 // change is the intent's line of the report, as far as that is known without the disk.
-func (in *intent) change(before record) Change {
+func (in *intent) change(r *records, before record) Change {
 	change := Change{Skill: in.name, Action: in.action, Message: in.message, Tag: in.tag}
 	if entry := cmp.Or(in.entry, before.Entry); entry != nil {
 		change.Collection = entry.From
@@ -116,13 +118,22 @@ func (in *intent) change(before record) Change {
 	if lock := in.lock; lock != nil {
 		change.Source = lock.Source
 		change.Resolved = lock.Resolved
+		change.Tag = cmp.Or(in.tag, in.claimedTag, r.tagOf(lock))
 		change.Unpinned = lock.Unpinned
 		if old := before.Lock; old != nil && old.Resolved != lock.Resolved {
 			change.Previous = old.Resolved
-			change.PreviousTag = in.previousTag
+			change.PreviousTag = cmp.Or(in.previousTag, r.tagOf(old))
 		}
 	}
 	return change
+}
+
+// tagOf is the git tag that the records have for a locked commit, or "".
+func (r *records) tagOf(lock *lockfile.Entry) string {
+	if version := r.versionOf(lock); version != lock.Resolved {
+		return version
+	}
+	return ""
 }
 
 // keep is the intent to leave a skill as the records have it.

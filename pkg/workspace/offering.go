@@ -29,6 +29,8 @@ type offered struct {
 	bundle    hub.Bundle
 	isBuiltin bool
 	defaults  lockfile.Defaults
+	// claimedTag is the tag that a baseline's lockfile has for the skill.
+	claimedTag string
 }
 
 // offering asks a source for a collection. known is the state that needs no download, or "".

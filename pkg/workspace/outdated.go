@@ -87,7 +87,7 @@ func (v *view) foresee(in intent) *step {
 		s.err = in.err
 		return s
 	}
-	s.Change = in.change(before)
+	s.Change = in.change(v.records, before)
 	if in.arrived != nil {
 		var base disk.Tree
 		if before.Lock != nil {

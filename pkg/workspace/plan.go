@@ -100,10 +100,13 @@ func (p *planner) finish() {
 		}
 	}
 	files := s.Change.Files
-	s.Change = in.change(s.Before)
+	s.Change = in.change(p.view.records, s.Before)
 	s.Change.Files = files
 	s.Change.Agents = p.agents
 	s.Change.NewAbilities = p.newAbilities()
+	if in.action == ActionRepair && p.enabled() {
+		s.explainRepair()
+	}
 	s.Group = in.group
 	s.Exclusion = in.exclusion
 	if in.succeeds != "" {

@@ -46,6 +46,8 @@ type Change struct {
 	Paths []string `json:"paths,omitempty"`
 	// Unpinned is set for an imported skill whose version is not known.
 	Unpinned bool `json:"unpinned,omitempty"`
+	// Enabled is set for a repair that only gave the skill to agents that lacked it, as on a new machine.
+	Enabled bool `json:"enabled,omitempty"`
 	// Message says more; for ActionSkip it is the reason, with its Code and a Hint.
 	Message string `json:"message,omitempty"`
 	Code    string `json:"code,omitempty"`
@@ -72,6 +74,24 @@ func (s *step) skipped() Change {
 	change := Change{Skill: s.Change.Skill, Action: ActionSkip, Collection: s.Change.Collection, Message: failure.Message, Code: string(failure.Code), Hint: failure.Hint}
 	change.Unpinned = s.Before.Lock != nil && s.Before.Lock.Unpinned
 	return change
+}
+
+// explainRepair tells apart the two repairs that are routine, where nothing was broken.
+func (s *step) explainRepair() {
+	var added, refreshed int
+	for _, e := range s.Exchanges {
+		switch {
+		case e.Tier:
+		case !e.Displaces:
+			added++
+		case e.Expects.IsFolder() && e.result().IsFolder():
+			refreshed++
+		}
+	}
+	s.Change.Enabled = added > 0 && added == len(s.Exchanges)
+	if refreshed > 0 && refreshed == len(s.Exchanges) {
+		s.Change.Message = cmp.Or(s.Change.Message, "its copies are refreshed")
+	}
 }
 
 // record adds the outcome of an operation's steps, and returns the first failure.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -177,9 +178,9 @@ func (v *view) oppositeOf(done *step) Change {
 	if lock := done.Before.Lock; lock != nil {
 		change.Source = lock.Source
 		change.Resolved = lock.Resolved
+		change.Tag = cmp.Or(done.Change.PreviousTag, v.records.tagOf(lock))
 		if done.Change.Previous != "" {
 			change.Previous = done.Change.Resolved
-			change.Tag = done.Change.PreviousTag
 			change.PreviousTag = done.Change.Tag
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/agents"
+	"github.com/skillctl/skillctl/internal/agents/mcpfile"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/format/shell"
 	"github.com/skillctl/skillctl/pkg/workspace"
@@ -15,6 +16,8 @@ const (
 	adviceDays = 30
 	// mostAdvised is how many skills a command names, so that it can still be read.
 	mostAdvised = 5
+	// worthAServer is the least saving, in tokens a turn, for which it is worth adding skillctl's server to an agent.
+	worthAServer = 100
 )
 
 // Advice is the one command that would save the dearest agent most, and takes nothing that was used lately.
@@ -22,6 +25,8 @@ type Advice struct {
 	Command string `json:"command"`
 	Agent   string `json:"agent"`
 	Saves   int    `json:"saves_tokens"`
+	// AddServer is the command to run first, if Command needs skillctl's server and the agent lacks it. Saves allows for its cost.
+	AddServer string `json:"add_server,omitempty"`
 }
 
 // advise needs the report sorted. It is nil if no command would save anything.
@@ -36,21 +41,25 @@ func advise(ctx context.Context, a *app.App, v *sight, report ContextCost, serve
 		return !slices.Contains(s.Agents, agent.Agent) || uses.usedSince(s.Name, daysAgo(adviceDays))
 	})
 	verdict := uses.judge(a, v, UnusedQuery{Days: adviceDays})
-	best := Advice{Agent: agent.Agent}
-	offer := func(command string, saves int) {
-		if saves > best.Saves {
-			best.Command, best.Saves = command, saves
+	var best Advice
+	offer := func(next Advice) {
+		if next.Saves > best.Saves {
+			best = next
 		}
 	}
 	inProject := a.Machine(workspace.ScopeProject).Project != ""
-	// Skills on demand need the server. Where that would cost more than they do, disabling is what saves.
+	// Skills on demand need the server. Where that would cost about as much as they do, disabling is what saves.
 	offerToHide := func(scope workspace.Scope, which string, skills []SkillCost) {
 		start := command(inProject && scope == workspace.ScopeUser)
 		saves := listingSum(skills)
-		if net := saves - (serverTokens - agent.Server); net > 0 {
-			offer(start+"enable --on-demand "+which, net)
-		} else {
-			offer(start+"disable "+which, saves)
+		onDemand := start + "enable --on-demand " + which
+		switch {
+		case agent.Server > 0:
+			offer(Advice{Command: onDemand, Saves: saves})
+		case saves-serverTokens >= worthAServer && slices.Contains(mcpfile.IDs(), agent.Agent):
+			offer(Advice{Command: onDemand, Saves: saves - serverTokens, AddServer: start + "mcp export --self -a " + agent.Agent})
+		default:
+			offer(Advice{Command: start + "disable " + which, Saves: saves})
 		}
 	}
 	for _, scope := range []workspace.Scope{workspace.ScopeProject, workspace.ScopeUser} {
@@ -69,12 +78,13 @@ func advise(ctx context.Context, a *app.App, v *sight, report ContextCost, serve
 		skills := slices.DeleteFunc(slices.Clone(idle), other)
 		disable := agents.HabitsOf(agent.Agent).DisablePlugin
 		if disable != "" && len(skills) == len(slices.DeleteFunc(slices.Clone(report.Skills), other)) {
-			offer(disable+" "+shell.Command(plugin.Name), listingSum(skills))
+			offer(Advice{Command: disable + " " + shell.Command(plugin.Name), Saves: listingSum(skills)})
 		}
 	}
 	if best.Saves == 0 {
 		return nil
 	}
+	best.Agent = agent.Agent
 	return &best
 }
 

@@ -104,7 +104,7 @@ func (u uses) judge(a *app.App, v *sight, query UnusedQuery) Verdict {
 		doubts["needed by one that stays"] = needed
 	}
 	for _, doubt := range slices.Sorted(maps.Keys(doubts)) {
-		verdict.Warnings = append(verdict.Warnings, fmt.Sprintf("spared %s with no recorded use: %s", english.Plural(doubts[doubt], "skill", ""), doubt))
+		verdict.Warnings = append(verdict.Warnings, fmt.Sprintf("--unused leaves out %s with no recorded use: %s", english.Plural(doubts[doubt], "skill", ""), doubt))
 	}
 	for _, id := range slices.Sorted(maps.Keys(witnesses)) {
 		// A day's leeway, since an agent that keeps 30 days of records never has quite that.

@@ -2,12 +2,16 @@ package library
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"sync/atomic"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/address"
 )
 
 const parallelCatalogs = 6
@@ -54,19 +58,40 @@ func (cs Catalogs) readEach(labels []string, read func(cs Catalogs, i int, r *re
 	return readings
 }
 
-// reportOn gives the first failure as the error, and each later one as a warning.
-func reportOn(ctx context.Context, readings []reading, failed string) (report CatalogReport, first error) {
-	report = newCatalogReport()
+// reportOn gives the first failure as the error, with those like it, and each other one as a warning.
+func reportOn(ctx context.Context, readings []reading, failed string) (CatalogReport, error) {
+	report := newCatalogReport()
+	var first *reading
+	var alike []string
 	for _, r := range readings {
 		report.Warnings = append(report.Warnings, r.warnings...)
 		switch {
 		case r.err == nil:
 			report.Changes = append(report.Changes, r.change)
 		case first == nil:
-			first = fault.New(fault.From(r.err).Code, "%s %s: %w", failed, r.label, r.err).WithHint("%s", fault.From(r.err).Hint)
-		case ctx.Err() == nil:
+			first = &r
+		case ctx.Err() != nil:
+		case r.cause() == first.cause():
+			alike = append(alike, r.label)
+		default:
 			report.Warnings = append(report.Warnings, failed+" "+r.label+": "+r.err.Error())
 		}
 	}
-	return report, first
+	if first == nil {
+		return report, nil
+	}
+	var others string
+	switch {
+	case len(alike) > 3 && len(alike) == len(readings)-1:
+		others = fmt.Sprintf("\nThe other %d fail in the same way.", len(alike))
+	case len(alike) > 0:
+		others = "\nThe same goes for " + english.WordSeries(alike, "and") + "."
+	}
+	failure := fault.From(first.err)
+	return report, fault.New(failure.Code, "%s %s: %w%s", failed, first.label, first.err, others).WithHint("%s", failure.Hint)
+}
+
+// cause is a failure without the catalog's address, so that one outage is told once.
+func (r reading) cause() string {
+	return strings.ReplaceAll(r.err.Error(), strings.TrimPrefix(r.catalog.Source, address.GitHubHost), "")
 }

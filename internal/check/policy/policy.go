@@ -121,9 +121,14 @@ func (s Set) RiskBreach(name, findings string) error {
 // UntrackedBreach is the refusal of a skill that the manifest lacks, or nil if such skills may be there.
 func (s Set) UntrackedBreach(name string) error {
 	for _, p := range s {
-		if p.Untracked != "" {
-			return p.breach(name, "is not in the manifest", "untracked: deny").WithHint("Delete it, or take it over with `skillctl import %s`.", name)
+		if p.Untracked == "" {
+			continue
 		}
+		breach := p.breach(name, "is not in the manifest", "untracked: deny")
+		if s.CheckOrigins(name, []Origin{{}}) != nil { // an origin with no source is a hand-written skill's
+			return breach.WithHint("Delete it, and install it from an allowed source if it has one. The policy allows no hand-written skill.")
+		}
+		return breach.WithHint("Delete it, or take it over with `skillctl import %s`.", name)
 	}
 	return nil
 }

@@ -271,7 +271,7 @@ func (t *discover) page() page {
 	case !ok && t.library == nil:
 		return page{}
 	case !ok && !t.hasCatalogs:
-		return note("You have no catalog, so there is little to find. Ctrl+A adds well-kept public collections, and Ctrl+F asks the hubs.")
+		return note("You have no catalog, so there is little to find. Ctrl+A adds well-kept public repositories, and Ctrl+F asks the hubs.")
 	case !ok:
 		return note("No skill matches. Ctrl+F asks the hubs too.")
 	}

@@ -1,11 +1,11 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/skillctl/skillctl/internal/app/change"
 	"github.com/skillctl/skillctl/internal/app/library"
@@ -71,13 +71,7 @@ func (t *updates) heading() heading {
 	if t.loading {
 		return heading{placeholder: "Asking the sources…"}
 	}
-	count := 0
-	for _, c := range t.outcome.Changes {
-		if c.Action != workspace.ActionSkip {
-			count++
-		}
-	}
-	return heading{placeholder: english.Plural(count, "skill", "") + " can be updated"}
+	return heading{placeholder: cmp.Or(change.CountUpdates(t.outcome.Changes), "0 skills") + " can be updated"}
 }
 
 func (t *updates) cursor() (*widget.List, int) {
