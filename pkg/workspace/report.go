@@ -81,10 +81,9 @@ func (s *step) explainRepair() {
 	var added, refreshed int
 	for _, e := range s.Exchanges {
 		switch {
-		case e.Tier:
 		case !e.Displaces:
 			added++
-		case e.Expects.IsFolder() && e.result().IsFolder():
+		case !e.Tier && e.Expects.IsFolder() && e.result().IsFolder():
 			refreshed++
 		}
 	}
