@@ -9,12 +9,14 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	gliderssh "github.com/gliderlabs/ssh"
 
 	"github.com/skillctl/skillctl/hub"
+	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/testkit/standin"
 )
 
@@ -112,6 +114,21 @@ func TestAServerThatWantsTheAdvertisementReadFirst(t *testing.T) {
 	}
 }
 
+func TestAnEmptyEarlyListOfRefsIsAskedForAgain(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, public())
+	head := w.kit()
+	var posts atomic.Int64
+	w.servers["github"].Handler = http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost && posts.Add(1) == 1 {
+			_, _ = out.Write([]byte("0000"))
+		} else {
+			w.git.ServeHTTP(out, r)
+		}
+	})
+	equal(t, "commit", must(w.fetch("ana/kit/tide")).Resolved, head)
+}
+
 func TestRefsFromBeforeARedirectAreNotUsed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, public())
@@ -175,6 +192,21 @@ func TestA429SlowsTheOtherRepositoriesDown(t *testing.T) {
 		distant.SetRoundTrip(200 * time.Millisecond)
 		withFiles(t, w.client().Latest(t.Context(), pins))
 		equal(t, "at most 8 at once", distant.Traffic().MostAtOnce <= 8, true)
+	})
+}
+
+func TestAHostThatKeepsRefusingIsNotAskedForEachRepository(t *testing.T) {
+	t.Parallel()
+	eachCarrier(t, public, func(t *testing.T, w *world) {
+		pins := w.manyRepositories("github.com", 20)
+		distant := &standin.Distant{Handler: http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {
+			out.WriteHeader(http.StatusTooManyRequests)
+		})}
+		w.servers["github"].Handler = distant
+		for _, b := range w.client().Latest(t.Context(), pins) {
+			equal(t, "rate-limited", fault.Is(b.Err, fault.RateLimited), true)
+		}
+		equal(t, "fewer than three tries for each", distant.Traffic().Requests < 3*20, true)
 	})
 }
 

@@ -62,11 +62,11 @@ func New(options Options) *Client {
 		ForceAttemptHTTP2:     true,
 		HTTP2:                 &http.HTTP2Config{MaxReceiveBufferPerConnection: maxUnreadBytes},
 	}
-	return &Client{Options: options, transport: &politeTransport{Transport: transport}}
+	return &Client{Options: options, transport: &politeTransport{direct: transport}}
 }
 
 // Close drops idle connections.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func (c *Client) Close() { c.transport.direct.CloseIdleConnections() }
 
 // Service is a server that requests go to.
 type Service struct {
@@ -172,8 +172,11 @@ func (c *Client) Open(ctx context.Context, service Service, request Request) (*S
 	if request.Once {
 		client.CheckRetry = shouldRetryUnheard
 	}
-	response, err := client.Do(outgoing) //nolint:bodyclose // the Stream closes it
+	response, err := client.Do(outgoing)
 	if err != nil {
+		if response != nil { // it came just as ctx ended, and holds a turn
+			_ = response.Body.Close()
+		}
 		cancel()
 		return nil, Unreachable(ctx, service.Name, err)
 	}

@@ -29,11 +29,14 @@ var hosts sync.Map
 
 // Host paces this process's requests to one server, whichever program carries them.
 type Host struct {
-	places, logins *semaphore.Weighted
+	// places has MaxAtOnce. A request takes one, or several after a rate limit, so that fewer fit.
+	places *semaphore.Weighted
+	logins *semaphore.Weighted
 
 	mu sync.Mutex
-	// resume is when the last rate limit ends, and slowSize how many places each request has taken since.
-	resume   time.Time
+	// resume is when the last rate limit ends.
+	resume time.Time
+	// slowSize is how many places a request takes now.
 	slowSize int64
 }
 
@@ -66,7 +69,11 @@ func (h *Host) terms() (pause time.Duration, size int64) {
 type Turn struct {
 	host  *Host
 	size  int64
-	ended sync.Once
+	began time.Time
+	// quota, if there is one, is told at the end whether the request was refused.
+	quota   *quota
+	refused bool
+	ended   sync.Once
 }
 
 // Turn waits until the host may be sent another request. It fails only when ctx ends.
@@ -81,18 +88,26 @@ func (h *Host) Turn(ctx context.Context) (*Turn, error) {
 		}
 		// A rate limit may have come while this request stood in line.
 		if pauseNow, sizeNow := h.terms(); pauseNow == 0 && sizeNow == size {
-			return &Turn{host: h, size: size}, nil
+			return &Turn{host: h, size: size, began: time.Now()}, nil
 		}
 		h.places.Release(size)
 	}
 }
 
 // End lets the next request go. It may be called again.
-func (t *Turn) End() { t.ended.Do(func() { t.host.places.Release(t.size) }) }
+func (t *Turn) End() {
+	t.ended.Do(func() {
+		if t.quota != nil {
+			t.quota.note(t)
+		}
+		t.host.places.Release(t.size)
+	})
+}
 
 // BackOff is for a request that met a rate limit: all requests to the host wait, and fewer go at once
 // afterwards. A wait of 0 stands for a server that named none. Call it before End.
 func (t *Turn) BackOff(wait time.Duration) {
+	t.refused = true
 	h := t.host
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"crypto/x509"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptrace"
@@ -18,46 +19,45 @@ const firstConnections = 2
 
 // politeTransport sends each request, also a repeated or redirected one, in its Host's turn.
 type politeTransport struct {
-	*http.Transport
+	// direct is not embedded, or retryablehttp would find CloseIdleConnections and call it after each failure.
+	direct *http.Transport
 	// contacts maps each *Host to its *contact.
 	contacts sync.Map
-	// usedUp maps a quota to the time.Time of its renewal, if that is too far off to wait for.
-	usedUp sync.Map
-}
-
-// quota is what a host allows one login, or those without one.
-type quota struct {
-	host          *Host
-	authorization string
+	quotas   quotas
 }
 
 func (p *politeTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx, host := request.Context(), HostOf(request.URL)
-	allowance := quota{host, request.Header.Get("Authorization")}
-	if pause, _ := host.terms(); !canWait(ctx, pause) {
+	host := HostOf(request.URL)
+	if pause, _ := host.terms(); !canWait(request.Context(), pause) {
 		return stillLimited(request, pause), nil
 	}
-	turn, err := host.Turn(ctx)
+	quota := p.quotas.of(host, request.Header.Get("Authorization"))
+	turn, err := quota.turn(request.Context())
+	if usedUp, ok := errors.AsType[usedUpError](err); ok {
+		return stillLimited(request, usedUp.wait), nil
+	}
 	if err != nil {
 		return nil, err
 	}
-	if renewal, ok := p.usedUp.Load(allowance); ok && time.Now().Before(renewal.(time.Time)) {
-		turn.End()
-		return stillLimited(request, time.Until(renewal.(time.Time))), nil
-	}
-	response, err := p.sendShared(host, request)
+	ctx, hangUp := context.WithCancel(request.Context())
+	response, err := p.sendShared(host, request.WithContext(ctx))
 	if err != nil {
+		hangUp()
 		turn.End()
 		return nil, err
 	}
 	switch wait := retryAfter(response); {
 	case !isRateLimit(response):
 	case wait > maxRetryAfter:
-		p.usedUp.Store(allowance, time.Now().Add(wait))
+		quota.useUp(wait)
 	default:
 		turn.BackOff(wait)
 	}
-	response.Body = bodyInTurn{response.Body, turn}
+	if response.StatusCode/100 != 2 {
+		// Before a redirect or a retry this body is read with no time-out, so a silent server would keep the turn.
+		time.AfterFunc(p.direct.ResponseHeaderTimeout, hangUp)
+	}
+	response.Body = bodyInTurn{response.Body, turn, hangUp}
 	return response, nil
 }
 
@@ -86,7 +86,7 @@ func (c *contact) announce() { c.once.Do(func() { close(c.made) }) }
 // make one for each, only to drop all but one on learning that the host speaks HTTP/2.
 func (p *politeTransport) sendShared(host *Host, request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != "https" {
-		return p.Transport.RoundTrip(request)
+		return p.direct.RoundTrip(request)
 	}
 	ctx := request.Context()
 	stored, _ := p.contacts.LoadOrStore(host, &contact{made: make(chan struct{})})
@@ -94,7 +94,7 @@ func (p *politeTransport) sendShared(host *Host, request *http.Request) (*http.R
 	if first.requests.Add(1) > firstConnections {
 		select {
 		case <-first.made:
-			return p.Transport.RoundTrip(request)
+			return p.direct.RoundTrip(request)
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -102,7 +102,7 @@ func (p *politeTransport) sendShared(host *Host, request *http.Request) (*http.R
 	defer first.announce() // after a failure, the others try for themselves
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { first.announce() }}
 	go loadAuthorities()
-	return p.Transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	return p.direct.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
 }
 
 // loadAuthorities reads the system's certificates while the handshake is on its way. Go keeps
@@ -112,10 +112,12 @@ func loadAuthorities() { _, _ = x509.SystemCertPool() }
 // bodyInTurn ends a turn when it is closed.
 type bodyInTurn struct {
 	io.ReadCloser
-	turn *Turn
+	turn   *Turn
+	hangUp func()
 }
 
 func (b bodyInTurn) Close() error {
 	defer b.turn.End()
+	defer b.hangUp()
 	return b.ReadCloser.Close()
 }

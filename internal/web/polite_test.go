@@ -2,8 +2,10 @@ package web_test
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -132,6 +134,10 @@ func TestAUsedUpQuotaIsNotAskedAgainButALoginIs(t *testing.T) {
 	}
 }
 
+func isIdle(server *httptest.Server) bool {
+	return web.HostOf(httptest.NewRequest(http.MethodGet, server.URL, nil).URL).IsIdle()
+}
+
 func TestNoOutcomeKeepsItsTurn(t *testing.T) {
 	flaky := &standin.Flaky{Handler: http.HandlerFunc(answer)}
 	server := httptest.NewServer(flaky)
@@ -141,8 +147,89 @@ func TestNoOutcomeKeepsItsTurn(t *testing.T) {
 	for _, failure := range []string{"none", "404", "503", "cut", "endless", "trickle", "hang", "quota", "quota"} {
 		flaky.Fail(failure, "")
 		_, _ = c.Get(t.Context(), web.Service{}, server.URL, 10)
-		if !web.HostOf(httptest.NewRequest(http.MethodGet, server.URL, nil).URL).IsIdle() {
+		if !isIdle(server) {
 			t.Fatalf("a turn is still held after %s", failure)
 		}
+	}
+}
+
+// interrupting answers a request just as its caller gives up.
+type interrupting struct{ interrupt func() }
+
+func (i interrupting) RoundTrip(request *http.Request) (*http.Response, error) {
+	i.interrupt()
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("ok")), Request: request}, nil
+}
+
+func TestAReplyThatComesWithAnInterruptionEndsItsTurn(t *testing.T) {
+	_, server := serve(t, standin.Plain, http.HandlerFunc(answer))
+	ctx, cancel := context.WithCancel(t.Context())
+	c := clientOf(t, server)
+	c.Intercept(interrupting{cancel})
+	if _, err := c.Get(ctx, web.Service{}, server.URL, 10); err == nil || !isIdle(server) {
+		t.Errorf("got %v, and the host is idle: %t", err, isIdle(server))
+	}
+}
+
+func TestARedirectOrFailureThatStallsEndsItsTurn(t *testing.T) {
+	for _, status := range []int{http.StatusFound, http.StatusServiceUnavailable} {
+		var requests atomic.Int64
+		server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+			if requests.Add(1) > 1 {
+				answer(out, r)
+				return
+			}
+			out.Header().Set("Location", "/moved")
+			out.WriteHeader(status)
+			_ = http.NewResponseController(out).Flush()
+			<-r.Context().Done()
+		}))
+		c := web.New(web.Options{Timeout: 2 * time.Second})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		if _, err := c.Get(ctx, web.Service{}, server.URL, 10); err != nil || !isIdle(server) {
+			t.Errorf("%d: got %v, and the host is idle: %t", status, err, isIdle(server))
+		}
+		cancel()
+		c.Close()
+		server.Close()
+	}
+}
+
+func TestAFailureKeepsTheConnections(t *testing.T) {
+	failing := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) { out.WriteHeader(http.StatusBadGateway) }))
+	defer failing.Close()
+	distant, server := serve(t, standin.HTTP2, http.HandlerFunc(answer))
+	c := clientOf(t, server)
+	for range 3 {
+		getAtOnce(t, server.URL, 1, c)
+		_, _ = c.Get(t.Context(), web.Service{NoRetry: true}, failing.URL, 10)
+	}
+	if got := distant.Traffic(); got.Connections != 1 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAHostThatKeepsRefusingIsLeftAloneButALoginIsTried(t *testing.T) {
+	t.Parallel()
+	distant, server := serve(t, standin.Plain, http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") == "" {
+			refuse(out, "1")
+		}
+	}))
+	c := clientOf(t, server)
+	var all sync.WaitGroup
+	for range 40 {
+		all.Go(func() {
+			if _, err := c.Get(t.Context(), web.Service{}, server.URL, 10); !fault.Is(err, fault.RateLimited) {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+	all.Wait()
+	if got := distant.Traffic(); got.Requests >= 60 { // five rounds of 32, 8, 2, 1 and 1, and not three tries for each
+		t.Errorf("%+v", got)
+	}
+	if _, err := c.Get(t.Context(), web.Service{Base: server.URL, Authorization: web.Bearer("token")}, server.URL, 10); err != nil {
+		t.Errorf("with a login: %v", err)
 	}
 }

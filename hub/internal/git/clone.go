@@ -70,9 +70,9 @@ func (s *scratch) text(ctx context.Context, args ...string) (string, error) {
 
 // stream runs git and passes its output to read. Each run counts as a request, since in a partial clone any may fetch.
 func (s *scratch) stream(ctx context.Context, input string, args []string, read func(io.Reader) error) (err error) {
-	turn, err := s.host.Turn(ctx)
+	turn, err := s.web.Turn(ctx, s.host, s.service)
 	if err != nil {
-		return web.Unreachable(ctx, s.service.Name, err)
+		return err
 	}
 	defer func() { endTurn(turn, err) }()
 	if s.overSSH { // git does not tell when its login is over

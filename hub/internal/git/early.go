@@ -34,7 +34,7 @@ func (a *access) openRemote(ctx context.Context, wantsRefs bool) (*remote, error
 		return r, err
 	}
 	switch err := listing.Wait(); {
-	case err == nil:
+	case err == nil && len(refs) > 0: // an empty list may only mean that the request came too soon
 		r.listedEarly = refs
 	case web.IsTimeout(err): // asking again would double the wait
 		_ = r.Close()

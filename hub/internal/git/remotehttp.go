@@ -43,7 +43,7 @@ func carriedByGit(client *web.Client, host *web.Host, run programs, git string, 
 		}
 		return s, nil
 	}
-	return &sessionTransport{web: client, host: host, label: service.Name, connect: connect}
+	return &sessionTransport{web: client, host: host, service: service, connect: connect}
 }
 
 // gitFailure words git's error output as the HTTP client would have worded the same failure.

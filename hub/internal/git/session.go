@@ -91,9 +91,9 @@ func (s *session) ask(ctx context.Context, request []byte, timeout time.Duration
 // sessionTransport sends every exchange of version 2 through one session, one after
 // the other. Version 0 allows one exchange for each session.
 type sessionTransport struct {
-	web   *web.Client
-	host  *web.Host
-	label string
+	web     *web.Client
+	host    *web.Host
+	service web.Service
 	// connect gives a session whose advertisement is ready to be read.
 	connect func(context.Context) (*session, error)
 
@@ -145,8 +145,8 @@ func (t *sessionTransport) reply(ctx context.Context, endsAtFlush bool, send fun
 	t.busy.Lock()
 	var turn *web.Turn
 	s, err := withRetries(ctx, func() (s *session, err error) {
-		if turn, err = t.host.Turn(ctx); err != nil {
-			return nil, web.Unreachable(ctx, t.label, err)
+		if turn, err = t.web.Turn(ctx, t.host, t.service); err != nil {
+			return nil, err
 		}
 		if s, err = send(); err != nil {
 			endTurn(turn, err)
@@ -170,7 +170,7 @@ func (t *sessionTransport) watch(ctx context.Context, reply *sessionReply) *web.
 	// Whichever comes first counts: the reply is closed, or it stalls or is interrupted.
 	abort := func() { reply.ended.Do(reply.session.stop) }
 	release := context.AfterFunc(ctx, abort)
-	return t.web.Watch(ctx, t.label, reply, func() {
+	return t.web.Watch(ctx, t.service.Name, reply, func() {
 		release()
 		abort()
 	})

@@ -221,7 +221,7 @@ func (c *systemSSH) startOnce(ctx context.Context, command string, mayAsk bool) 
 }
 
 func (c *systemSSH) transport() *sessionTransport {
-	return &sessionTransport{web: c.hub.Web, host: c.host, label: c.label, connect: func(ctx context.Context) (*session, error) {
+	return &sessionTransport{web: c.hub.Web, host: c.host, service: web.Service{Name: c.label}, connect: func(ctx context.Context) (*session, error) {
 		return c.start(ctx, "git-upload-pack "+shellQuoted(c.target.path))
 	}}
 }
