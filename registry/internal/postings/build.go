@@ -7,7 +7,6 @@ package postings
 import (
 	"strconv"
 
-	"github.com/blevesearch/bleve/v2/document"
 	index "github.com/blevesearch/bleve_index_api"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 	zap "github.com/blevesearch/zapx/v17"
@@ -16,7 +15,11 @@ import (
 // Field names one set of terms.
 type Field string
 
-const storedField = "stored"
+const (
+	storedField = "stored"
+	// idField is one that bleve requires.
+	idField = "_id"
+)
 
 // Term is a text's number in one Batch.
 type Term uint32
@@ -29,7 +32,7 @@ type Count struct {
 
 // Batch collects the documents of one index. It is for one goroutine.
 type Batch struct {
-	docs  []*document.Document
+	docs  []*document
 	texts []string
 	terms int
 	// frequencies lets all terms with one count share a value, which bleve only reads.
@@ -49,34 +52,26 @@ func (b *Batch) Terms() int { return b.terms }
 
 // Add starts a document, whose number is the count of those before it.
 func (b *Batch) Add(stored []byte) {
-	doc := document.NewDocument(strconv.Itoa(len(b.docs)))
-	doc.AddField(document.NewTextFieldWithIndexingOptions(storedField, nil, stored, index.StoreField))
-	doc.AddIDField()
-	b.docs = append(b.docs, doc)
+	id := strconv.Itoa(len(b.docs))
+	b.docs = append(b.docs, &document{id: id, fields: []field{
+		{name: storedField, options: index.StoreField, value: stored},
+		{name: idField, options: index.IndexField | index.StoreField, value: []byte(id)},
+	}})
 }
 
 // Field gives the last document a field.
 func (b *Batch) Field(name Field, counts []Count) {
-	text := document.NewTextFieldWithIndexingOptions(string(name), nil, nil, index.IndexField)
-	b.docs[len(b.docs)-1].AddField(counted{text, b, counts})
+	last := b.docs[len(b.docs)-1]
+	last.fields = append(last.fields, field{name: name, options: index.IndexField, batch: b, counts: counts})
 	b.terms += len(counts)
 }
 
-// counted is a field that has been analysed already.
-type counted struct {
-	*document.TextField
-	batch  *Batch
-	counts []Count
-}
-
-func (f counted) AnalyzedLength() int { return len(f.counts) }
-
-// AnalyzedTokenFrequencies fills the same map for each document, since bleve is done with one
-// document before it asks for the next. A map for each would take five times the memory of counts.
-func (f counted) AnalyzedTokenFrequencies() index.TokenFrequencies {
-	terms := f.batch.emptyMap(Field(f.Name()))
-	for _, count := range f.counts {
-		terms[f.batch.texts[count.Term]] = f.batch.frequency(int(count.Times))
+// expand fills the same map for each document, since bleve is done with one document before
+// it asks for the next. A map for each would take five times the memory of the counts.
+func (b *Batch) expand(name Field, counts []Count) index.TokenFrequencies {
+	terms := b.emptyMap(name)
+	for _, count := range counts {
+		terms[b.texts[count.Term]] = b.frequency(int(count.Times))
 	}
 	return terms
 }
