@@ -23,11 +23,15 @@ type Entry struct {
 	Category string
 	Tags     []string
 	Risk     skill.Risk
+	Credits  Credits
 	Place
 	// Dir is the absolute folder; where that is "", FS has the files.
 	Dir string
 	FS  fs.FS
 }
+
+// Credits are what a skill's front matter says of where it comes from.
+type Credits struct{ Author, Source, Homepage string }
 
 // view is the indexes of all sources at one moment, with their documents in one sequence.
 type view struct {
@@ -163,7 +167,7 @@ func (v *view) entries(numbers []int) ([]Entry, error) {
 		source := v.sources[d.source]
 		entries[i] = Entry{
 			Slug: slugs[i], Name: card.Name, Description: card.Description, Category: d.Category, Tags: card.Tags, Risk: d.Risk,
-			Place: v.place(n),
+			Credits: Credits{Author: card.Author, Source: card.Source, Homepage: card.Homepage}, Place: v.place(n),
 		}
 		if d.folder != nil {
 			entries[i].Dir, entries[i].FS = d.folder.Dir, d.folder.FS

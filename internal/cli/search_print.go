@@ -24,10 +24,7 @@ func (in *invocation) printResults(a *app.App, found *library.SearchResults) {
 	style := in.out.Style
 	width := cmp.Or(in.out.Width, pipedWidth)
 	for _, result := range found.Results {
-		name := term.Line(cmp.Or(result.Slug, result.Name))
-		description := ansi.Truncate(term.Line(result.Description), width, "") // only what is shown is stemmed
-		line := highlightName(found, name, style) + "  " + found.Ranked.Highlight(description, style.Accent)
-		in.out.Print(ansi.Truncate(strings.TrimSpace(line), width, "…"))
+		in.out.Print(ansi.Truncate(strings.TrimSpace(headline(found, result, style, width)), width, "…"))
 		address := result.Source
 		if address == result.Path && !strings.Contains(address, " ") { // in quotes, a shell leaves ~ alone
 			address = a.Short(address)
@@ -50,6 +47,16 @@ func (in *invocation) printResults(a *app.App, found *library.SearchResults) {
 			in.out.Print(term.Wrap(fmt.Sprintf("%.2f = %s", result.Score, strings.Join(shares, " + ")), "  ", in.out.Width))
 		}
 	}
+}
+
+// headline is a result's name and description, with the words that matched in colour.
+func headline(found *library.SearchResults, result library.SearchResult, style term.Style, width int) string {
+	name, description := term.Line(cmp.Or(result.Slug, result.Name)), term.Line(result.Description)
+	if !style.HasColour() {
+		return name + "  " + description
+	}
+	description = ansi.Truncate(description, width, "") // only what is shown is stemmed
+	return highlightName(found, name, style) + "  " + found.Ranked.Highlight(description, style.Accent)
 }
 
 // highlightName styles each piece on its own, since a colour's end also ends bold.

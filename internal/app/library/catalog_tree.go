@@ -57,10 +57,7 @@ func (cs Catalogs) stage(ctx context.Context, c Catalog, listing hub.Listing, ol
 	}
 	move := packed.NewWriter(0)
 	move.Text(old.commitDir)
-	move.Number(uint64(len(removed)))
-	for _, file := range removed {
-		move.Text(file)
-	}
+	move.Texts(removed)
 	return move.Save(cs.moveFile(c))
 }
 
@@ -113,8 +110,7 @@ func (cs Catalogs) adopt(c Catalog) error {
 	if err := os.Rename(filepath.Join(cs.cacheDir(c), move.Text(), "tree"), moving); err != nil {
 		return err
 	}
-	for range move.Number() {
-		file := move.Text()
+	for _, file := range move.Texts() {
 		if err := os.Remove(filepath.Join(moving, file)); err != nil {
 			return err
 		}

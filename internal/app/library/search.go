@@ -126,7 +126,7 @@ func (l *Library) search(ctx context.Context, query registry.Query, fromHubs []h
 			}
 			same = append(same, row)
 		}
-		results.Results[i] = l.makersFirst(same)
+		results.Results[i] = makersFirst(same)
 	}
 	if ranked.Total == 0 && query.Category != "" {
 		if err := l.CheckCategory(query.Category); err != nil {

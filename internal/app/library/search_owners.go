@@ -3,6 +3,7 @@ package library
 import (
 	"cmp"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,8 +16,11 @@ import (
 // OwnerOf is the account, site or package that publishes the skill at a stored address. It is
 // "" for one on this machine. Outside GitHub and ClawHub, the host is part of it.
 func OwnerOf(source string) string {
+	if source == "" || filepath.IsAbs(source) { // to parse a path would look at the disk
+		return ""
+	}
 	a := address.Stored(source)
-	if _, isLocal := a.LocalPath(); isLocal || source == "" {
+	if _, isLocal := a.LocalPath(); isLocal {
 		return ""
 	}
 	if repo, ok := a.GitHubRepo(); ok {
@@ -58,25 +62,36 @@ func hostAndAccount(location string) string {
 
 // NamesOwner reports whether text has a word that stands for the owner: vercel for
 // vercel-labs, anthropic for anthropics.
-func NamesOwner(text, owner string) bool {
+func NamesOwner(text, owner string) bool { return slices.Contains(mentionsIn(text), mentionOf(owner)) }
+
+// mentionOf is the word that stands for an owner, or "" if it is too short to tell.
+func mentionOf(owner string) string {
 	const shortest = 3
 	words := aliases.Words(owner)
 	if len(words) == 0 || len(words[0]) < shortest {
-		return false
+		return ""
 	}
+	return strings.TrimSuffix(words[0], "s")
+}
+
+// mentionsIn spells the words of a text as mentionOf does.
+func mentionsIn(text string) (mentions []string) {
 	text = strings.ReplaceAll(strings.ToLower(text), "github.com", "") // it names a host, not the account github
-	return slices.ContainsFunc(aliases.Words(text), func(word string) bool {
-		return strings.TrimSuffix(strings.Trim(word, ",;:()"), "s") == strings.TrimSuffix(words[0], "s")
-	})
+	for _, word := range aliases.Words(text) {
+		if mention := strings.TrimSuffix(strings.Trim(word, ",;:()"), "s"); mention != "" {
+			mentions = append(mentions, mention)
+		}
+	}
+	return mentions
 }
 
 // makersFirst makes one result of a skill's copies. The one that the user has comes first,
 // then the one that seems to be its maker's, then the one that most people install.
-func (l *Library) makersFirst(same []SearchResult) SearchResult {
+func makersFirst(same []SearchResult) SearchResult {
 	if len(same) == 1 {
 		return same[0]
 	}
-	evidence := l.weighMakers(same)
+	evidence := weighMakers(same)
 	slices.SortStableFunc(same, func(a, b SearchResult) int {
 		if a.Installed != b.Installed {
 			return firstIf(a.Installed)
@@ -98,19 +113,21 @@ func firstIf(first bool) int {
 // weighMakers gives each copy's source a weight: a copy gains when another's front matter
 // credits its owner, and loses when its own says that it came from somewhere else. What
 // a copy says in its own favour counts for nothing, since anyone can write that.
-func (l *Library) weighMakers(same []SearchResult) map[string]int {
-	const mostRead = 4
+func weighMakers(same []SearchResult) map[string]int {
+	const mostHeard = 4
+	owners := make([]string, len(same))
+	for i, result := range same {
+		owners[i] = mentionOf(result.Owner)
+	}
 	weights := map[string]int{}
-	for i, result := range same[:min(len(same), mostRead)] {
-		credits := result.Name
-		if parsed := l.Load(result); parsed != nil {
-			credits = strings.Join([]string{result.Name, parsed.Author, parsed.Source, parsed.Homepage}, " ")
-			if parsed.Source != "" && !NamesOwner(parsed.Source, result.Owner) {
-				weights[result.Source]--
-			}
+	for i, result := range same[:min(len(same), mostHeard)] {
+		credits := result.Entry.Credits
+		if credits.Source != "" && !NamesOwner(credits.Source, result.Owner) {
+			weights[result.Source]--
 		}
+		mentions := mentionsIn(strings.Join([]string{result.Name, credits.Author, credits.Source, credits.Homepage}, " "))
 		for j, other := range same {
-			if j != i && NamesOwner(credits, other.Owner) {
+			if j != i && slices.Contains(mentions, owners[j]) {
 				weights[other.Source] += 2
 			}
 		}

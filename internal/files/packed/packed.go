@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
-	"strings"
+	"unsafe"
 
 	"github.com/skillctl/skillctl/internal/files/atomicfile"
 )
@@ -21,14 +21,19 @@ type Writer struct{ data []byte }
 // NewWriter has room for size bytes, and grows past that.
 func NewWriter(size int) *Writer { return &Writer{make([]byte, 0, size)} }
 
-// Write adds bytes as they are, for another encoder's output.
-func (w *Writer) Write(data []byte) (int, error) {
-	w.data = append(w.data, data...)
-	return len(data), nil
-}
+// Sum adds a number that is seldom small, such as a checksum.
+func (w *Writer) Sum(sum uint64) { w.data = binary.LittleEndian.AppendUint64(w.data, sum) }
 
 // Number adds a number.
 func (w *Writer) Number(number uint64) { w.data = binary.AppendUvarint(w.data, number) }
+
+// Texts adds a list.
+func (w *Writer) Texts(texts []string) {
+	w.Number(uint64(len(texts)))
+	for _, text := range texts {
+		w.Text(text)
+	}
+}
 
 // Text adds any bytes.
 func (w *Writer) Text(text string) {
@@ -52,37 +57,22 @@ type Reader struct{ rest string }
 
 // Open reads a whole file, and checks it.
 func Open(path string) (*Reader, error) {
-	file, err := os.Open(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	var want uint32
-	if err := binary.Read(file, binary.BigEndian, &want); err != nil {
-		return nil, err
-	}
-	var text strings.Builder
-	text.Grow(int(info.Size()))
-	sum := crc32.NewIEEE()
-	if _, err := io.Copy(&text, io.TeeReader(file, sum)); err != nil {
-		return nil, err
-	}
-	if sum.Sum32() != want || text.Len() == 0 {
+	if len(data) <= crc32.Size || binary.BigEndian.Uint32(data) != crc32.ChecksumIEEE(data[crc32.Size:]) {
 		return nil, errDamaged
 	}
-	return &Reader{text.String()}, nil
+	// Nothing else has data, so it cannot change under the string. A copy would double what a search loads.
+	return &Reader{unsafe.String(&data[0], len(data))[crc32.Size:]}, nil
 }
 
-// Raw lets decode read what another encoder wrote, and goes on where it stopped.
-func (r *Reader) Raw(decode func(*strings.Reader) error) error {
-	raw := strings.NewReader(r.rest)
-	err := decode(raw)
-	r.rest = r.rest[len(r.rest)-raw.Len():]
-	return err
+// Sum reads what Writer.Sum added.
+func (r *Reader) Sum() uint64 {
+	sum := binary.LittleEndian.Uint64([]byte(r.rest[:8]))
+	r.rest = r.rest[8:]
+	return sum
 }
 
 // Number reads a number.
@@ -94,6 +84,15 @@ func (r *Reader) Number() uint64 {
 	number, size := binary.Uvarint([]byte(r.rest[:min(len(r.rest), binary.MaxVarintLen64)]))
 	r.rest = r.rest[size:]
 	return number
+}
+
+// Texts reads a list.
+func (r *Reader) Texts() []string {
+	texts := make([]string, r.Number())
+	for i := range texts {
+		texts[i] = r.Text()
+	}
+	return texts
 }
 
 // Text reads a text.

@@ -32,12 +32,14 @@ const (
 type Card struct {
 	Name, Description, Category string
 	Tags                        []string
+	// These are not searched.
+	Author, Source, Homepage string
 	// These are stored already stemmed, so that no query has to do it. A space follows every term.
 	nameTerms, descriptionTerms string
 }
 
 func (c Card) encode() []byte {
-	values := append([]string{c.Name, c.Description, c.Category, c.nameTerms, c.descriptionTerms}, c.Tags...)
+	values := append([]string{c.Name, c.Description, c.Category, c.Author, c.Source, c.Homepage, c.nameTerms, c.descriptionTerms}, c.Tags...)
 	for i, value := range values {
 		values[i] = strings.ReplaceAll(value, "\x00", "\uFFFD")
 	}
@@ -46,10 +48,13 @@ func (c Card) encode() []byte {
 
 func decodeCard(stored []byte) (Card, error) {
 	values := strings.Split(string(stored), "\x00")
-	if len(values) < 5 {
+	if len(values) < 8 {
 		return Card{}, postings.ErrDamaged
 	}
-	return Card{values[0], values[1], values[2], values[5:], values[3], values[4]}, nil
+	return Card{
+		Name: values[0], Description: values[1], Category: values[2], Author: values[3], Source: values[4], Homepage: values[5],
+		nameTerms: values[6], descriptionTerms: values[7], Tags: values[8:],
+	}, nil
 }
 
 type section struct {

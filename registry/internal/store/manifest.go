@@ -16,7 +16,7 @@ import (
 
 const (
 	// Raise the number with any change to the manifest or to what is indexed.
-	manifestName = "manifest-8"
+	manifestName = "manifest-9"
 	lockName     = "lock"
 )
 

@@ -56,7 +56,7 @@ func (b *partBuilder) read(c Cache, next *candidate) {
 
 func (b *partBuilder) add(next *candidate, s *skill.Skill, sum uint64) {
 	folder := filepath.Base(cmp.Or(next.folder().Dir, next.Path))
-	card := rank.Card{Name: cmp.Or(s.Name, folder), Description: s.Description, Tags: s.Tags}
+	card := rank.Card{Name: cmp.Or(s.Name, folder), Description: s.Description, Tags: s.Tags, Author: s.Author, Source: s.Source, Homepage: s.Homepage}
 	key := cmp.Or(names.Folder(card.Name), names.Folder(folder), "skill")
 	listing := next.listing(key)
 	if len(card.Tags) == 0 {
