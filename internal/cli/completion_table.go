@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -140,7 +139,7 @@ func (in *invocation) complete(c completion, isArgument bool) cobra.CompletionFu
 		}
 		for _, found := range in.choices(cmd, c.choices, typed) {
 			if strings.HasPrefix(found.value, typed) && !slices.Contains(args, found.value) && isPlainWord(found.value) {
-				offers = append(offers, cobra.CompletionWithDesc(done+found.value, ansi.Truncate(term.Line(found.about), descriptionWidth, "…")))
+				offers = append(offers, cobra.CompletionWithDesc(done+found.value, term.Cut(term.Line(found.about), descriptionWidth)))
 			}
 		}
 		switch {

@@ -24,7 +24,7 @@ func (in *invocation) printResults(a *app.App, found *library.SearchResults) {
 	style := in.out.Style
 	width := cmp.Or(in.out.Width, pipedWidth)
 	for _, result := range found.Results {
-		in.out.Print(ansi.Truncate(strings.TrimSpace(headline(found, result, style, width)), width, "…"))
+		in.out.Print(term.Cut(strings.TrimSpace(headline(found, result, style, width)), width))
 		address := result.Source
 		if address == result.Path && !strings.Contains(address, " ") { // in quotes, a shell leaves ~ alone
 			address = a.Short(address)

@@ -87,9 +87,10 @@ func (v *view) lookAtAgents() {
 	v.agents, v.folderOf = agents.On(v.ws.machine()), map[string]*folder{}
 	// An agent whose folder is a link to a tier reads that tier, and needs nothing more.
 	v.folderAt = map[string]*folder{v.customized.path: v.customized, v.active.path: v.active}
+	tree := v.ws.tree.AtOneMoment()
 	for _, agent := range v.agents {
 		if agent.Dir != "" {
-			v.addAgent(agent)
+			v.addAgent(tree, agent)
 		}
 	}
 	v.addDirAgents(v.records.manifest.Agents)
@@ -110,10 +111,10 @@ func (v *view) lookAtAgents() {
 	}
 }
 
-func (v *view) addAgent(agent agents.Agent) *folder {
+func (v *view) addAgent(tree disk.Disk, agent agents.Agent) *folder {
 	f := v.folderAt[agent.Dir]
 	if f == nil {
-		f = v.ws.openFolder(agent.Dir)
+		f = v.ws.openFolderOn(tree, agent.Dir)
 		if same := v.folderAt[f.path]; same != nil {
 			f.close()
 			f = same
@@ -130,7 +131,7 @@ func (v *view) addAgent(agent agents.Agent) *folder {
 func (v *view) addDirAgents(ids []string) {
 	for _, id := range ids {
 		if place, isDir := strings.CutPrefix(id, agents.DirPrefix); isDir && v.folderOf[id] == nil {
-			v.addAgent(agents.Agent{ID: id, Dir: v.ws.pathOf(place), Copies: true})
+			v.addAgent(v.ws.tree, agents.Agent{ID: id, Dir: v.ws.pathOf(place), Copies: true})
 		}
 	}
 }
@@ -140,7 +141,7 @@ func (v *view) addDir(dir string) *folder {
 	if f := v.folderAt[dir]; f != nil {
 		return f
 	}
-	return v.addAgent(agents.Agent{ID: agents.DirPrefix + v.ws.place(dir), Dir: dir, Copies: true})
+	return v.addAgent(v.ws.tree, agents.Agent{ID: agents.DirPrefix + v.ws.place(dir), Dir: dir, Copies: true})
 }
 
 func (v *view) close() {
@@ -152,7 +153,9 @@ func (v *view) close() {
 // placements are the folders that an enabled skill can be placed in, the active tier first.
 func (v *view) placements() []*folder { return append([]*folder{v.active}, v.agentFolders...) }
 
-func (w *Workspace) openFolder(path string) *folder {
+func (w *Workspace) openFolder(path string) *folder { return w.openFolderOn(w.tree, path) }
+
+func (w *Workspace) openFolderOn(tree disk.Disk, path string) *folder {
 	f := &folder{path: path}
 	f.spellings = sync.OnceValue(func() map[string]string {
 		spellings := make(map[string]string, len(f.entries))
@@ -161,7 +164,7 @@ func (w *Workspace) openFolder(path string) *folder {
 		}
 		return spellings
 	})
-	resolved, err := w.tree.Resolve(path)
+	resolved, err := tree.Resolve(path)
 	if err != nil {
 		f.err = err
 		return f

@@ -24,6 +24,15 @@ type Disk struct {
 	Within string
 	// Gate runs before each operation that changes a file; tests make it fail.
 	Gate func() error
+	// parents, if set, remembers where the folders above missing paths lead.
+	parents map[string]string
+}
+
+// AtOneMoment gives a Disk for one goroutine to resolve many paths with, most of them missing.
+// It follows the folders that they share once, and so does not see those change.
+func (d Disk) AtOneMoment() Disk {
+	d.parents = map[string]string{}
+	return d
 }
 
 // Change runs one operation that changes path, and explains its failure.
@@ -43,7 +52,7 @@ func (d Disk) Change(doing, path string, operation func() error) error {
 
 // Resolve follows every link in path, also where the end of it does not exist yet.
 func (d Disk) Resolve(path string) (string, error) {
-	resolved, err := resolve(path, 0)
+	resolved, err := d.resolve(path, 0)
 	if err != nil {
 		return "", fault.Disk("follow", path, err)
 	}
@@ -61,20 +70,39 @@ func (d Disk) Resolve(path string) (string, error) {
 	return resolved, nil
 }
 
-func resolve(path string, links int) (string, error) {
-	resolved, err := filepath.EvalSymlinks(path)
-	if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path || links > 40 {
-		return resolved, err
+func (d Disk) resolve(path string, links int) (string, error) {
+	_, err := os.Lstat(path)
+	isMissing := errors.Is(err, fs.ErrNotExist)
+	isLastTry := filepath.Dir(path) == path || links > 40
+	if !isMissing || isLastTry {
+		resolved, err := filepath.EvalSymlinks(path)
+		if !errors.Is(err, fs.ErrNotExist) || isLastTry {
+			return resolved, err
+		}
 	}
-	parent, err := resolve(filepath.Dir(path), links)
+	parent, err := d.resolveParent(filepath.Dir(path), links)
 	if err != nil {
 		return "", err
 	}
+	if isMissing && parent == filepath.Dir(path) {
+		return filepath.Clean(path), nil
+	}
 	path = filepath.Join(parent, filepath.Base(path))
 	if target, err := os.Readlink(path); err == nil {
-		return resolve(LinkPath(parent, target), links+1)
+		return d.resolve(LinkPath(parent, target), links+1)
 	}
 	return path, nil
+}
+
+func (d Disk) resolveParent(dir string, links int) (string, error) {
+	if known, ok := d.parents[dir]; ok {
+		return known, nil
+	}
+	resolved, err := d.resolve(dir, links)
+	if err == nil && d.parents != nil {
+		d.parents[dir] = resolved
+	}
+	return resolved, err
 }
 
 // LinkPath is where a link in dir points, by its text alone.

@@ -2,9 +2,8 @@
 package names
 
 import (
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -48,13 +47,26 @@ func Safe(name string) bool {
 		!strings.ContainsFunc(name, func(r rune) bool { return r == '/' || !unicode.IsPrint(r) })
 }
 
-var windowsDevice = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(\.|$)`)
-})
+// isWindowsDevice is true for names such as NUL, also with spaces or an extension after them.
+func isWindowsDevice(name string) bool {
+	stem, _, _ := strings.Cut(name, ".")
+	stem = strings.TrimRight(stem, " ")
+	if len(stem) < len("nul") || len(stem) > len("com¹") {
+		return false
+	}
+	number := stem[3:]
+	switch strings.ToLower(stem[:3]) {
+	case "con", "prn", "aux", "nul":
+		return number == ""
+	case "com", "lpt":
+		return slices.Contains(strings.Split("123456789¹²³", ""), number)
+	}
+	return false
+}
 
 // WindowsReserved reports whether Windows refuses, or alters, this name of a file or folder.
 func WindowsReserved(name string) bool {
-	return windowsDevice().MatchString(name) || strings.ContainsAny(name, `<>:"\|?*`) ||
+	return isWindowsDevice(name) || strings.ContainsAny(name, `<>:"\|?*`) ||
 		strings.HasSuffix(name, ".") || strings.HasSuffix(name, " ")
 }
 

@@ -21,7 +21,40 @@ func Text(untrusted string) string {
 }
 
 // Line is Text on one line, for a table cell.
-func Line(untrusted string) string { return strings.Join(strings.Fields(Text(untrusted)), " ") }
+func Line(untrusted string) string {
+	if isPlain(untrusted) && !strings.Contains(untrusted, "  ") {
+		return strings.TrimSpace(untrusted)
+	}
+	return strings.Join(strings.Fields(Text(untrusted)), " ")
+}
+
+// isPlain reports whether text is all printable ASCII, as most is: safe, and one column for each byte.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
+func widthOf(cell string) int {
+	if isPlain(cell) {
+		return len(cell)
+	}
+	return lipgloss.Width(cell)
+}
+
+// Cut shortens a clean line to a width, and marks the cut.
+func Cut(line string, width int) string {
+	switch {
+	case width < 1 || !isPlain(line[:min(len(line), width+1)]):
+		return ansi.Truncate(line, width, "…")
+	case len(line) > width:
+		return line[:width-1] + "…"
+	}
+	return line
+}
 
 func steers(r rune) bool {
 	return r != '\n' && r != '\t' && unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
@@ -54,7 +87,7 @@ func Align(rows [][]string, width int) []string {
 	last := len(sizes) - 1
 	for _, row := range rows {
 		for i, cell := range row[:min(len(row), max(last, 0))] {
-			sizes[i] = max(sizes[i], lipgloss.Width(cell))
+			sizes[i] = max(sizes[i], widthOf(cell))
 		}
 	}
 	lines := make([]string, len(rows))
@@ -64,12 +97,12 @@ func Align(rows [][]string, width int) []string {
 			if i == last {
 				line.WriteString(cell)
 			} else if sizes[i] > 0 {
-				line.WriteString(cell + strings.Repeat(" ", sizes[i]-lipgloss.Width(cell)+2))
+				line.WriteString(cell + strings.Repeat(" ", sizes[i]-widthOf(cell)+2))
 			}
 		}
 		lines[n] = strings.TrimRight(line.String(), " ")
 		if width > 0 {
-			lines[n] = ansi.Truncate(lines[n], width, "…")
+			lines[n] = Cut(lines[n], width)
 		}
 	}
 	return lines
