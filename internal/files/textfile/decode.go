@@ -15,7 +15,11 @@ import (
 
 // Decode turns UTF-8, or UTF-16 with a byte order mark, into text with LF line ends.
 func Decode(path string, data []byte) (string, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	decoded := bytes.TrimPrefix(data, []byte("\uFEFF"))
+	var err error
+	if !utf8.Valid(decoded) { // the decoder would copy valid text a byte at a time
+		decoded, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	}
 	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
 		return "", fault.New(fault.Invalid, "%s is binary, or UTF-16 without a byte order mark", path).
 			WithHint("Save it as UTF-8.")

@@ -81,6 +81,9 @@ func (a Address) LocalPath() (string, bool) {
 
 // LocalPath is that of a typed address, if it is valid.
 func (p Parser) LocalPath(typed string) (string, bool) {
+	if text := strings.TrimSpace(typed); !p.isLocal(text) && !strings.Contains(text, ":") { // so it is no file: URL either
+		return "", false
+	}
 	a, _ := p.Parse(typed) // the zero Address is not local
 	return a.LocalPath()
 }

@@ -60,7 +60,7 @@ func IsUnmistakable(text string) bool {
 // IsArchive reports whether a file's name ends as an archive's does.
 func IsArchive(name string) bool {
 	return slices.ContainsFunc([]string{".zip", ".tar.gz", ".tgz", ".skill"}, func(suffix string) bool {
-		return strings.HasSuffix(strings.ToLower(name), suffix)
+		return strings.EqualFold(name[max(0, len(name)-len(suffix)):], suffix)
 	})
 }
 
@@ -181,7 +181,7 @@ func site(u *url.URL) Address {
 }
 
 func segments(path string) []string {
-	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+	return slices.DeleteFunc(strings.Split(path, "/"), func(segment string) bool { return segment == "" })
 }
 
 // isWord reports whether text can be an owner, a repository, a slug or a host.
