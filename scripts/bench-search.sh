@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the search figures of docs/ranking.md and docs/performance.md: relevance, then speed on the corpus and
-# on ten copies of it, beside grep and score.py --baseline in the same run.
+# on ten copies of it, beside score.py --baseline. scripts/bench has grep, and a catalog of 100,000 skills.
 # Needs SKILLCTL_TEST_CORPUS, hyperfine, GNU time and Python 3.10.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -36,9 +36,7 @@ for size in 1x 10x; do
   rm -rf "$SKILLCTL_HOME"
   env time -f '%M' -o memory "$skillctl" catalog add $size >/dev/null 2>&1
   printf '%-46s%9d MB, index %d MB\n' '  its peak memory' $(($(cat memory) / 1024)) "$(du -sm "$SKILLCTL_HOME/cache" | cut -f1)"
-  measure 'skillctl --version' 60 "$skillctl --version"
   measure 'search --local react native' 60 "$skillctl search --local react native"
-  measure "grep -rilE 'react|native'" 10 "grep -rilE react|native $size"
   measure 'search --dir react native' 30 "$skillctl search --dir $size react native"
   edited=$(find $size -name SKILL.md -print -quit)
   measure 'search --dir after one edit' 10 "$skillctl search --dir $size react native" --prepare "sh -c 'echo more >> $edited'"

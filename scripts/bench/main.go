@@ -29,6 +29,7 @@ func main() {
 	repository := flag.String("repository", "", "a clone of a real repository of skills, such as anthropics/skills")
 	only := flag.String("only", "", "run only the cases that match this regular expression")
 	flag.IntVar(&b.rounds, "rounds", 0, "timed runs of each command (default 11, or 3 with -round-trip)")
+	flag.IntVar(&b.catalogSize, "catalog-size", 100_000, "skills in the large catalog")
 	flag.DurationVar(&b.roundTrip, "round-trip", 0, "run the network's cases, with this delay for each round trip")
 	flag.Func("earlier", "an earlier build of skillctl to run beside the current one; may be repeated", func(path string) error {
 		program, err := filepath.Abs(path)
@@ -73,7 +74,10 @@ func (b *bench) run(repository string) (err error) {
 	server := b.server.Start(standin.Plain)
 	defer server.Close()
 	b.env = environment(b.work, server.URL)
-	return b.runCases(loopbackCases(server.URL))
+	if err := b.runCases(append(loopbackCases(server.URL), searchCases(b.work)...)); err != nil {
+		return err
+	}
+	return b.largeCatalog()
 }
 
 func (b *bench) runCases(cases []benchCase) error {
@@ -112,6 +116,7 @@ func environment(work, server string) []string {
 	guard, _ := filepath.Abs(filepath.Join("testdata", "loopback-only.cjs"))
 	env := []string{
 		"PATH=" + strings.Join([]string{filepath.Join(work, "bin"), filepath.Join(tools, "node_modules", ".bin"), filepath.Join(tools, "bin"), os.Getenv("PATH")}, ":"),
+		"LANG=C.UTF-8", // as in a user's shell; it decides how grep folds letter case
 		"DISABLE_TELEMETRY=1", "DO_NOT_TRACK=1", "NODE_OPTIONS=--require " + guard,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url." + server + "/.insteadOf", "GIT_CONFIG_VALUE_0=https://github.com/",
 	}

@@ -23,6 +23,8 @@ type bench struct {
 	roundTrip time.Duration
 	// earlier are the paths of earlier builds of skillctl.
 	earlier []string
+	// catalogSize is the number of skills in the large catalog.
+	catalogSize int
 
 	work   string
 	env    []string
@@ -64,7 +66,7 @@ func (b *bench) measure(c benchCase) (results []*result, err error) {
 		defer func() { err = errors.Join(err, switchTeam(b.work, "main")) }()
 	}
 	for _, contender := range c.contenders {
-		peakMiB, err := b.warmUp(contender)
+		_, peakMiB, err := b.weigh(contender) // this run is not timed: it warms the page cache
 		switch {
 		case err == nil:
 			results = append(results, &result{contender: contender, peakMiB: peakMiB})
@@ -84,18 +86,18 @@ func (b *bench) measure(c benchCase) (results []*result, err error) {
 	return results, nil
 }
 
-// warmUp is a first run that is not timed: it gives the peak memory, and warms the page cache.
-func (b *bench) warmUp(c contender) (peakMiB int, err error) {
+// weigh is a run that also gives the peak memory.
+func (b *bench) weigh(c contender) (ran outcome, peakMiB int, err error) {
 	memory := filepath.Join(b.work, "memory")
-	if _, err := b.once(c, "time -f %M -o "+memory+" "); err != nil {
-		return 0, err
+	if ran, err = b.once(c, "time -f %M -o "+memory+" "); err != nil {
+		return ran, 0, err
 	}
 	text, _ := os.ReadFile(memory) // Atoi refuses what is missing
 	kib, err := strconv.Atoi(strings.TrimSpace(string(text)))
 	if err != nil {
-		return 0, fmt.Errorf("GNU time is needed: %w", err)
+		return ran, 0, fmt.Errorf("GNU time is needed: %w", err)
 	}
-	return kib / 1024, nil
+	return ran, kib / 1024, nil
 }
 
 // takeTurn times one run with no delay and, if the bench has a delay, one with it.
