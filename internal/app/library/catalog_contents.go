@@ -4,11 +4,13 @@ import (
 	"crypto/sha256"
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skillctl/skillctl/hub"
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/files/packed"
+	"github.com/skillctl/skillctl/internal/files/stamp"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
@@ -73,7 +75,8 @@ func (cs Catalogs) sumsOf(c Catalog) iter.Seq2[string, [sha256.Size]byte] {
 	}
 }
 
-// contentsOf gives what an update of c can start from. Under another size limit, other files would be left out.
+// contentsOf gives what an update of c can start from. That is nothing if the tree has lost a
+// file, or was made under another size limit, which would leave out other files.
 func (cs Catalogs) contentsOf(c Catalog) contents {
 	if cs.app.DryRun || !c.isGit() || !app.IsFolder(cs.treeDir(c)) {
 		return contents{}
@@ -83,6 +86,9 @@ func (cs Catalogs) contentsOf(c Catalog) contents {
 	if files == nil || err != nil || in.Number() != uint64(cs.app.Limits.SkillFileBytes) {
 		return contents{}
 	}
+	if lacksAny(cs.treeDir(c), files) {
+		return contents{}
+	}
 	count := in.Number()
 	folders := make(map[string]string, count)
 	for range count {
@@ -90,6 +96,12 @@ func (cs Catalogs) contentsOf(c Catalog) contents {
 		folders[folder] = in.Text()
 	}
 	return contents{filepath.Base(cs.commitDir(c)), files, folders}
+}
+
+func lacksAny(tree string, files []treeFile) bool {
+	folder := stamp.Open(tree)
+	defer folder.Close()
+	return slices.ContainsFunc(files, func(file treeFile) bool { return folder.Stamp(file.path) == stamp.Missing })
 }
 
 // compare takes a listing that was made since old. It gives all the files of the listing's

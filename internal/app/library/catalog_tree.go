@@ -37,15 +37,21 @@ func (cs Catalogs) stage(ctx context.Context, c Catalog, listing hub.Listing, ol
 	if err := cs.publishPlugins(c, listing.Marketplace); err != nil {
 		return err
 	}
+	files, changed, removed := old.compare(listing)
 	if app.IsFolder(cs.treeDir(c)) {
-		return nil
+		// The same commit may give more than it did: the cache has lost files, a limit was raised, or a submodule is back.
+		if !lacksAny(cs.treeDir(c), files) {
+			return nil
+		}
+		if err := cs.discardTree(c); err != nil {
+			return err
+		}
 	}
 	// An update that was given up may have left changes to another commit's tree.
 	_ = os.Remove(cs.moveFile(c))
 	if err := os.RemoveAll(cs.changesDir(c)); err != nil {
 		return fault.Disk("remove", cs.changesDir(c), err)
 	}
-	files, changed, removed := old.compare(listing)
 	if err := cs.saveContents(c, files, listing.Folders); err != nil {
 		return err
 	}
@@ -59,6 +65,17 @@ func (cs Catalogs) stage(ctx context.Context, c Catalog, listing hub.Listing, ol
 	move.Text(old.commitDir)
 	move.Texts(removed)
 	return move.Save(cs.moveFile(c))
+}
+
+// discardTree also deletes the index, which looks at a tree again only when the commit changes.
+func (cs Catalogs) discardTree(c Catalog) error {
+	if err := os.RemoveAll(cs.treeDir(c)); err != nil {
+		return fault.Disk("remove", cs.treeDir(c), err)
+	}
+	if err := newRegistry(cs.app, "").Forget(cs.source(c)); err != nil {
+		return fault.Disk("remove", cs.app.Home.Indexes(), err)
+	}
+	return nil
 }
 
 // hasTree reports whether c's tree is in the cache, after making it from what an update has staged.
