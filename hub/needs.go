@@ -209,8 +209,8 @@ func (g *gathering) suggest(bundles []Bundle) {
 	if len(names) == 0 {
 		return
 	}
-	line := fmt.Sprintf("%s of the same source %s mentioned, and not installed: %s",
-		english.Plural(len(names), "more skill", ""), english.PluralWord(len(names), "is", "are"), someOf(names))
+	line := fmt.Sprintf("The text also mentions %s from the same source, which you may want to install: %s",
+		english.Plural(len(names), "skill", ""), someOf(names))
 	if g.request.PassedOver != nil {
 		g.request.PassedOver(line)
 	} else if i := slices.IndexFunc(bundles, func(b Bundle) bool { return b.Err == nil }); i >= 0 {

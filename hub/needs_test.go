@@ -43,7 +43,7 @@ func TestFetchBringsNeeds(t *testing.T) {
 		"run-plan [base-kit broken-one make-plan far-name] [make-plan]; far-name [] [run-plan]")
 	equal(t, "commit", bundles[3].Resolved, commit)
 	equal(t, "a file that has come", len(bundles[0].Warnings), 0)
-	equal(t, "suggestion", strings.Join(told, "\n"), "1 more skill of the same source is mentioned, and not installed: tide-log")
+	equal(t, "suggestion", strings.Join(told, "\n"), "The text also mentions 1 skill from the same source, which you may want to install: tide-log")
 	for _, want := range []string{"needs the skill lost-one, which github.com/ana/kit does not have", "needs broken-one, which cannot be installed"} {
 		if got := strings.Join(bundles[2].Warnings, "\n"); !strings.Contains(got, want) {
 			t.Errorf("%q lacks %q", got, want)

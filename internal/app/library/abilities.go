@@ -9,7 +9,7 @@ import (
 )
 
 // notDownloaded is what a git catalog lacks of a skill.
-const notDownloaded = "any file but SKILL.md; `skillctl show` with its source reads them all"
+const notDownloaded = "the files beside SKILL.md, which the catalog lacks; `skillctl show ADDRESS` downloads them"
 
 // AddAbilities reads the files that Show has listed, which agents' calls are spared.
 func (l *Library) AddAbilities(entry registry.Entry, shown *Shown) {
