@@ -27,7 +27,10 @@ const homeIgnores = `# What stays on this machine when this folder is in a dotfi
 # Secrets. The settings hold those of your MCP servers.
 /config.json
 .env
-.env.local
+.env.*
+!.env.example
+!.env.sample
+!.env.template
 .envrc
 .netrc
 

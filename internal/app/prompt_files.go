@@ -35,14 +35,18 @@ func (a *App) WithoutPromptBlocks(ctx context.Context, ws *workspace.Workspace) 
 	if ws.Scope() == workspace.ScopeProject {
 		reach.Within = ws.Root()
 	}
+	isLinkedTo := map[string]bool{}
 	for _, path := range a.possiblePromptFiles(ctx, ws) {
 		data, resolved, err := reach.ReadFile(path)
 		if err != nil || !prompt.HasMarker(data) {
 			continue
 		}
+		if _, err := os.Readlink(path); err == nil {
+			isLinkedTo[resolved] = true
+		}
 		edits = append(edits, workspace.FileEdit{Path: path, Edit: func(old []byte) ([]byte, bool, error) {
 			rest, err := prompt.Cut(path, old)
-			if len(rest) == 0 && resolved == path {
+			if len(rest) == 0 && !isLinkedTo[resolved] {
 				rest = nil // the block was all of it, and no link is left to dangle
 			}
 			return rest, false, err

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
@@ -171,6 +172,9 @@ func (w *Workspace) revertFile(past *operation, done *step, insist bool) (*step,
 	if err != nil {
 		return nil, err
 	}
+	if e.Result == "" {
+		after = []byte{} // the step deleted the file
+	}
 	next, ok := before, fileEntry(now).Fingerprint == e.Result
 	if !ok {
 		next, ok = revertSince(cmp.Or(name, path), before, after, now, insist)
@@ -199,6 +203,12 @@ func revertSince(path string, before, after, now []byte, insist bool) (reverted 
 		reverted, err := keyed.Revert(path, before, after, now, insist)
 		return reverted, err == nil
 	}
+	// Agents add their notes at the end, which a merge takes for a conflict with a change to the last lines.
+	if added, isAppended := bytes.CutPrefix(now, after); isAppended && endsLine(before) && endsLine(after) {
+		return slices.Concat(before, added), true
+	}
 	text, clean := merge.Text(string(after), string(now), string(before))
 	return []byte(text), clean
 }
+
+func endsLine(text []byte) bool { return len(text) == 0 || bytes.HasSuffix(text, []byte("\n")) }

@@ -4,18 +4,19 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/agents"
-	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/internal/files/layout"
 	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/pkg/skill"
 )
 
 // LeftBehind is one kind of thing that Eject does not carry over.
 type LeftBehind struct {
-	// Kind is only_copy, disabled, on_demand, linked, builtin, link, profile, history or project.
+	// Kind is only_copy, file, history, link, mention, on_demand, disabled, linked, builtin, profile or project.
 	Kind  string   `json:"kind"`
 	Names []string `json:"names"`
 	// Message says what they are, and Hint how to keep them.
@@ -30,8 +31,10 @@ func (w *Workspace) leftBehind(ctx context.Context) (left []LeftBehind, err erro
 		enableFirst := "To keep one, run `" + v.command("enable", "NAME") + "` and eject again."
 		left = []LeftBehind{
 			{"only_copy", skills.onlyCopies, "Skills that you wrote or edited, and that no agent has", "Their only copy may be in " + v.customized.path + ". " + enableFirst},
+			{"file", v.filesOfTheUser(), "Other files of yours", "Move them out before you delete " + w.paths.Data() + "."},
 			{"history", w.operationsWithWork(), "Work of yours that only the history holds", "`" + v.command("history", "restore", "ID") + "` brings it back."},
 			{"link", v.linksIntoWorkspace(), "Links of your own that lead into " + w.paths.Data(), "Point them at an agent's new folder."},
+			{"mention", v.skillsThatNameWorkspace(), "Skills whose text has a path into " + w.paths.Data(), "Change that path in the agents' folders."},
 			{"on_demand", skills.onDemand, "Skills on demand, which only skillctl's server offered", enableFirst},
 			{"disabled", skills.disabled, "Disabled skills", enableFirst},
 			{"linked", skills.linked, "The links to folders of yours; agents now have copies of", "Later edits in those folders do not reach the agents."},
@@ -55,11 +58,12 @@ func (v *view) sortSkillsLeft() (left skillsLeft) {
 		isEnabled := entry != nil && !entry.Disabled
 		builtin, isBuiltin := v.builtins[name]
 		switch {
-		case isEnabled && v.customized.isLink(name) && entry.Source == "":
+		case isEnabled && entry.Source == "" && v.customized.isLink(name) && v.isCustomized(name) && !v.isStowed(name):
 			left.linked = append(left.linked, name)
 		case isEnabled && isBuiltin && builtin.Dir == "" && !v.isCustomized(name):
 			left.builtin = append(left.builtin, name)
 		case isEnabled:
+		case entry == nil && !v.isSkillFolder(name): // filesOfTheUser names it
 		case v.mayBeOnlyCopy(name):
 			left.onlyCopies = append(left.onlyCopies, name)
 		case entry == nil:
@@ -72,27 +76,74 @@ func (v *view) sortSkillsLeft() (left skillsLeft) {
 	return left
 }
 
-// mayBeOnlyCopy is true for a real folder in the customized tier that no source has as it is.
+func (v *view) isSkillFolder(name string) bool {
+	return names.Safe(name) && v.isCustomized(name) && v.holdsSkill(v.customized, name)
+}
+
+// mayBeOnlyCopy is true for a folder of the customized tier that no source has as it is.
 func (v *view) mayBeOnlyCopy(name string) bool {
-	if !names.Safe(name) || !v.customized.entries[name].IsDir() {
+	if !v.customized.entries[name].IsDir() && !v.isStowed(name) {
 		return false
 	}
 	found, err := v.find(name)
 	return err != nil || found.hasNoSource() || found.condition.holdsWork() || found.record.Lock != nil && v.ws.isLostSource(found.record.Lock.Source)
 }
 
-// linksIntoWorkspace are those that still stand in an agent's folder.
+// filesOfTheUser are those in the workspace that are no part of a skill: what skillctl did not put there, and drafts of merges.
+func (v *view) filesOfTheUser() []string {
+	paths := v.ws.paths
+	found := slices.DeleteFunc(pathsIn(paths.Data()), paths.IsOwnEntry)
+	for _, f := range []*folder{v.customized, v.active} {
+		for _, name := range f.names() {
+			isSkill := v.records.wanted.Skills[name] != nil || f == v.customized && v.isSkillFolder(name)
+			if !isSkill && !f.isLink(name) {
+				found = append(found, f.at(name))
+			}
+		}
+	}
+	found = append(found, pathsIn(paths.Merges())...)
+	return slices.DeleteFunc(found, func(path string) bool { return filepath.Base(path) == ".DS_Store" })
+}
+
+func pathsIn(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir) // no folder, no files
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	return paths
+}
+
+// skillsThatNameWorkspace are the enabled ones that may send an agent to a file which is about to go.
+func (v *view) skillsThatNameWorkspace() (found []string) {
+	namesWorkspace := func(file skill.File) bool {
+		data, _ := file.Bytes() // it has just been read
+		return v.ws.paths.IsNamedIn(string(data))
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.records.wanted.Skills)) {
+		if v.records.wanted.Skills[name].Disabled || !v.isCustomized(name) {
+			continue
+		}
+		files, _ := v.read(v.customized, name) // ejecting it has reported what cannot be read
+		if slices.ContainsFunc(files, namesWorkspace) {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+// linksIntoWorkspace are those of the user's own that stand in an agent's folder.
 func (v *view) linksIntoWorkspace() (links []string) {
 	for _, dir := range agents.PrivateDirs(v.ws.machine()) {
 		v.addDir(dir)
 	}
 	for _, f := range v.agentFolders {
 		for _, name := range f.names() {
-			if !f.isLink(name) || v.ws.options.DryRun && v.records.wanted.Skills[name] != nil {
-				continue // a real run would have replaced it
+			entry := v.records.wanted.Skills[name]
+			if !f.isLink(name) || entry != nil && !entry.Disabled && (v.ws.options.DryRun || v.placedByUs(f, name)) {
+				continue // ejecting that skill replaces it, or says why it cannot
 			}
 			target, _ := v.ws.tree.Resolve(f.wayTo(name)) // "" is no folder of the workspace
-			if v.isOwnFolder(target) || v.isOwnFolder(disk.LinkPath(f.path, f.linkText(name))) {
+			if v.isOwnFolder(target) || v.isOwnFolder(f.linkedPath(name)) {
 				links = append(links, f.at(name))
 			}
 		}

@@ -21,8 +21,11 @@ func (w *Workspace) guardLineEnds(op *operation) error {
 }
 
 // repositoryLeftBy is the git repository that a skill in f would leave by moving to the customized tier, or "".
-func (v *view) repositoryLeftBy(f *folder) string {
-	if repository := ignore.Repository(f.path); repository != ignore.Repository(v.customized.path) {
+func (v *view) repositoryLeftBy(f *folder, name string) string {
+	repository := ignore.Repository(f.path)
+	// A repository that is the whole home folder often ignores all but a few files.
+	isIgnored, _ := ignore.Hides(v.customized.at(name)) // rules that cannot be read hide nothing
+	if repository != ignore.Repository(v.customized.path) || isIgnored && !v.ws.paths.IsProject {
 		return repository
 	}
 	return ""

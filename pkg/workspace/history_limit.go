@@ -102,6 +102,8 @@ func (w *Workspace) isWork(s *step, e exchange, kept string) bool {
 		return false
 	case len(disk.Unhashed(w.state.FS(kept))) > 0:
 		return true
+	case !w.isTier(s, e) && holdsOnlyLinks(w.state.FS(kept)):
+		return false // stow made it, and the files are in the repository
 	}
 	digest, lock := displaced.Fingerprint, s.Before.Lock
 	wrote := s.Before.Written[w.place(filepath.Join(w.paths.Customized(), s.Change.Skill))]

@@ -99,7 +99,7 @@ func (w *Workspace) Import(ctx context.Context, options ImportOptions) (Report, 
 // repositoryOf is a git repository, such as the user's dotfiles, that taking a skill over would move files out of, or "".
 func (v *view) repositoryOf(h *holding) string {
 	for _, f := range h.folders() {
-		if repository := v.repositoryLeftBy(f); repository != "" {
+		if repository := v.repositoryLeftBy(f, h.name); repository != "" {
 			return repository
 		}
 	}

@@ -31,7 +31,7 @@ func relativeLink(dir, path string) string {
 
 // linkText is a link's target. Where git cannot make links it writes that text to a file.
 func (f *folder) linkText(name string) string {
-	if f.isFolderOfLinks(name) {
+	if f.countsAsLink(name) {
 		return relativeLink(f.path, f.wayTo(name))
 	}
 	if f.isLink(name) {
@@ -44,6 +44,9 @@ func (f *folder) linkText(name string) string {
 	text, _ := fs.ReadFile(f.root.FS(), name)
 	return filepath.FromSlash(string(text))
 }
+
+// linkedPath is where a link points, with no further link followed.
+func (f *folder) linkedPath(name string) string { return disk.LinkPath(f.path, f.linkText(name)) }
 
 func (v *view) isOurLink(f *folder, name, target string) bool {
 	return v.tierLinkedBy(f, name, target) != nil

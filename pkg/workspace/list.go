@@ -40,6 +40,8 @@ type Location struct {
 	// Source is "" for a hand-written or builtin skill.
 	Source   string `json:"source"`
 	Resolved string `json:"resolved"`
+	// Link is the folder that the manifest says it is used from in place, or "".
+	Link string `json:"link,omitempty"`
 	// Dir is the absolute folder. It is "" for a disabled builtin that is in the binary.
 	Dir string `json:"path"`
 	// FS holds the skill's files, and no link leads out of it. It is nil if they are missing.
@@ -130,6 +132,9 @@ func (v *view) locate(name string) (l Location, ok bool) {
 		l.OnDemand = r.Entry.OnDemand
 		l.Collection = r.Entry.From
 	}
+	if r.Entry != nil && r.Entry.Link != "" {
+		l.Link = v.ws.pathOf(r.Entry.Link)
+	}
 	if r.Entry != nil && r.Entry.Source != "" {
 		l.Source = r.Entry.Source
 		if r.Lock != nil {
@@ -178,7 +183,7 @@ func (v *view) strangers() (found []Skill) {
 			if _, seen := index[name]; !seen {
 				index[name] = len(found)
 				found = append(found, Skill{Agents: []string{}, Location: Location{
-					Name: name, Tier: TierCustomized, Scope: v.ws.Scope(), Enabled: true, Untracked: true, Dir: f.at(name), FS: v.filesAt(f, name),
+					Name: name, Tier: TierCustomized, Scope: v.ws.Scope(), Enabled: true, Untracked: true, Dir: f.wayTo(name), FS: v.filesAt(f, name),
 				}})
 			}
 			if f != v.active {

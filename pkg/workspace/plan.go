@@ -213,7 +213,7 @@ func (p *planner) exchanges(f *folder) bool {
 // entryIn identifies what stands under the skill's name in a folder.
 func (p *planner) entryIn(f *folder) (swap.Entry, error) {
 	switch {
-	case !f.has(p.name):
+	case !f.has(p.name), f.stowed[p.name].isAbsent:
 		return swap.Entry{}, nil
 	case f.entries[p.name].IsDir():
 		found, err := p.copyIn(f)

@@ -41,7 +41,7 @@ func (p *planner) planAbsorption() error {
 	if from == p.view.customized {
 		return nil
 	}
-	if repository := p.view.repositoryLeftBy(from); repository != "" && p.step.Adopts {
+	if repository := p.view.repositoryLeftBy(from, p.name); repository != "" && p.step.Adopts {
 		p.warn("its files leave the git repository " + repository + " for " + p.view.customized.at(p.name) + "; `skillctl undo` puts them back")
 	}
 	if tier := p.found.tier.digest; tier != p.found.wrote(from) && tier != absorbed.digest {

@@ -33,7 +33,7 @@ func (p *planner) planStandingAlone() error {
 		return err
 	}
 	p.extras = extras{dir: dir, paths: disk.Unhashed(p.ws.tree.FS(dir))}
-	if tier.isLink(p.name) {
+	if tier.isLink(p.name) && !p.view.isStowed(p.name) {
 		// A linked folder stays where it is, with its repository.
 		p.extras.paths = slices.DeleteFunc(p.extras.paths, func(extra string) bool { return path.Base(extra) == ".git" })
 	}
@@ -71,10 +71,10 @@ func (p *planner) reachedBy(dir string, file skill.File) (skill.Files, error) {
 	info, missing := os.Stat(link)
 	switch {
 	case staysInside, missing != nil:
-		return skill.Files{file}, nil
+		return skill.Files{file}, nil //nolint:nilerr // a link that is broken already is copied as it is
 	case refusal != nil:
 		p.warn(file.Path + " links to " + text + ", outside the project, and is copied as a link")
-		return skill.Files{file}, nil
+		return skill.Files{file}, nil //nolint:nilerr // the warning reports it
 	case filepath.IsAbs(text) && !p.view.isOwnFolder(target):
 		return skill.Files{file}, nil
 	}
@@ -117,6 +117,12 @@ func (p *planner) readFileAs(name, file string, info fs.FileInfo) (skill.Files, 
 		return nil, fault.Disk("read", file, err)
 	}
 	return skill.Files{{Path: name, Mode: info.Mode().Perm(), Content: kept}}, nil
+}
+
+// hasExtras reports whether the copy in f has all that it should of them. No agent will read the active tier's.
+func (p *planner) hasExtras(f *folder) bool {
+	isMissing := func(extra string) bool { return !exists(filepath.Join(f.at(p.name), extra)) }
+	return f == p.view.active || !slices.ContainsFunc(p.extras.paths, isMissing)
 }
 
 // copyInto adds the extras to a staged copy of the skill.

@@ -16,7 +16,9 @@ func (p *planner) planLink(path string) error {
 	if err != nil {
 		return err
 	}
-	p.intent.lock = nil
+	if p.intent.entry.Source == "" {
+		p.intent.lock = nil
+	}
 	if disk.MainFile(os.DirFS(dir)) == "" {
 		return p.lostLinkError(dir)
 	}
@@ -36,10 +38,14 @@ func (p *planner) planLink(path string) error {
 		p.nameDisplacedWork()
 	}
 	target := dir
-	if p.ws.paths.IsProject {
+	if p.ws.paths.IsProject || tier.isMirroredBy(p.name, dir) { // stow knows only a relative link as its own
 		target = relativeLink(tier.path, dir)
 	}
-	p.remember(tier, "")
+	base := ""
+	if p.intent.restore != nil {
+		base = p.intent.restore.base
+	}
+	p.remember(tier, base)
 	return p.putLink(tier, target)
 }
 

@@ -234,7 +234,8 @@ func (p *planner) judgeCopy(f *folder, how placement, expected bool) (stays bool
 	case how == asCopy && current.digest == p.content.digest:
 		p.remember(f, current.digest)
 		next, err := p.contentForCopy(f)
-		return !disk.HasModes || slices.Equal(current.tree.Executables(), next.tree.Executables()), err
+		hasModes := !disk.HasModes || slices.Equal(current.tree.Executables(), next.tree.Executables())
+		return hasModes && p.hasExtras(f), err
 	case current.digest == p.content.digest, p.found.copyIsClean(f, current.digest):
 		return false, nil
 	case !p.found.ownsCopy(f, expected) && how == asNothing:
@@ -242,6 +243,9 @@ func (p *planner) judgeCopy(f *folder, how placement, expected bool) (stays bool
 	case !p.found.ownsCopy(f, expected):
 		return false, p.view.inTheWay(f, p.name)
 	case how == asCopy && !p.intent.exact && !p.intent.force && wrote == p.content.digest:
+		if p.intent.standsAlone {
+			p.warn("the copy " + f.at(p.name) + " stays as you edited it; `skillctl sync " + p.name + " --from active` gives the edits to all agents")
+		}
 		return true, nil // it is edited, but there is nothing new to put there
 	}
 	base := p.view.storedTree(wrote)

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/lockfile"
 )
 
@@ -51,7 +50,7 @@ func (p *planner) onlySwitchesOff() bool {
 func (p *planner) missingError() error {
 	tier := p.view.customized
 	if tier.isLink(p.name) {
-		return p.lostLinkError(disk.LinkPath(tier.path, tier.linkText(p.name)))
+		return p.lostLinkError(tier.linkedPath(p.name))
 	}
 	return fault.New(fault.NotFound, "%s is hand-written, and its folder %s is missing", p.name, tier.at(p.name)).
 		WithHint("Commit or copy that folder from the machine that has it. To forget the skill, run `skillctl remove %s`.", p.name)
@@ -63,6 +62,8 @@ func (p *planner) planRemoval() error {
 	switch {
 	case !tier.has(p.name):
 		return p.planBuiltin()
+	case p.view.isStowed(p.name) && found.inTier():
+		p.warn("its files stay in " + tier.linkedPath(p.name) + "; delete them there, or stow links them in again")
 	case tier.isLink(p.name):
 	case p.intent.exact && found.hasNoSource() && found.condition != locked:
 		// A manifest that was cut short must not cost a skill that nothing can bring back.
@@ -159,7 +160,7 @@ func (p *planner) linkToWriteThrough() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	madeByInstallLink := entry != nil && entry.Source == "" && p.found.wrote(tier) == ""
+	madeByInstallLink := entry != nil && entry.Source == "" && p.found.wrote(tier) == "" && !p.view.isStowed(p.name)
 	switch {
 	case madeByInstallLink, target == p.view.sourceFolder(p.intent.entry.Source), !p.found.inTier() && p.intent.reset:
 		p.warn("it is no longer a link to " + target + ", which stays as it is")

@@ -43,7 +43,8 @@ func whyNoProject(dir string, options Options) (reason string, expected bool) {
 	if home, err := realPath(options.Home); err == nil && within(home, dir) {
 		return "it is in skillctl's own folder", true
 	}
-	if own, err := realPath(layout.Home(options.Home).User().Manifest()); err == nil && filepath.Dir(own) == dir && filepath.Base(dir) == filepath.Base(options.Home) {
+	own, err := realPath(layout.Home(options.Home).User().Manifest())
+	if err == nil && filepath.Dir(own) == dir && !exists(filepath.Join(dir, layout.DataName)) {
 		return "it is your own manifest, which your home links to", true
 	}
 	if home, err := realPath(options.UserHome); err == nil && options.UserHome != "" && home == dir {

@@ -211,9 +211,9 @@ func (v *view) restoreTier(in *intent, done *step, kept string, displaced swap.E
 	in.lock = done.Before.Lock
 	in.entry.Source = formerEntry(done).Source
 	in.entry.Link = formerEntry(done).Link
+	in.restore.base = done.Before.Written[v.ws.place(v.customized.at(done.Change.Skill))]
 	if displaced.IsFolder() {
 		in.restore.tier = kept
-		in.restore.base = done.Before.Written[v.ws.place(v.customized.at(done.Change.Skill))]
 		return nil
 	}
 	target, err := os.Readlink(kept)

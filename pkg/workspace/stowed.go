@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/files/disk"
@@ -18,12 +19,14 @@ import (
 //
 // The skill is in the repository either way, so a view takes such a folder for a link.
 
-// stowed is a real folder whose SKILL.md is a link of that kind.
+// stowed is an entry that stands for a folder in the repository, without being a link to it yet.
 type stowed struct {
 	// target is the skill's folder in the repository.
 	target string
 	// strays are the files that are no links to it. With any, the folder is taken as it is.
 	strays []string
+	// isAbsent is set for a skill that a pull has brought, and that stow has not linked.
+	isAbsent bool
 }
 
 // findStowed marks the entries of the folder that only stand for a folder elsewhere.
@@ -36,23 +39,56 @@ func (f *folder) findStowed() {
 		if err != nil {
 			continue
 		}
-		// Stow repeats the folders' names. A link to any other SKILL.md says nothing of the files beside that one.
+		// A link to any other SKILL.md says nothing of the files beside that one.
 		target := filepath.Dir(disk.LinkPath(f.at(name), text))
-		if filepath.Base(target) != name || filepath.Base(filepath.Dir(target)) != filepath.Base(f.path) || within(f.at(name), target) {
+		if !f.isMirroredBy(name, target) || within(f.at(name), target) {
 			continue
 		}
 		found := stowed{target: target, strays: straysIn(f.at(name), target)}
-		if f.stowed == nil {
-			f.stowed = map[string]stowed{}
-		}
-		f.stowed[name] = found
-		if len(found.strays) == 0 {
-			f.entries[name] = fs.ModeSymlink
+		f.addStowed(name, found)
+	}
+}
+
+// findUnstowed looks beside a linked manifest for the skills that it wants and the customized tier lacks.
+func (v *view) findUnstowed() {
+	tier := v.customized
+	beside := filepath.Join(filepath.Dir(v.records.manifestSource.path), filepath.Base(v.ws.paths.Customized()))
+	if v.ws.paths.IsProject || v.records.manifestSource.data == nil || beside == tier.path {
+		return
+	}
+	for name, entry := range v.records.wanted.Skills {
+		target := filepath.Join(beside, name)
+		if entry.Link == "" && !tier.has(name) && disk.MainFile(os.DirFS(target)) != "" {
+			tier.addStowed(name, stowed{target: target, isAbsent: true})
 		}
 	}
 }
 
-// straysIn lists what dir has besides links to the same paths in target.
+func (f *folder) addStowed(name string, found stowed) {
+	if f.stowed == nil {
+		f.stowed = map[string]stowed{}
+	}
+	f.stowed[name] = found
+	if len(found.strays) == 0 {
+		f.entries[name] = fs.ModeSymlink
+	}
+}
+
+// isMirroredBy reports whether a path repeats the names of the folder and its entry, as stow's packages do.
+func (f *folder) isMirroredBy(name, path string) bool {
+	return filepath.Base(path) == name && filepath.Base(filepath.Dir(path)) == filepath.Base(f.path)
+}
+
+// isStowed tells a link to the customized tier's own part of a repository from one that `install --link` made.
+func (v *view) isStowed(name string) bool {
+	tier, entry := v.customized, v.records.of(name).Entry
+	if v.ws.paths.IsProject || !tier.isLink(name) || entry != nil && entry.Link != "" {
+		return false
+	}
+	return tier.isMirroredBy(name, tier.linkedPath(name))
+}
+
+// straysIn lists what dir has besides links to the same paths in target, and besides what no digest covers.
 func straysIn(dir, target string) (strays []string) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error { // what cannot be read is a stray
 		switch {
@@ -70,15 +106,31 @@ func straysIn(dir, target string) (strays []string) {
 	return strays
 }
 
-// isFolderOfLinks is true for an entry that counts as a link, but is a real folder.
-func (f *folder) isFolderOfLinks(name string) bool {
+// packagesOnlyIn lists such folders as node_modules that dir has and target lacks.
+func packagesOnlyIn(dir, target string) []string {
+	return slices.DeleteFunc(disk.Unhashed(os.DirFS(dir)), func(path string) bool { return exists(filepath.Join(target, path)) })
+}
+
+// holdsOnlyLinks is true for a folder with no file of its own.
+func holdsOnlyLinks(folder fs.FS) bool {
+	err := fs.WalkDir(folder, ".", func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !names.Ignored(entry.Name()) {
+			return fs.ErrExist
+		}
+		return err
+	})
+	return err == nil
+}
+
+// countsAsLink is true for an entry that the view takes for a link, though the disk has none.
+func (f *folder) countsAsLink(name string) bool {
 	_, isStowed := f.stowed[name]
 	return isStowed && f.isLink(name)
 }
 
 // wayTo is the path that leads to an entry's files, once its links are followed.
 func (f *folder) wayTo(name string) string {
-	if f.isFolderOfLinks(name) {
+	if f.countsAsLink(name) {
 		return f.stowed[name].target
 	}
 	return f.at(name)
@@ -92,8 +144,8 @@ func (p *planner) planFolding() error {
 	if !isStowed || p.intent.entry == nil || p.exchanges(tier) {
 		return nil
 	}
-	if len(found.strays) > 0 {
-		p.warn(tier.at(p.name) + " is made of links into " + found.target + ", but also holds " + strings.Join(abridged(found.strays, 8), ", ") +
+	if strays := slices.Concat(found.strays, packagesOnlyIn(tier.at(p.name), found.target)); len(strays) > 0 {
+		p.warn(tier.at(p.name) + " is made of links into " + found.target + ", but also holds " + strings.Join(abridged(strays, 8), ", ") +
 			"; move that there, so that the skill is in one place")
 		return nil
 	}

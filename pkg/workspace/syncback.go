@@ -35,7 +35,7 @@ func (v *view) carryBack(name string, force bool) (intent, error) {
 				WithHint("See them with `skillctl diff %s`. Bring both into one copy, delete the other, and run this again.", name)
 		}
 	}
-	if v.customized.isLink(name) {
+	if v.customized.isLink(name) && !v.isStowed(name) {
 		return intent{}, fault.New(fault.Conflict, "%s is linked to a folder of yours, which skillctl does not write edits to", name).
 			WithHint("Copy your edits from %s to that folder, then run `skillctl sync %s --force`.", from.at(name), name)
 	}

@@ -78,6 +78,7 @@ func (w *Workspace) look() (*view, error) {
 		v.close()
 		return nil, err
 	}
+	v.findUnstowed()
 	return v, nil
 }
 

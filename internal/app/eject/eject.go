@@ -23,13 +23,14 @@ type Outcome struct {
 func Run(ctx context.Context, a *app.App) Outcome {
 	left := []workspace.LeftBehind{}
 	outcome := change.Run(ctx, a, change.Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
+		ofSettings := slices.Concat(serversLeft(a, ws), catalogsLeft(a, ws))
 		serverEdits := servers.NewList(a).WithoutOwnServer(ws)
 		promptEdits := a.WithoutPromptBlocks(ctx, ws)
 		report, ofSkills, err := ws.Eject(ctx, slices.Concat(serverEdits, promptEdits)...)
 		describe(report.Changes, serverEdits, "skillctl's server taken out")
 		describe(report.Changes, promptEdits, "skillctl's list of skills taken out")
 		left = append(left, ofSkills...)
-		left = append(left, settingsLeft(a, ws, len(serverEdits) > 0)...)
+		left = append(left, ofSettings...)
 		return report, err
 	}))
 	return Outcome{Outcome: outcome, LeftBehind: left}
@@ -45,23 +46,31 @@ func describe(changes []workspace.Change, edits []workspace.FileEdit, message st
 	}
 }
 
-// settingsLeft is what config.json holds. A project loses only the servers that reached it through the gateway.
-func settingsLeft(a *app.App, ws *workspace.Workspace, hadServer bool) (left []workspace.LeftBehind) {
-	isUser := ws.Scope() == workspace.ScopeUser
-	unexported := servers.NewList(a).NotExported(ws)
-	if len(unexported) > 0 && (isUser || hadServer) {
+func serversLeft(a *app.App, ws *workspace.Workspace) (left []workspace.LeftBehind) {
+	losses := servers.NewList(a).Losses(ws)
+	if len(losses.OnlyListed) > 0 {
 		left = append(left, workspace.LeftBehind{
-			Kind: "server", Names: unexported, Message: "MCP servers that only skillctl's list has",
+			Kind: "server", Names: losses.OnlyListed, Message: "MCP servers of skillctl's list that an agent's own file lacks",
 			Hint: "Give one to an agent with `skillctl mcp export KEY -a AGENT`.",
 		})
 	}
-	catalogs, _ := library.NewCatalogs(a).All() // damaged settings are no reason to keep someone from leaving
-	if isUser && len(catalogs) > 0 {
-		found := workspace.LeftBehind{Kind: "catalog", Message: "Catalogs"}
-		for _, c := range catalogs {
-			found.Names = append(found.Names, c.Name)
-		}
-		left = append(left, found)
+	if len(losses.Dependent) > 0 {
+		left = append(left, workspace.LeftBehind{
+			Kind: "agent_server", Names: losses.Dependent, Message: "MCP servers in the agents' files that still need skillctl or its folder",
+			Hint: "Change or delete them there.",
+		})
 	}
 	return left
+}
+
+func catalogsLeft(a *app.App, ws *workspace.Workspace) []workspace.LeftBehind {
+	catalogs, _ := library.NewCatalogs(a).All() // damaged settings are no reason to keep someone from leaving
+	if ws.Scope() != workspace.ScopeUser || len(catalogs) == 0 {
+		return nil
+	}
+	found := workspace.LeftBehind{Kind: "catalog", Message: "Catalogs"}
+	for _, c := range catalogs {
+		found.Names = append(found.Names, c.Name)
+	}
+	return []workspace.LeftBehind{found}
 }

@@ -75,7 +75,7 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 			})
 		}
 	}
-	return slices.Concat(findings, unreachable(&looking, skills), checkDotfiles(&looking, skills)), ctx.Err()
+	return slices.Concat(findings, unreachable(&looking, skills), checkDotfiles(ctx, &looking, skills)), ctx.Err()
 }
 
 // unreachable reports skills on demand that an agent has no way to find.

@@ -1,19 +1,27 @@
 package inspect
 
 import (
+	"context"
+	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/app"
 	"github.com/skillctl/skillctl/internal/app/servers"
 	"github.com/skillctl/skillctl/internal/check/finding"
+	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/internal/files/ignore"
+	"github.com/skillctl/skillctl/internal/files/layout"
+	"github.com/skillctl/skillctl/internal/format/names"
+	"github.com/skillctl/skillctl/internal/format/shell"
 	"github.com/skillctl/skillctl/pkg/workspace"
 )
 
 // checkDotfiles finds what would not reach a second machine, where the user's manifest is in a git repository.
-func checkDotfiles(a *app.App, skills []app.Skill) (findings []finding.Finding) {
+func checkDotfiles(ctx context.Context, a *app.App, skills []app.Skill) (findings []finding.Finding) {
 	if exposure := servers.NewList(a).Exposure(); exposure != nil {
 		findings = append(findings, finding.Finding{Rule: "secret-in-dotfiles", Severity: finding.Warning, File: a.Home.Config(), Message: exposure.Message, Fix: exposure.Fix})
 	}
@@ -31,17 +39,47 @@ func checkDotfiles(a *app.App, skills []app.Skill) (findings []finding.Finding) 
 	}
 	for _, s := range skills {
 		isOwnWork := s.Tier == workspace.TierCustomized && (s.Source == "" || s.Edited)
-		info, err := os.Lstat(s.Dir)
-		if s.Scope != workspace.ScopeUser || s.Untracked || !isOwnWork || err != nil || !info.IsDir() || repositoryOf(s.Dir) == repository {
+		if s.Scope != workspace.ScopeUser || s.Untracked || s.Missing || s.Link != "" || !isOwnWork || repositoryOf(s.Dir) == repository {
+			continue
+		}
+		if target, err := os.Readlink(s.Dir); err == nil && s.Source == "" {
+			folder := disk.LinkPath(filepath.Dir(s.Dir), target)
+			staysBehind(s.Name, s.Dir, "it is a link, and the manifest does not say where to", "Record it with `"+shell.Command("skillctl", "install", "-g", "--link", folder)+"`.")
 			continue
 		}
 		staysBehind(s.Name, s.Dir, "you wrote or edited it, and it is not in the manifest's repository", move)
 	}
+	findings = append(findings, checkIgnoredFiles(ctx, paths)...)
+	realHome, _ := filepath.EvalSymlinks(a.UserHome) // "" is in no file
 	for _, file := range []string{paths.Manifest(), paths.Lockfile()} {
 		data, _ := os.ReadFile(file) // the other checks report a file that cannot be read
-		if spellsOutHome(string(data), a.UserHome) {
-			staysBehind("", file, "it spells out your home folder, which may have another path on another machine", "Replace "+a.UserHome+" with ~ in it.")
+		for _, home := range slices.Compact([]string{a.UserHome, realHome}) {
+			if spellsOutHome(string(data), home) {
+				staysBehind("", file, "it spells out your home folder, which may have another path on another machine", "Replace "+home+" with ~ in it, or with /~ after file://.")
+			}
 		}
+	}
+	return findings
+}
+
+// checkIgnoredFiles notes the files of the user's skills that git leaves out. That is right for a secret, so it is no warning.
+func checkIgnoredFiles(ctx context.Context, paths layout.Workspace) (findings []finding.Finding) {
+	manifest, _ := filepath.EvalSymlinks(paths.Manifest()) // it is in the repository, so it exists
+	tier := filepath.Join(filepath.Dir(manifest), filepath.Base(paths.Customized()))
+	listed, _ := exec.CommandContext(ctx, "git", "-C", tier, "ls-files", "-z", "--others", "--ignored", "--exclude-standard").Output() // no git or no folder, no list
+	ignored := map[string][]string{}
+	for path := range strings.SplitSeq(string(listed), "\x00") {
+		name, file, isInSkill := strings.Cut(path, "/")
+		if isInSkill && !slices.ContainsFunc(strings.Split(file, "/"), names.Ignored) {
+			ignored[name] = append(ignored[name], file)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(ignored)) {
+		findings = append(findings, finding.Finding{
+			Skill: name, File: filepath.Join(tier, name), Rule: "stays-behind", Severity: finding.Note,
+			Message: "git ignores " + strings.Join(ignored[name], ", ") + ", so another machine gets the skill without that",
+			Fix:     "Add what holds no secret with `git add --force`.",
+		})
 	}
 	return findings
 }
@@ -57,7 +95,7 @@ func repositoryOf(path string) string {
 
 // spellsOutHome looks for a value that starts with the home's path.
 func spellsOutHome(text, home string) bool {
-	for _, before := range []string{": ", `"`, "'"} {
+	for _, before := range []string{": ", `"`, "'", "file://"} {
 		if home != "" && strings.Contains(text, before+home+string(filepath.Separator)) {
 			return true
 		}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -28,6 +29,10 @@ func Since(ctx context.Context, a *app.App, ref string) (workspace.Review, error
 		return workspace.Review{}, err
 	}
 	repo := repository{dir: ws.Root(), limits: a.Limits}
+	// The user's manifest may be a link into a dotfiles repository.
+	if manifest, err := filepath.EvalSymlinks(a.PathsOf(ws).Manifest()); err == nil && ws.Scope() == workspace.ScopeUser {
+		repo.dir = filepath.Dir(manifest)
+	}
 	commit, err := repo.resolve(ctx, ref)
 	if err != nil {
 		return workspace.Review{}, err

@@ -96,9 +96,10 @@ func (t *tomlText) set(path []string, value json.RawMessage) error {
 	}
 	entry := path[:len(path)-1]
 	edited.setField(entry, path[len(entry)], value)
-	// A table that was written inline, as a whole, cannot be added to.
+	// A table that was written inline, as a whole, can neither be added to nor cut from.
+	holdsPath := func(s statement) bool { return !s.header && hasPrefix(entry, s.path) }
 	parsed, err := parseTOML(t.path, edited.text)
-	if err != nil {
+	if err != nil || slices.ContainsFunc(t.statements(), holdsPath) {
 		return fault.New(fault.Invalid, "%s: %s is written inline, and cannot be changed in place", t.path, path[max(0, len(path)-2)]).
 			WithHint("Write it as a [%s] table.", tomlKey(entry...))
 	}
@@ -139,12 +140,19 @@ func (t *tomlText) setField(entry []string, name string, value json.RawMessage) 
 	t.text += "[" + tomlKey(entry...) + "]\n" + line(entry) + "\n"
 }
 
-// setMembers goes through a table such as env key by key, if it is written that
-// way, so that each comment stays beside its key.
+// headerDepth is how long the key of a new table can be, as in [mcp_servers.files]. A deeper one is written inline.
+const headerDepth = 2
+
+// setMembers goes through a table key by key if it has a header or is to get one, so that each comment stays beside its key.
 func (t *tomlText) setMembers(path []string, value json.RawMessage) (done bool) {
 	inside := func(s statement) bool { return len(s.path) > len(path) && hasPrefix(s.path, path) }
 	var wanted Members
-	if json.Unmarshal(value, &wanted) != nil || !slices.ContainsFunc(t.statements(), inside) {
+	if json.Unmarshal(value, &wanted) != nil {
+		return false
+	}
+	isThere := func(s statement) bool { return hasPrefix(s.path, path) }
+	getsHeader := len(path) <= headerDepth && len(wanted) > 0 && !slices.ContainsFunc(t.statements(), isThere)
+	if !getsHeader && !slices.ContainsFunc(t.statements(), inside) {
 		return false
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {

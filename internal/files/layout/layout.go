@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // The files at the root of a workspace, and the folder that holds a project's tiers.
@@ -91,6 +93,22 @@ func (w Workspace) Lockfile() string { return filepath.Join(w.Root, LockfileName
 
 // Data holds the tiers: the whole home, or a project's .skillctl.
 func (w Workspace) Data() string { return w.data }
+
+// IsOwnEntry reports whether a path at the top of Data is one that skillctl makes.
+func (w Workspace) IsOwnEntry(path string) bool {
+	home := Home(w.data)
+	own := []string{
+		w.Manifest(), w.Lockfile(), w.Customized(), w.Active(), w.GitAttributes(), w.State,
+		home.Config(), filepath.Join(w.data, ".config.json.lock"), home.GitIgnore(), home.Cache(),
+	}
+	return slices.Contains(own, path)
+}
+
+// IsNamedIn reports whether a text has a path into Data.
+func (w Workspace) IsNamedIn(text string) bool {
+	text = filepath.ToSlash(text)
+	return strings.Contains(text, DataName+"/") || strings.Contains(text, filepath.ToSlash(w.data)+"/")
+}
 
 // Customized is the tier of installed and hand-written skills.
 func (w Workspace) Customized() string { return filepath.Join(w.data, customizedName) }

@@ -1,7 +1,6 @@
 package prompt
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
@@ -18,14 +17,9 @@ const (
 // has none. Every other byte stays; path names the file in errors.
 func Splice(path string, file []byte, fragment string) ([]byte, error) {
 	text := string(file)
-	if strings.Contains(text, "\x00") {
-		return nil, fault.New(fault.Invalid, "%s is binary or UTF-16", path).WithHint("Save it as UTF-8, which is what agents read.")
-	}
 	newline := "\n"
 	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
 		newline = "\r\n"
-	} else if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
-		return nil, fault.New(fault.Invalid, "the lines of %s end in a carriage return alone", path).WithHint("Save it with LF or CRLF line ends.")
 	}
 	fragment = strings.ReplaceAll(fragment, "\n", newline)
 	from, to, err := findBlock(path, text)
@@ -42,7 +36,8 @@ func Splice(path string, file []byte, fragment string) ([]byte, error) {
 
 // HasMarker reports whether a file may have a block.
 func HasMarker(file []byte) bool {
-	return bytes.Contains(file, []byte(begin)) || bytes.Contains(file, []byte(end))
+	text, _ := textfile.Decode("", file) // what is no text has no block
+	return strings.Contains(text, begin) || strings.Contains(text, end)
 }
 
 // Cut takes the block out of a file, with its markers and the blank line that set it apart.
@@ -69,6 +64,12 @@ func Cut(path string, file []byte) ([]byte, error) {
 // findBlock locates the text between the markers; from is 0 if there are none.
 // Markers in a closed code fence are an example, and do not count.
 func findBlock(path, text string) (from, to int, err error) {
+	if strings.Contains(text, "\x00") {
+		return 0, 0, fault.New(fault.Invalid, "%s is binary or UTF-16", path).WithHint("Save it as UTF-8, which is what agents read.")
+	}
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		return 0, 0, fault.New(fault.Invalid, "the lines of %s end in a carriage return alone", path).WithHint("Save it with LF or CRLF line ends.")
+	}
 	type marker struct {
 		text       string
 		start, end int

@@ -62,3 +62,13 @@ func TestCutKeepsWhatWasWrittenAroundTheBlock(t *testing.T) {
 		}
 	}
 }
+
+func TestCutRefusesABlockThatItCannotTakeOut(t *testing.T) {
+	block := begin + "\nlist\n" + end + "\n"
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(block, ""), "\x00") + "\x00"
+	for _, file := range []string{strings.ReplaceAll(block, "\n", "\r"), utf16} {
+		if _, err := Cut("AGENTS.md", []byte(file)); err == nil || !HasMarker([]byte(file)) {
+			t.Errorf("%q is passed over", file)
+		}
+	}
+}

@@ -1,6 +1,9 @@
 package lockfile
 
-import "github.com/skillctl/skillctl/internal/format/address"
+import (
+	"github.com/skillctl/skillctl/internal/check/policy"
+	"github.com/skillctl/skillctl/internal/format/address"
+)
 
 // UseHome makes the file a user's own. Its sources then have whole paths, and Edit writes them from ~.
 func (l *Lockfile) UseHome(home address.Home) {
@@ -31,9 +34,23 @@ func respellCollections(collections map[string]*Collection, spell func(string) s
 		copied := *c
 		copied.Source = spell(c.Source)
 		copied.LeftOut = respellSkills(c.LeftOut, spell)
+		copied.Policy = respellPolicy(c.Policy, spell)
 		respelled[name] = &copied
 	}
 	return respelled
+}
+
+func respellPolicy(p *policy.Policy, spell func(string) string) *policy.Policy {
+	if p == nil {
+		return nil
+	}
+	copied := *p
+	copied.File = spell(p.File)
+	copied.Inner = nil
+	for _, inner := range p.Inner {
+		copied.Inner = append(copied.Inner, respellPolicy(inner, spell))
+	}
+	return &copied
 }
 
 // UseHome is the same for every side of a conflict.
