@@ -85,8 +85,14 @@ func statements(markdown string) iter.Seq[statement] {
 }
 
 func startsBlock(line string) bool {
+	if line == "" {
+		return true
+	}
+	if isLetter(line[0]) {
+		return false
+	}
 	isNumbered := strings.HasPrefix(strings.TrimLeft(line, "0123456789"), ". ")
-	return line == "" || isNumbered || strings.ContainsAny(line[:1], "#|-*+~") || strings.HasPrefix(line, "```")
+	return isNumbered || strings.IndexByte("#|-*+~", line[0]) >= 0 || strings.HasPrefix(line, "```")
 }
 
 // readProse reads a SKILL.md.

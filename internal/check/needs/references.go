@@ -32,8 +32,15 @@ func (r reference) isDistinct() bool {
 	return r.asSkill || r.beside || r.qualified || strings.ContainsAny(r.name, "-_")
 }
 
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+
+// isPlainWord is true for letters, or none, with a space after them and no mark before. Most of a text is that.
+func isPlainWord(text string, start, end int) bool {
+	return end < len(text) && text[end] == ' ' && (start == 0 || text[start-1] != '`' && text[start-1] != '[')
+}
+
 func isInName(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' || c == '_' || c >= 0x80
+	return isLetter(c) || '0' <= c && c <= '9' || c == '-' || c == '_' || c >= 0x80
 }
 
 func isInPath(c byte) bool { return isInName(c) || c == '.' || c == '/' || c == ':' }
@@ -44,6 +51,13 @@ func references(text string) iter.Seq[reference] {
 		const longestPath = 300
 		for start := 0; start < len(text); start++ {
 			end := start
+			for end < len(text) && isLetter(text[end]) {
+				end++
+			}
+			if isPlainWord(text, start, end) {
+				start = end
+				continue
+			}
 			for end < len(text) && isInPath(text[end]) {
 				end++
 			}

@@ -54,9 +54,15 @@ func (s Store) Check(digest string, origin Origin) Verdict {
 
 // Confirm records that an origin has served a digest which was just Put.
 func (s Store) Confirm(digest string, origin Origin) error {
-	// The cache is a convenience, so failing to fill it fails nothing.
-	_ = addKey(filepath.Join(s.Cache, originsName(digest)), origin.key())
-	return addKey(filepath.Join(s.Bases, originsName(digest)), origin.key())
+	base, cached := filepath.Join(s.Bases, originsName(digest)), filepath.Join(s.Cache, originsName(digest))
+	if err := addKey(base, origin.key()); err != nil {
+		return err
+	}
+	// A hard link costs less than a second file. The cache is a convenience, so failing to fill it fails nothing.
+	if os.Link(base, cached) != nil {
+		_ = addKey(cached, origin.key())
+	}
+	return nil
 }
 
 // Remember records in the cache alone that an origin has served something which is not stored.
