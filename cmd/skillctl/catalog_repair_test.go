@@ -27,6 +27,7 @@ func TestACatalogUpdateMendsTheCache(t *testing.T) {
 		"a lost file and a new commit": func(c *changingCatalog, u, _ user) {
 			loseFile(c, u)
 			moveOn(c)
+			c.run(u, "catalog", "update") // this one takes the commit, and the next mends
 		},
 		"a cache clean that was killed": func(c *changingCatalog, u, _ user) {
 			loseFile(c, u)

@@ -186,6 +186,11 @@ func (cs Catalogs) updateOne(ctx context.Context, old Catalog, r *reading) error
 	c := &r.catalog
 	since := cs.contentsOf(old)
 	listing, err := cs.read(ctx, c, !c.isGit(), since)
+	// Finding lost files takes a system call for each, so only an update with nothing new does it.
+	if err == nil && c.Resolved == old.Resolved && lacksAny(cs.treeDir(old), since.files) {
+		since = contents{}
+		listing, err = cs.read(ctx, c, false, since)
+	}
 	if err != nil {
 		return err
 	}

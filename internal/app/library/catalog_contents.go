@@ -75,8 +75,7 @@ func (cs Catalogs) sumsOf(c Catalog) iter.Seq2[string, [sha256.Size]byte] {
 	}
 }
 
-// contentsOf gives what an update of c can start from. That is nothing if the tree has lost a
-// file, or was made under another size limit, which would leave out other files.
+// contentsOf gives what an update of c can start from. Under another size limit, other files would be left out.
 func (cs Catalogs) contentsOf(c Catalog) contents {
 	if cs.app.DryRun || !c.isGit() || !app.IsFolder(cs.treeDir(c)) {
 		return contents{}
@@ -84,9 +83,6 @@ func (cs Catalogs) contentsOf(c Catalog) contents {
 	files := cs.readFiles(c)
 	in, err := packed.Open(cs.foldersFile(c))
 	if files == nil || err != nil || in.Number() != uint64(cs.app.Limits.SkillFileBytes) {
-		return contents{}
-	}
-	if lacksAny(cs.treeDir(c), files) {
 		return contents{}
 	}
 	count := in.Number()
