@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -30,7 +31,7 @@ func searchCases(work string) []benchCase {
 }
 
 // largeCatalog adds copies of the corpus as a repository and as a folder, and updates the repository.
-// To add takes too long to repeat, or to run for the earlier programs.
+// To add takes too long to repeat, so only the current program adds the folder.
 func (b *bench) largeCatalog() error {
 	count := humanize.Comma(int64(b.catalogSize))
 	name := "a large catalog, of " + count + " skills"
@@ -42,41 +43,51 @@ func (b *bench) largeCatalog() error {
 	if err := makeLargeCatalog(b.work, repository, folder, b.catalogSize); err != nil {
 		return err
 	}
-	// With a set-up, all the runs of a contender share one home.
-	const sameHome = "skillctl catalog list"
-	update := contender{command: "skillctl catalog update", label: "skillctl catalog update, after one change", setUp: sameHome, prints: ", 1 indexed"}
-	change := func(round int) error {
-		return importInto(repository, func(stream io.Writer) {
-			text := fmt.Sprintf("---\nname: news\ndescription: What is new in round %d\n---\n", round)
-			fmt.Fprintf(stream, "%sfrom refs/heads/main^0\nM 644 inline skills/news/SKILL.md\ndata %d\n%s\n", commitHeader, len(text), text)
-		})
-	}
-	unchanged := func(int) error { return nil }
-	for _, step := range []struct {
-		contender
-		rounds int
-		before func(round int) error
-	}{
-		{contender{command: "skillctl catalog add bench/large", setUp: sameHome, prints: " skills"}, 1, unchanged},
-		{update, min(b.rounds, 3), change},
-		{contender{command: "skillctl search --local react native", setUp: sameHome, prints: "react-native"}, b.rounds, unchanged},
-		{contender{command: "skillctl catalog add " + folder, label: "skillctl catalog add FOLDER", prints: " skills"}, 1, unchanged},
-	} {
-		r := &result{contender: step.contender}
-		for round := range step.rounds {
-			if err := step.before(round); err != nil {
-				return err
-			}
-			ran, peakMiB, err := b.weigh(step.contender)
-			if err != nil {
-				return err
-			}
-			r.near, r.cpu = append(r.near, ran.wall), append(r.cpu, ran.cpu)
-			r.peakMiB = max(r.peakMiB, peakMiB)
+	for _, program := range append([]string{"skillctl"}, b.earlier...) {
+		// With a set-up, all the runs of a contender share one home.
+		sameHome := program + " catalog list"
+		add := contender{command: program + " catalog add bench/large", setUp: sameHome, prints: " skills"}
+		update := contender{command: program + " catalog update", setUp: sameHome, prints: ", 1 indexed"}
+		search := contender{command: program + " search --local react native", setUp: sameHome, prints: "react-native"}
+		if err := b.repeat(add, 1, nil); err != nil {
+			return err
 		}
-		fmt.Printf("  %8.1f (%3d)  CPU %8.1f  %s\n", r.near.median(), r.peakMiB, r.cpu.median(), cmp.Or(r.label, r.command))
+		if err := b.repeat(update, min(b.rounds, 3), func() error { return changeOneSkill(repository) }); err != nil {
+			return err
+		}
+		if err := b.repeat(search, b.rounds, nil); err != nil {
+			return err
+		}
 	}
+	return b.repeat(contender{command: "skillctl catalog add " + folder, label: "skillctl catalog add FOLDER", prints: " skills"}, 1, nil)
+}
+
+// repeat runs one contender by itself, and prints its medians. before, if set, comes before each run.
+func (b *bench) repeat(c contender, rounds int, before func() error) error {
+	r := &result{contender: c}
+	for range rounds {
+		if before != nil {
+			if err := before(); err != nil {
+				return err
+			}
+		}
+		ran, peakMiB, err := b.weigh(c)
+		if err != nil {
+			return err
+		}
+		r.near = append(r.near, ran.wall)
+		r.cpu = append(r.cpu, ran.cpu)
+		r.peakMiB = max(r.peakMiB, peakMiB)
+	}
+	fmt.Printf("  %8.1f (%3d)  CPU %8.1f  %s\n", r.near.median(), r.peakMiB, r.cpu.median(), cmp.Or(r.label, r.command))
 	return nil
+}
+
+func changeOneSkill(repository string) error {
+	return importInto(repository, func(stream io.Writer) {
+		text := fmt.Sprintf("---\nname: news\ndescription: What is new at %d\n---\n", time.Now().UnixNano())
+		fmt.Fprintf(stream, "%sfrom refs/heads/main^0\nM 644 inline skills/news/SKILL.md\ndata %d\n%s\n", commitHeader, len(text), text)
+	})
 }
 
 const commitHeader = "commit refs/heads/main\ncommitter test <test@example.com> 1700000000 +0000\ndata 6\nChange\n"
