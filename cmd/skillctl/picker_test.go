@@ -3,7 +3,6 @@
 package main
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -24,23 +23,6 @@ func wantInstalled(t *testing.T, root, want string) {
 	if got := installedIn(root); got != want {
 		t.Errorf("installed are %q, not %q", got, want)
 	}
-}
-
-// putFile writes a file below root, with the folders that lead to it.
-func putFile(t testing.TB, root, path, text string) {
-	t.Helper()
-	path = filepath.Join(root, path)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func putSkill(t testing.TB, root, folder, description, body string) {
-	t.Helper()
-	putFile(t, root, folder+"/SKILL.md", "---\nname: "+filepath.Base(folder)+"\ndescription: "+description+"\n---\n"+body+"\n")
 }
 
 // piped runs skillctl in home with no terminal.
