@@ -68,7 +68,8 @@ func TestRandomUseOfACollectionMixesNoVersions(t *testing.T) {
 			t.Parallel()
 			m := newModel(t, seed)
 			m.followKit(seed%2 == 0)
-			for turn := 1; turn <= 130; turn++ {
+			// An edit can hold the collection back for long, so a walk goes on until it has seen enough.
+			for turn := 1; turn <= 130 || len(m.kit.locked) < 3 && turn <= 1000; turn++ {
 				member := pick(m, modelMembers...)
 				if m.random.IntN(4) == 0 {
 					m.run(m.anyKitCommand(member)...)

@@ -242,6 +242,7 @@ func (p *planner) judgeCopy(f *folder, how placement, expected bool) (stays bool
 		return true, nil
 	case !p.found.ownsCopy(f, expected):
 		return false, p.view.inTheWay(f, p.name)
+	case p.intent.standsAlone && f == p.view.active: // its edits would go with the workspace
 	case how == asCopy && !p.intent.exact && !p.intent.force && wrote == p.content.digest:
 		if p.intent.standsAlone {
 			p.warn("the copy " + f.at(p.name) + " stays as you edited it; `skillctl sync " + p.name + " --from active` gives the edits to all agents")
@@ -257,8 +258,11 @@ func (p *planner) judgeCopy(f *folder, how placement, expected bool) (stays bool
 		p.warn("your edits to " + edits + " go to the history; `skillctl undo` brings them back")
 		return false, nil
 	}
-	return false, fault.New(fault.Edited, "you edited %s", edits).
-		WithHint("Keep the edits with `skillctl sync %s --from active`, or add --force to move them to the history.", p.name)
+	refusal := fault.New(fault.Edited, "you edited %s", edits)
+	if p.intent.standsAlone {
+		return false, refusal.WithHint("Keep the edits with `skillctl sync %s --from active`, or drop them with `skillctl sync %[1]s --force`.", p.name)
+	}
+	return false, refusal.WithHint("Keep the edits with `skillctl sync %s --from active`, or add --force to move them to the history.", p.name)
 }
 
 func (v *view) inTheWay(f *folder, name string) error {
