@@ -43,6 +43,8 @@ type gathering struct {
 	positions map[string]int
 	// mentions are what the asked skills only mention.
 	mentions []sibling
+	// installed is made when it is first needed.
+	installed address.NameSet
 }
 
 type gathered struct {
@@ -68,13 +70,14 @@ func (g *gathering) add(s gathered, otherNames ...string) {
 // needsOf goes through the skills from one position up to another, and gives their needs that are not gathered yet.
 func (g *gathering) needsOf(ctx context.Context, from, to int) (wanted []sibling) {
 	isWanted := map[string]bool{}
+	byOwnName := lookUpMissing(ctx, g.skills[from:to])
 	for i := from; i < to; i++ {
 		s := &g.skills[i]
 		if s.Err != nil {
 			continue
 		}
 		found := s.ties
-		s.needs = slices.Concat(found.Needs, g.findMissing(ctx, s, found))
+		s.needs = slices.Concat(found.Needs, g.findMissing(s, byOwnName))
 		for _, name := range s.needs {
 			if _, isGathered := g.positions[name]; !isGathered && !isWanted[name] {
 				isWanted[name] = true
@@ -90,12 +93,39 @@ func (g *gathering) needsOf(ctx context.Context, from, to int) (wanted []sibling
 	return wanted
 }
 
-// findMissing looks for needs that no folder is named after, by the names in the front matter. It adds those that it finds to the places.
-func (g *gathering) findMissing(ctx context.Context, s *gathered, found ties) (names []string) {
-	for _, name := range found.Missing {
-		matches, err := s.tree.Named(ctx, s.tree.Root(), []string{name})
-		if err == nil && len(matches[0]) > 0 {
-			found.places[name] = sibling{name: name, tree: s.tree, from: s.pick.from, dir: matches[0][0].Dir}
+// nameInTree is a skill's name, and where it is looked for.
+type nameInTree struct {
+	tree *source.Tree
+	name string
+}
+
+// lookUpMissing looks for needs that no folder is named after, by the names in the front matter.
+// That reads every SKILL.md, so each tree is asked once for all of them.
+func lookUpMissing(ctx context.Context, skills []gathered) map[nameInTree]source.Entry {
+	missing := map[*source.Tree][]string{}
+	for _, s := range skills {
+		if s.Err == nil && len(s.ties.Missing) > 0 {
+			missing[s.tree] = append(missing[s.tree], s.ties.Missing...)
+		}
+	}
+	dirs := map[nameInTree]source.Entry{}
+	for tree, names := range missing {
+		names = slices.Compact(slices.Sorted(slices.Values(names)))
+		matches, _ := tree.Named(ctx, tree.Root(), names) // what cannot be looked up stays missing
+		for i, found := range matches {
+			if len(found) > 0 {
+				dirs[nameInTree{tree, names[i]}] = found[0].Dir
+			}
+		}
+	}
+	return dirs
+}
+
+// findMissing gives those of a skill's missing needs that were looked up, and adds them to its places.
+func (g *gathering) findMissing(s *gathered, byOwnName map[nameInTree]source.Entry) (names []string) {
+	for _, name := range s.ties.Missing {
+		if dir, found := byOwnName[nameInTree{s.tree, name}]; found {
+			s.ties.places[name] = sibling{name: name, tree: s.tree, from: s.pick.from, dir: dir}
 			names = append(names, name)
 		} else if !g.isInstalled(name) {
 			s.unmet = append(s.unmet, fmt.Sprintf("it needs the skill %s, which %s does not have", name, s.tree.Label))
@@ -106,10 +136,14 @@ func (g *gathering) findMissing(ctx context.Context, s *gathered, found ties) (n
 
 // isInstalled guesses from the ends of the installed skills' sources.
 func (g *gathering) isInstalled(name string) bool {
-	return slices.ContainsFunc(g.request.Installed, func(installed string) bool {
-		place, _, _ := strings.Cut(installed, "#")
-		return address.SameName(place[strings.LastIndexAny(place, `/\`)+1:], name)
-	})
+	if g.installed == nil {
+		g.installed = address.NameSet{}
+		for _, installed := range g.request.Installed {
+			place, _, _ := strings.Cut(installed, "#")
+			g.installed.Add(place[strings.LastIndexAny(place, `/\`)+1:])
+		}
+	}
+	return g.installed.Has(name)
 }
 
 // bring downloads siblings. One that cannot be had is gathered with its Err.

@@ -69,8 +69,9 @@ func (s *siblings) tiesOf(ctx context.Context, p pick, b Bundle) ties {
 	main, _ := b.Files.Find(skill.FileName)
 	done := spool.TakeTurn(main.Size())
 	defer done()
+	read := needs.Read(b.Skill, b.Files)
 	var far skillIndex
-	if needs.HasSign(b.Skill, b.Files) {
+	if read.HasSign() {
 		far = s.everywhere(ctx, p.from)
 	}
 	places := map[string]sibling{}
@@ -88,7 +89,7 @@ func (s *siblings) tiesOf(ctx context.Context, p pick, b Bundle) ties {
 		places[nearest.name] = nearest
 		return needs.Sibling{Name: nearest.name, Has: func(file string) bool { return nearest.tree.Has(nearest.dir, file) }}, true
 	}
-	found := needs.Find(b.Skill, b.Files, find, b.Name, p.dir.Name)
+	found := read.Find(find, b.Name, p.dir.Name)
 	return ties{Found: found, places: places}
 }
 

@@ -19,14 +19,25 @@ func (w *Workspace) Interrupted() bool {
 // advance writes the operation to the journal, in its next phase.
 func (a *applier) advance(to phase) error {
 	a.op.Phase = to
-	stored := a.op.withPaths(a.ws.place)
-	stored.Manifest.Before = manifest.WithoutCredentials(a.op.Manifest.Before)
-	stored.Manifest.After = manifest.WithoutCredentials(a.op.Manifest.After)
+	stored := a.op.forJournal(a.ws.place)
 	data, err := json.Marshal(stored)
 	if err != nil {
 		return err
 	}
 	return a.ws.state.Replace(a.ws.paths.Journal(), data)
+}
+
+// forJournal is what a recovery in the operation's phase needs, with places for paths and no credentials.
+func (op *operation) forJournal(place func(path string) string) *operation {
+	if op.Phase == phaseStaging { // discarding needs no steps, and there may be thousands
+		bare := *op
+		bare.Steps, bare.Manifest = nil, edit[[]byte]{}
+		op = &bare
+	}
+	stored := op.withPaths(place)
+	stored.Manifest.Before = manifest.WithoutCredentials(op.Manifest.Before)
+	stored.Manifest.After = manifest.WithoutCredentials(op.Manifest.After)
+	return stored
 }
 
 func (a *applier) dropJournal() error {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -82,13 +83,14 @@ func (v *view) wishSync(options SyncOptions) wish {
 			chosen.skills = without(chosen.skills, members)
 		}
 	}
-	wanted.intents = append(wanted.intents, intendNamed(wanted.withoutIntents(chosen.skills), func(name string) (in intent, err error) {
+	kept := intendNamed(wanted.withoutIntents(chosen.skills), func(name string) (in intent, err error) {
 		if !leftovers[name] {
 			in, err = v.keep(name)
 		}
 		adjust(&in, name, false)
 		return in, err
-	})...)
+	})
+	wanted.intents = slices.Insert(kept, 0, wanted.intents...) // kept may be thousands, and is then not copied
 	return wanted
 }
 
@@ -115,9 +117,11 @@ func (v *view) checkManifestIsNotLost() error {
 func (v *view) leftovers() map[string]bool {
 	found := map[string]bool{}
 	gone := func(name string) bool { return v.records.wanted.Skills[name] == nil && names.Safe(name) }
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(v.records.lockfile.Skills)), slices.Collect(maps.Keys(v.records.written))) {
-		if gone(name) {
-			found[name] = true
+	for _, recorded := range []iter.Seq[string]{maps.Keys(v.records.lockfile.Skills), maps.Keys(v.records.written)} {
+		for name := range recorded {
+			if gone(name) {
+				found[name] = true
+			}
 		}
 	}
 	for _, f := range v.placements() {

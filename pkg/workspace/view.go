@@ -171,7 +171,7 @@ func (w *Workspace) openFolderOn(tree disk.Disk, path string) *folder {
 		return f
 	}
 	f.path = resolved
-	entries, err := os.ReadDir(resolved)
+	entries, err := listUnsorted(resolved)
 	if err == nil {
 		f.root, err = w.tree.Open(resolved)
 	}
@@ -186,6 +186,15 @@ func (w *Workspace) openFolderOn(tree disk.Disk, path string) *folder {
 		f.findStowed()
 	}
 	return f
+}
+
+func listUnsorted(path string) ([]fs.DirEntry, error) {
+	dir, err := os.Open(path + string(filepath.Separator)) // so that nothing but a folder is opened
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.ReadDir(-1)
 }
 
 func (f *folder) close() {

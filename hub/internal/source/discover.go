@@ -5,12 +5,9 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/skillctl/skillctl/internal/files/textfile"
-	"github.com/skillctl/skillctl/internal/format/address"
-	"github.com/skillctl/skillctl/internal/format/names"
 )
 
 // Discover lists the skills that a folder offers: itself if it is one, else those
@@ -211,62 +208,4 @@ func (t *Tree) Everywhere(ctx context.Context, top Entry) ([]Entry, error) {
 		return true
 	})
 	return found, err
-}
-
-// named is Named, with no submodule opened. The one folder of
-// that name wins if its front matter agrees; only otherwise are the others read.
-func (t *Tree) named(ctx context.Context, top Entry, wanted []string) ([][]*Skill, error) {
-	dirs, err := t.Everywhere(ctx, top)
-	if err != nil {
-		return nil, err
-	}
-	byFolder := map[string][]Entry{}
-	for _, dir := range dirs {
-		key := strings.ToLower(dir.Name)
-		byFolder[key] = append(byFolder[key], dir)
-	}
-	var likely []Entry
-	for _, name := range wanted {
-		if same := byFolder[strings.ToLower(name)]; len(same) == 1 {
-			likely = append(likely, same[0])
-		}
-	}
-	// Such a folder is nearly always the one, so its files come with its SKILL.md.
-	if err := t.Prefetch(ctx, likely); err != nil {
-		return nil, err
-	}
-	matches := make([][]*Skill, len(wanted))
-	var all []*Skill
-	for i, name := range wanted {
-		if same := byFolder[strings.ToLower(name)]; len(same) == 1 {
-			if matches[i], err = t.Headers(ctx, same); err != nil {
-				return nil, err
-			}
-			if only := matches[i][0]; only.Parsed != nil && address.SameName(only.Name, name) {
-				continue
-			}
-		}
-		if all == nil {
-			if all, err = t.Headers(ctx, dirs); err != nil {
-				return nil, err
-			}
-		}
-		matches[i] = bearing(all, name)
-	}
-	return matches, nil
-}
-
-// bearing tries the front matter's name, then its spelling on skills.sh, then the folder's.
-func bearing(skills []*Skill, name string) []*Skill {
-	folder := names.Folder(name)
-	for _, matches := range []func(*Skill) bool{
-		func(s *Skill) bool { return s.Name == folder },
-		func(s *Skill) bool { return s.Parsed != nil && address.IsSlugOf(name, s.Parsed.Name) },
-		func(s *Skill) bool { return strings.EqualFold(s.Dir.Name, name) },
-	} {
-		if found := slices.DeleteFunc(slices.Clone(skills), func(s *Skill) bool { return !matches(s) }); len(found) > 0 {
-			return found
-		}
-	}
-	return nil
 }

@@ -63,7 +63,7 @@ func saysWhen(s *skill.Skill) bool {
 
 // needs are the skills that this one cannot do without. Its siblings are in the folders beside it.
 func (s *shipment) needs() []string {
-	found := needs.Find(s.skill, s.files, func(name string) (needs.Sibling, bool) {
+	found := needs.Read(s.skill, s.files).Find(func(name string) (needs.Sibling, bool) {
 		folder := os.DirFS(filepath.Join(filepath.Dir(s.dir), name))
 		has := func(path string) bool {
 			_, err := fs.Stat(folder, path)

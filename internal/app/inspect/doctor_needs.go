@@ -46,7 +46,7 @@ func (n neighbours) needsOf(s app.Skill) []string {
 	if err != nil {
 		return nil
 	}
-	return needs.Find(parsed, needs.FilesIn(s.FS, n.limits), n.find, s.Name, parsed.Name).Needs
+	return needs.Read(parsed, needs.FilesIn(s.FS, n.limits)).Find(n.find, s.Name, parsed.Name).Needs
 }
 
 // checkNeeds reports the skills that s needs and that are missing or disabled.
@@ -58,7 +58,7 @@ func (n neighbours) checkNeeds(s app.Skill) (findings []finding.Finding) {
 	report := func(rule, message, fix string) {
 		findings = append(findings, finding.Finding{Rule: rule, Severity: finding.Warning, File: skill.FileName, Message: message, Fix: fix})
 	}
-	found := needs.Find(parsed, needs.FilesIn(s.FS, n.limits), n.find, s.Name, parsed.Name)
+	found := needs.Read(parsed, needs.FilesIn(s.FS, n.limits)).Find(n.find, s.Name, parsed.Name)
 	for _, name := range found.Needs {
 		if need := n.byName[name]; !need.Enabled && !need.OnDemand {
 			report("disabled-need", "it needs the skill "+need.Name+", which is disabled", "Run `"+n.command(need, "enable", need.Name)+"`.")

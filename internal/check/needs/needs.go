@@ -50,12 +50,27 @@ type finder struct {
 	ties     map[string]tie
 }
 
-// Find reads a skill's front matter, its SKILL.md and its scripts. own are its name and its folder's.
-func Find(parsed *skill.Skill, files skill.Files, siblings Siblings, own ...string) Found {
+// Skill is a skill that is ready to be searched.
+type Skill struct {
+	parsed *skill.Skill
+	files  skill.Files
+	text   string
+}
+
+// Read takes a SKILL.md that cannot be read as empty, since those who install or check the skill report that.
+func Read(parsed *skill.Skill, files skill.Files) Skill {
+	main, _ := files.Find(skill.FileName)
+	data, _ := main.Bytes()
+	text, _ := textfile.Decode(skill.FileName, data)
+	return Skill{parsed, files, text}
+}
+
+// Find looks at the skill's front matter, its SKILL.md and its scripts. own are its name and its folder's.
+func (s Skill) Find(siblings Siblings, own ...string) Found {
 	f := &finder{own: own, siblings: siblings, ties: map[string]tie{}}
-	f.readDeclarations(parsed)
-	f.readProse(mainText(files))
-	f.readScripts(files)
+	f.readDeclarations(s.parsed)
+	f.readProse(s.text)
+	f.readScripts(s.files)
 
 	var found Found
 	lists := map[tie]*[]string{mentioned: &found.Mentions, stray: &found.Strays, missing: &found.Missing, needed: &found.Needs}
@@ -64,14 +79,6 @@ func Find(parsed *skill.Skill, files skill.Files, siblings Siblings, own ...stri
 		*list = append(*list, name)
 	}
 	return found
-}
-
-// mainText is empty if SKILL.md cannot be read, which those who install or check the skill report.
-func mainText(files skill.Files) string {
-	main, _ := files.Find(skill.FileName)
-	data, _ := main.Bytes()
-	text, _ := textfile.Decode(skill.FileName, data)
-	return text
 }
 
 func (f *finder) isOwn(name string) bool {
@@ -91,15 +98,14 @@ func (f *finder) record(name string, t tie) {
 	}
 }
 
-// HasSign reports whether a skill may need one that is not in the folder beside its own. It is
+// HasSign reports whether the skill may need one that is not in the folder beside its own. It is
 // quick, and spares the search of a large source for the many skills that show no such sign.
-func HasSign(parsed *skill.Skill, files skill.Files) bool {
+func (s Skill) HasSign() bool {
 	isDeclared := false
 	f := &finder{ties: map[string]tie{}, siblings: func(string) (Sibling, bool) {
 		isDeclared = true
 		return Sibling{}, false
 	}}
-	f.readDeclarations(parsed)
-	text := mainText(files)
-	return isDeclared || slices.ContainsFunc([]string{"REQUIRED", "PREREQUISITE", "../../"}, func(sign string) bool { return strings.Contains(text, sign) })
+	f.readDeclarations(s.parsed)
+	return isDeclared || slices.ContainsFunc([]string{"REQUIRED", "PREREQUISITE", "../../"}, func(sign string) bool { return strings.Contains(s.text, sign) })
 }

@@ -25,7 +25,7 @@ func find(t *testing.T, head, body, script string) string {
 		t.Fatal(err)
 	}
 	files := skill.Files{{Path: skill.FileName, Data: text}, {Path: "scripts/go.sh", Data: []byte(script)}}
-	found := needs.Find(parsed, files, siblings, "own-name")
+	found := needs.Read(parsed, files).Find(siblings, "own-name")
 	var words []string
 	for sign, names := range map[string][]string{"+": found.Needs, "?": found.Mentions, "!": found.Missing, "~": found.Strays} {
 		for _, name := range names {
@@ -96,7 +96,7 @@ func BenchmarkFindInOneLongSentence(b *testing.B) {
 		files := skill.Files{{Path: skill.FileName, Data: []byte(strings.Repeat("`tide-log` and ", count))}}
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
-				needs.Find(&skill.Skill{}, files, siblings)
+				needs.Read(&skill.Skill{}, files).Find(siblings)
 			}
 		})
 	}

@@ -52,20 +52,13 @@ func statements(markdown string) iter.Seq[statement] {
 		var paragraph []string
 		var heading string
 		inCode := false
-		flush := func() bool {
-			text := strings.Join(paragraph, " ")
-			paragraph = paragraph[:0]
-			for sentence := range strings.SplitSeq(strings.ReplaceAll(text, "e.g. ", "e.g., "), ". ") {
-				if !yield(statement{text: sentence, heading: heading}) {
-					return false
-				}
-			}
-			return true
-		}
 		for line := range strings.Lines(markdown) {
-			line = strings.TrimSpace(strings.TrimLeft(line, "> \t"))
-			if startsBlock(line) && !flush() {
-				return
+			line = strings.TrimSpace(strings.TrimLeftFunc(line, func(r rune) bool { return r == '>' || r == ' ' || r == '\t' }))
+			if len(paragraph) > 0 && startsBlock(line) {
+				if !yieldSentences(paragraph, heading, yield) {
+					return
+				}
+				paragraph = paragraph[:0]
 			}
 			switch {
 			case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
@@ -80,8 +73,23 @@ func statements(markdown string) iter.Seq[statement] {
 				paragraph = append(paragraph, line)
 			}
 		}
-		flush()
+		yieldSentences(paragraph, heading, yield)
 	}
+}
+
+func yieldSentences(lines []string, heading string, yield func(statement) bool) bool {
+	rest := strings.Join(lines, " ")
+	if strings.Contains(rest, ".g. ") { // quicker than looking for the common letter e
+		rest = strings.ReplaceAll(rest, "e.g. ", "e.g., ")
+	}
+	for rest != "" {
+		var sentence string
+		sentence, rest, _ = strings.Cut(rest, ". ")
+		if !yield(statement{text: sentence, heading: heading}) {
+			return false
+		}
+	}
+	return true
 }
 
 func startsBlock(line string) bool {
@@ -91,7 +99,7 @@ func startsBlock(line string) bool {
 	if isLetter(line[0]) {
 		return false
 	}
-	isNumbered := strings.HasPrefix(strings.TrimLeft(line, "0123456789"), ". ")
+	isNumbered := strings.HasPrefix(strings.TrimLeftFunc(line, func(r rune) bool { return '0' <= r && r <= '9' }), ". ")
 	return isNumbered || strings.IndexByte("#|-*+~", line[0]) >= 0 || strings.HasPrefix(line, "```")
 }
 
@@ -137,6 +145,9 @@ type wording struct {
 var cues = []string{"requir", "prereq", "depend", "must", "always", "read", "load", "follow"}
 
 func (s statement) mayNeed() bool {
+	if s.isCode && !strings.Contains(s.text, "/") { // code can only use a file
+		return false
+	}
 	text := strings.ToLower(s.heading + " " + s.text)
 	if slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(text, cue) }) {
 		return true

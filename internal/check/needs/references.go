@@ -29,15 +29,10 @@ type reference struct {
 
 // isDistinct is false for a plain word, which may mean anything although a sibling has that name.
 func (r reference) isDistinct() bool {
-	return r.asSkill || r.beside || r.qualified || strings.ContainsAny(r.name, "-_")
+	return r.asSkill || r.beside || r.qualified || strings.Contains(r.name, "-") || strings.Contains(r.name, "_")
 }
 
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
-
-// isPlainWord is true for letters, or none, with a space after them and no mark before. Most of a text is that.
-func isPlainWord(text string, start, end int) bool {
-	return end < len(text) && text[end] == ' ' && (start == 0 || text[start-1] != '`' && text[start-1] != '[')
-}
 
 func isInName(c byte) bool {
 	return isLetter(c) || '0' <= c && c <= '9' || c == '-' || c == '_' || c >= 0x80
@@ -45,29 +40,48 @@ func isInName(c byte) bool {
 
 func isInPath(c byte) bool { return isInName(c) || c == '.' || c == '/' || c == ':' }
 
+// isSign holds the bytes of paths and compound names, and the marks around names.
+var isSign = [256]bool{'-': true, '_': true, '/': true, ':': true, '`': true, '[': true, '*': true}
+
 // references yields the words that stand out from plain prose. Those of a web address do not count.
 func references(text string) iter.Seq[reference] {
 	return func(yield func(reference) bool) {
 		const longestPath = 300
-		for start := 0; start < len(text); start++ {
-			end := start
-			for end < len(text) && isLetter(text[end]) {
-				end++
+		for end := 0; ; {
+			var start int
+			if start, end = nextCandidate(text, end); start == len(text) {
+				return
 			}
-			if isPlainWord(text, start, end) {
-				start = end
-				continue
-			}
-			for end < len(text) && isInPath(text[end]) {
-				end++
-			}
-			word := strings.TrimRight(text[start:end], ".:")
+			word := strings.TrimRightFunc(text[start:end], func(r rune) bool { return r == '.' || r == ':' })
 			if word != "" && len(word) <= longestPath && !strings.Contains(word, "://") && !yieldParts(text, start, word, yield) {
 				return
 			}
-			start = end
 		}
 	}
+}
+
+// nextCandidate finds the next word, from a place on, that has one of the signs in it or beside it.
+// Most of a text has none, and is passed over. Both results are the text's length if there is no such word.
+func nextCandidate(text string, from int) (start, end int) {
+	for sign := from; sign < len(text); sign++ {
+		if !isSign[text[sign]] {
+			continue
+		}
+		start, end = sign, sign
+		for start > from && isInPath(text[start-1]) {
+			start--
+		}
+		if start == sign && !isInPath(text[sign]) { // a mark before a word
+			start, end = sign+1, sign+1
+		}
+		for end < len(text) && isInPath(text[end]) {
+			end++
+		}
+		if start < end {
+			return start, end
+		}
+	}
+	return len(text), len(text)
 }
 
 // yieldParts yields a word that starts at a place in text or, if it is a path, each folder on it.
@@ -98,7 +112,7 @@ func yieldParts(text string, at int, word string, yield func(reference) bool) bo
 
 // isCalledSkill looks at what follows a name. "The testing skill" may be any, so a plain word must be marked.
 func isCalledSkill(after string, marked bool) bool {
-	rest, isSkill := strings.CutPrefix(strings.TrimLeft(after[:min(len(after), 12)], "`*"), " skill")
+	rest, isSkill := strings.CutPrefix(strings.TrimLeftFunc(after[:min(len(after), 12)], func(r rune) bool { return r == '`' || r == '*' }), " skill")
 	return isSkill && (marked || strings.HasPrefix(after, "*")) && (rest == "" || !isInName(rest[0]))
 }
 

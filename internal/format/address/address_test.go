@@ -224,3 +224,16 @@ func TestAnUnescapedPasswordIsNamedAsTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestANameSetAgreesWithSameName(t *testing.T) {
+	spellings := []string{"pdf", "PDF", "React: Best_Practices", "react-best-practices", "reactbestpractices", "日本語", "中文", "café", "caf", "a.b", "ab", "a-b"}
+	for _, held := range spellings {
+		set := NameSet{}
+		set.Add(held)
+		for _, asked := range spellings {
+			if got, want := set.Has(asked), SameName(held, asked); got != want {
+				t.Errorf("a set with %q has %q: %v, want %v", held, asked, got, want)
+			}
+		}
+	}
+}

@@ -28,6 +28,22 @@ func SameName(a, b string) bool {
 	return names.Folder(a) == names.Folder(b) || isASCII(a+b) && Slug(a) == Slug(b)
 }
 
+// NameSet holds names, and compares them as SameName does.
+type NameSet map[string]bool
+
+// Add puts a name in the set.
+func (s NameSet) Add(name string) {
+	s["folder "+names.Folder(name)] = true
+	if isASCII(name) {
+		s["slug "+Slug(name)] = true
+	}
+}
+
+// Has reports whether the set holds any spelling of a name.
+func (s NameSet) Has(name string) bool {
+	return s["folder "+names.Folder(name)] || isASCII(name) && s["slug "+Slug(name)]
+}
+
 // IsSlugOf reports whether skills.sh would spell a skill's name as typed.
 func IsSlugOf(typed, name string) bool {
 	return isASCII(typed) && Slug(typed) != "" && Slug(typed) == Slug(name)

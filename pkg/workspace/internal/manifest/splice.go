@@ -92,14 +92,14 @@ func spliceBlock(lines []string, mapping *yaml.Node, end int, changes map[string
 		done = last
 	}
 	out.WriteString(strings.Join(lines[done:last], ""))
+	var added []*yaml.Node
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
-		pair, err := encodePair(scalarIf(true, "!!str", name), changes[name](nil), indent)
-		if err != nil {
-			return "", err
+		if value := changes[name](nil); value != nil {
+			added = append(added, scalarIf(true, "!!str", name), value)
 		}
-		out.WriteString(pair)
 	}
-	return out.String() + strings.Join(lines[last:], ""), nil
+	pairs, err := encodePairs(indent, added...)
+	return out.String() + pairs + strings.Join(lines[last:], ""), err
 }
 
 func isFiller(line string) bool {
@@ -130,7 +130,7 @@ func rewritePair(key, value *yaml.Node, edit change, indent string) (string, err
 		key.LineComment = value.LineComment
 		value.LineComment = ""
 	}
-	pair, err := encodePair(key, value, indent)
+	pair, err := encodePairs(indent, key, value)
 	for _, comment := range slices.Backward(comments) {
 		if !strings.Contains(pair, comment) {
 			pair = indent + comment + "\n" + pair
@@ -147,11 +147,11 @@ func commentsIn(node *yaml.Node) []string {
 	return comments
 }
 
-func encodePair(key, value *yaml.Node, indent string) (string, error) {
-	if value == nil {
+func encodePairs(indent string, keysAndValues ...*yaml.Node) (string, error) {
+	if len(keysAndValues) == 0 {
 		return "", nil
 	}
-	text, err := encode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, value}})
+	text, err := encode(&yaml.Node{Kind: yaml.MappingNode, Content: keysAndValues})
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		if line != "\n" {

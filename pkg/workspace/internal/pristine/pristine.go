@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/skillctl/skillctl/internal/files/atomicfile"
 	"github.com/skillctl/skillctl/internal/files/spool"
@@ -47,6 +48,9 @@ func (s Store) Put(digest string, files skill.Files) error {
 		return err
 	}
 	// The cache is a convenience, so failing to fill it fails nothing.
+	if os.Link(base, cached) == nil {
+		return nil
+	}
 	_ = os.MkdirAll(s.Cache, 0o755)
 	_ = os.Remove(cached)
 	if os.Link(base, cached) != nil {
@@ -61,9 +65,14 @@ func (s Store) Drop(digest string) {
 	_ = os.Remove(filepath.Join(s.Bases, originsName(digest)))
 }
 
+// writers are used again, since one command may store thousands of skills.
+var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
+
 func write(path string, files skill.Files) error {
 	return atomicfile.Write(path, atomicfile.Options{Mode: 0o600, NoSync: true}, func(out io.Writer) error {
-		buffered := bufio.NewWriterSize(out, int(min(files.Size()+4096, 256<<10)))
+		buffered := writers.Get().(*bufio.Writer)
+		defer writers.Put(buffered)
+		buffered.Reset(out)
 		archive := tar.NewWriter(buffered)
 		for _, file := range files {
 			if err := archive.WriteHeader(&tar.Header{Name: file.Path, Mode: int64(file.Mode), Size: file.Size()}); err != nil {

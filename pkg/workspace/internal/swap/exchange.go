@@ -39,7 +39,7 @@ func (s *Stage) KeepPermissions(e Exchange) error {
 func (s *Stage) Forward(e Exchange) error {
 	staged, aside := s.in(areaNew, e.Name), s.in(AreaOld, e.Name)
 	switch {
-	case e.adds() && !s.has(staged):
+	case e.adds() && !s.waits(e.Name):
 		if !s.isRenamedIn(e) || s.isReverted(e) {
 			return s.changed(e)
 		}
@@ -70,7 +70,7 @@ func (s *Stage) Forward(e Exchange) error {
 }
 
 func (s *Stage) isRenamedIn(e Exchange) bool {
-	return e.adds() && !s.has(s.in(areaNew, e.Name)) && s.has(e.Name) && (!e.Displaces || s.has(s.in(AreaOld, e.Name)))
+	return e.adds() && !s.waits(e.Name) && s.has(e.Name) && (!e.Displaces || s.has(s.in(AreaOld, e.Name)))
 }
 
 // isReverted reports whether something else, such as git, has put back what the exchange displaced.

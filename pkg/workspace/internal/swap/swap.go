@@ -37,6 +37,9 @@ type Stage struct {
 	path   string
 	name   string
 	folder *os.Root
+	// incoming is the area "new", held open while entries are staged, since each step of
+	// a path costs two system calls. It is nil in a stage that was found, or is being cleared.
+	incoming *os.Root
 }
 
 // Create makes the folder, if need be, and a staging area in it.
@@ -50,6 +53,9 @@ func Create(d disk.Disk, folder, id string) (*Stage, error) {
 	}
 	if err := s.makeAreas(areaNew, AreaOld); err != nil {
 		return nil, errors.Join(err, s.Close())
+	}
+	if s.incoming, err = s.folder.OpenRoot(s.in(areaNew, "")); err != nil {
+		return nil, errors.Join(fault.Disk("open", s.Path(), err), s.Close())
 	}
 	return s, nil
 }
@@ -85,14 +91,25 @@ func Displaced(folder *os.Root, stage string) (names []string) {
 }
 
 // Close releases the folder, and leaves its files as they are.
-func (s *Stage) Close() error { return s.folder.Close() }
+func (s *Stage) Close() error {
+	s.closeIncoming()
+	return s.folder.Close()
+}
+
+// closeIncoming comes before the stage is moved or deleted, which Windows refuses while it is open.
+func (s *Stage) closeIncoming() {
+	if s.incoming != nil {
+		_ = s.incoming.Close() // nothing was written through the handle itself
+		s.incoming = nil
+	}
+}
 
 // Path is the staging folder.
 func (s *Stage) Path() string { return filepath.Join(s.path, s.name) }
 
-// Put stages an entry: write creates it in folder, at the relative path staged.
+// Put stages an entry in a stage from Create: write creates it in folder, at the relative path staged.
 func (s *Stage) Put(name string, write func(folder *os.Root, staged string) error) error {
-	return write(s.folder, s.in(areaNew, name))
+	return write(s.incoming, name)
 }
 
 // PutFile stages a file. before is the content that it replaces, or nil.
@@ -121,11 +138,13 @@ func (s *Stage) PutFile(name string, before, after []byte, perm fs.FileMode) err
 
 // Discard deletes the staging area.
 func (s *Stage) Discard() error {
+	s.closeIncoming()
 	return s.disk.Change("delete", s.Path(), func() error { return s.folder.RemoveAll(s.name) })
 }
 
 // Archive puts what the staging area keeps in the new folder dest. The caller then discards the rest.
 func (s *Stage) Archive(dest string) error {
+	s.closeIncoming()
 	keeps, err := s.keepsAnything()
 	if err != nil || !keeps {
 		return err
@@ -186,6 +205,15 @@ func (s *Stage) in(area, name string) string { return path.Join(s.name, area, na
 
 func (s *Stage) has(name string) bool {
 	_, err := s.folder.Lstat(name)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// waits reports whether an entry is staged, and not renamed in yet.
+func (s *Stage) waits(name string) bool {
+	if s.incoming == nil {
+		return s.has(s.in(areaNew, name))
+	}
+	_, err := s.incoming.Lstat(name)
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
