@@ -91,6 +91,9 @@ func (in *invocation) printContext(cost inspect.ContextCost) {
 		in.out.Print("\n" + strings.Join(below, "\n"))
 	}
 	in.out.Print("\nFigures are estimated tokens.")
+	if slices.ContainsFunc(cost.Agents, func(sum inspect.AgentCost) bool { return sum.Room > 0 }) {
+		in.out.Print("The share of a budget includes any skills that come with the agent.")
+	}
 	if slices.ContainsFunc(cost.Skills, func(s inspect.SkillCost) bool { return s.SimilarTo != "" }) {
 		in.out.Print("≈ marks a near-duplicate: you may need only one of the two.")
 	}

@@ -81,10 +81,10 @@ func newRoot(in *invocation) *cobra.Command {
 	flags.BoolVarP(&in.out.Yes, "yes", "y", false, "answer yes to questions")
 	flags.BoolVarP(&in.out.Quiet, "quiet", "q", false, "print only results, warnings and errors")
 	flags.BoolVarP(&in.out.Verbose, "verbose", "v", false, "print more detail")
-	// ClawHub's client has these two, and its command lines are to work here.
+	flags.BoolVar(&in.out.NoInput, "no-input", false, "never ask a question")
+	// ClawHub's client has this name for it, and its command lines are to work here.
 	flags.StringVar(&in.workDir, "workdir", "", "as -C")
-	flags.BoolVar(&in.out.NoInput, "no-input", false, "never ask")
-	flags.Lookup("workdir").Hidden, flags.Lookup("no-input").Hidden = true, true
+	flags.Lookup("workdir").Hidden = true
 	root.AddCommand(commands(in)...)
 	root.AddGroup(groups...)
 	return root

@@ -61,7 +61,7 @@ func (in *invocation) suggest(ctx context.Context, a *app.App, askHubs bool, dir
 	in.adviseOnCatalogs(a)
 	switch {
 	case !report.HasManifests:
-		in.out.Note("There is no manifest in " + a.Short(a.WorkDir) + " that says what it is built with. Look for skills with `skillctl search WORDS`.")
+		in.out.Note("No file in " + a.Short(a.WorkDir) + " says what it is built with, as package.json or go.mod would. Look for skills with `skillctl search WORDS`.")
 		return nil
 	case len(report.Results) == 0:
 		in.out.Note("There is no skill to suggest for " + a.Short(a.WorkDir) + ".")
