@@ -29,17 +29,22 @@ func (in *invocation) apply(ctx context.Context, a *app.App, request change.Requ
 
 // printOutcome ends with summary, unless the change failed and wrote nothing.
 func (in *invocation) printOutcome(outcome change.Outcome, summary string) error {
+	return in.printOutcomeAs(outcome, outcome, func() { in.printHeldBack(outcome.HeldBack) }, summary)
+}
+
+// printOutcomeAs is for a verb with more to tell: in JSON that is all of whole, and in text printRest follows the changes.
+func (in *invocation) printOutcomeAs(outcome change.Outcome, whole any, printRest func(), summary string) error {
 	in.out.Warn(outcome.Warnings...)
 	if outcome.OnlyFailed() {
 		return outcome.Error
 	}
 	if in.out.JSON {
-		if err := term.PrintJSON(in.out, outcome); err != nil {
+		if err := term.PrintJSON(in.out, whole); err != nil {
 			return err
 		}
 	} else {
 		in.printChanges(outcome.Changes)
-		in.printHeldBack(outcome.HeldBack)
+		printRest()
 	}
 	return in.finishOutcome(outcome, summary)
 }
@@ -58,6 +63,16 @@ func (in *invocation) finishOutcome(outcome change.Outcome, summary string) erro
 		return exitStatus(failure.Code.ExitStatus())
 	}
 	return nil
+}
+
+// shortenPaths names the changed files from ~, except in JSON.
+func (in *invocation) shortenPaths(a *app.App, changes []workspace.Change) {
+	if in.out.JSON {
+		return
+	}
+	for i, c := range changes {
+		changes[i].Skill = a.Short(c.Skill)
+	}
 }
 
 func isSkip(c workspace.Change) bool { return c.Action == workspace.ActionSkip }

@@ -26,28 +26,11 @@ it. In a project it ejects the project; add -g for your own skills.`,
   skillctl eject -g`,
 		Args: cobra.NoArgs,
 		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
-			return in.printEjection(a, eject.Run(ctx, a))
+			outcome := eject.Run(ctx, a)
+			in.shortenPaths(a, outcome.Changes)
+			return in.printOutcomeAs(outcome.Outcome, outcome, func() { in.printLeftBehind(a, outcome.LeftBehind) }, ejectionSummary(a, outcome))
 		}),
 	})
-}
-
-func (in *invocation) printEjection(a *app.App, outcome eject.Outcome) error {
-	in.out.Warn(outcome.Warnings...)
-	if outcome.OnlyFailed() {
-		return outcome.Error
-	}
-	if in.out.JSON {
-		if err := term.PrintJSON(in.out, outcome); err != nil {
-			return err
-		}
-	} else {
-		for i, c := range outcome.Changes {
-			outcome.Changes[i].Skill = a.Short(c.Skill)
-		}
-		in.printChanges(outcome.Changes)
-		in.printLeftBehind(a, outcome.LeftBehind)
-	}
-	return in.finishOutcome(outcome.Outcome, ejectionSummary(a, outcome))
 }
 
 func (in *invocation) printLeftBehind(a *app.App, left []workspace.LeftBehind) {

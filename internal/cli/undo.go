@@ -27,6 +27,7 @@ again to go further back. It refuses if those skills have changed since;
 				command, report, err = ws.Undo(ctx)
 				return report, err
 			}))
+			in.shortenPaths(a, outcome.Changes)
 			return in.printOutcome(outcome, in.did("Undid", "Dry run: this would undo")+" `"+command+"` in "+a.Short(outcome.Root))
 		}),
 	})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
@@ -27,6 +28,8 @@ type FileEdit struct {
 	// Edit gets nil for a missing file, and may run more than once. It sets overwrites if it
 	// drops anything that a person wrote, which the history then keeps past its limit.
 	Edit func(old []byte) (data []byte, overwrites bool, err error)
+	// Message says in the report what the edit did, and UndoMessage what undoing it does. Both may be "".
+	Message, UndoMessage string
 }
 
 // EditFile is EditFiles for one file, all of whose old content counts as a person's.
@@ -64,6 +67,8 @@ func (w *Workspace) planEdits(edits []FileEdit) (steps []*step) {
 		old, data  []byte
 		perm       fs.FileMode
 		overwrites bool
+		// messages and undoMessages are those of the edits that changed something.
+		messages, undoMessages []string
 	}
 	drafts := map[string]*draft{}
 	var paths []string
@@ -87,6 +92,10 @@ func (w *Workspace) planEdits(edits []FileEdit) (steps []*step) {
 			steps = append(steps, &step{Change: Change{Skill: name}, err: err})
 			continue
 		}
+		if e.Message != "" && !bytes.Equal(data, d.data) {
+			d.messages = append(d.messages, e.Message)
+			d.undoMessages = append(d.undoMessages, e.UndoMessage)
+		}
 		d.data = data
 		d.overwrites = d.overwrites || overwrites
 	}
@@ -94,6 +103,8 @@ func (w *Workspace) planEdits(edits []FileEdit) (steps []*step) {
 		if d := drafts[path]; !bytes.Equal(d.data, d.old) {
 			s := fileStep(d.name, path, d.old, d.data, d.perm)
 			s.Routine = !d.overwrites
+			s.Change.Message = strings.Join(d.messages, "; ")
+			s.UndoMessage = strings.Join(d.undoMessages, "; ")
 			steps = append(steps, s)
 		}
 	}
@@ -189,7 +200,9 @@ func (w *Workspace) revertFile(past *operation, done *step, insist bool) (*step,
 	if sameContent(next, now) {
 		return &step{Change: Change{Skill: name}}, nil
 	}
-	return fileStep(name, path, now, next, w.permFor(name, path, w.permFor(name, kept, 0o644))), nil
+	s := fileStep(name, path, now, next, w.permFor(name, path, w.permFor(name, kept, 0o644)))
+	s.Change.Message = done.UndoMessage
+	return s, nil
 }
 
 // revertSince applies to now the change from after back to before: by key for settings, and by line for other text.

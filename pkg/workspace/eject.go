@@ -60,13 +60,24 @@ func (v *view) eject(name string) (intent, error) {
 		return in, err
 	}
 	in.action = ActionUpdate
-	in.message = "now a real folder"
 	in.entry.Copy = true
 	in.standsAlone = true
 	if in.entry.From != "" {
 		in.group = groupOf(in.entry.From)
 	}
 	return in, nil
+}
+
+// explainEjection words the step and its undo. Some agents have had a real folder all along.
+func (s *step) explainEjection(active *folder) {
+	s.Change.Message = "now a real folder"
+	s.UndoMessage = "as it was before"
+	replacesAgentsLink := func(e exchange) bool {
+		return !e.Tier && e.folder() != active.path && e.Displaces && !e.Expects.IsFolder()
+	}
+	if slices.ContainsFunc(s.Exchanges, replacesAgentsLink) {
+		s.UndoMessage = "a link again"
+	}
 }
 
 // checkAgentsHaveOwnFolders refuses an agent whose whole skills folder would go with the workspace.

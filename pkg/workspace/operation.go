@@ -93,6 +93,8 @@ type step struct {
 	Group string `json:"group,omitempty"`
 	// Routine is set for a change to a file that replaces nothing which a person wrote.
 	Routine bool `json:"routine,omitempty"`
+	// UndoMessage is the message of the step that reverses this one.
+	UndoMessage string `json:"undo_message,omitempty"`
 	// Drafts are finished merges, deleted once they are live.
 	Drafts []string `json:"drafts,omitempty"`
 

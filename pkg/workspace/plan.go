@@ -107,6 +107,9 @@ func (p *planner) finish() {
 	if in.action == ActionRepair && p.enabled() {
 		s.explainRepair()
 	}
+	if in.standsAlone {
+		s.explainEjection(p.view.active)
+	}
 	s.Group = in.group
 	s.Exclusion = in.exclusion
 	if in.succeeds != "" {

@@ -160,6 +160,7 @@ func (v *view) reverseSkill(last *operation, done *step) (*step, error) {
 // oppositeOf is the line of the report for reversing a step.
 func (v *view) oppositeOf(done *step) Change {
 	change := Change{Skill: done.Change.Skill, Action: opposites[done.Change.Action], Collection: done.Change.Collection, Paths: done.Change.Paths}
+	change.Message = done.UndoMessage
 	addedTier := slices.ContainsFunc(done.Exchanges, func(e exchange) bool { return v.ws.isTier(done, e) && !e.Displaces })
 	wasThere := done.Adopts || done.Before.Entry != nil && !addedTier
 	if change.Action == ActionRemove && wasThere {

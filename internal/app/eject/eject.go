@@ -3,7 +3,6 @@ package eject
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/skillctl/skillctl/internal/app"
@@ -24,11 +23,9 @@ func Run(ctx context.Context, a *app.App) Outcome {
 	left := []workspace.LeftBehind{}
 	outcome := change.Run(ctx, a, change.Call(nil, func(ctx context.Context, ws *workspace.Workspace) (workspace.Report, error) {
 		ofSettings := slices.Concat(serversLeft(a, ws), catalogsLeft(a, ws))
-		serverEdits := servers.NewList(a).WithoutOwnServer(ws)
-		promptEdits := a.WithoutPromptBlocks(ctx, ws)
+		serverEdits := takingOut("skillctl's server", servers.NewList(a).WithoutOwnServer(ws))
+		promptEdits := takingOut("skillctl's list of skills", a.WithoutPromptBlocks(ctx, ws))
 		report, ofSkills, err := ws.Eject(ctx, slices.Concat(serverEdits, promptEdits)...)
-		describe(report.Changes, serverEdits, "skillctl's server taken out")
-		describe(report.Changes, promptEdits, "skillctl's list of skills taken out")
 		left = append(left, ofSkills...)
 		left = append(left, ofSettings...)
 		return report, err
@@ -36,14 +33,13 @@ func Run(ctx context.Context, a *app.App) Outcome {
 	return Outcome{Outcome: outcome, LeftBehind: left}
 }
 
-// describe gives a message to the change that each of the edits made.
-func describe(changes []workspace.Change, edits []workspace.FileEdit, message string) {
-	for i, c := range changes {
-		isEdited := slices.ContainsFunc(edits, func(edit workspace.FileEdit) bool { return filepath.Clean(edit.Path) == c.Skill })
-		if isEdited && c.Action != workspace.ActionSkip {
-			changes[i].Message = message
-		}
+// takingOut has the edits, and their undo, say what they are about.
+func takingOut(what string, edits []workspace.FileEdit) []workspace.FileEdit {
+	for i := range edits {
+		edits[i].Message = what + " taken out"
+		edits[i].UndoMessage = what + " put back"
 	}
+	return edits
 }
 
 func serversLeft(a *app.App, ws *workspace.Workspace) (left []workspace.LeftBehind) {
