@@ -12,36 +12,46 @@ import (
 
 // Eject gives the agents a real folder for each enabled skill, which needs nothing of the workspace
 // any more. The edits are made in the same operation, which Undo reverses. left says what a user
-// who now deletes the workspace would lose.
+// who now deletes the workspace would lose. A skill that a policy denies stays as it is, and is among that.
 func (w *Workspace) Eject(ctx context.Context, edits ...FileEdit) (report Report, left []LeftBehind, err error) {
+	var denied []string
 	report, failure := w.change(ctx, "eject", func(v *view) (wish, error) {
 		if err := v.checkAgentsHaveOwnFolders(); err != nil {
 			return wish{}, err
 		}
-		wanted := v.wishEject()
+		var wanted wish
+		wanted, denied = v.wishEject()
 		wanted.steps = append(wanted.steps, w.planEdits(edits)...)
 		return wanted, nil
 	})
 	if failure != nil && len(report.Changes) == 0 {
 		return report, nil, failure
 	}
-	if left, err = w.leftBehind(ctx); err != nil {
+	if left, err = w.leftBehind(ctx, denied); err != nil {
 		return report, nil, err
 	}
 	return report, left, failure
 }
 
 // wishEject records the copies in the manifest, so that no later command turns them back into links.
-func (v *view) wishEject() wish {
+func (v *view) wishEject() (wanted wish, denied []string) {
 	var enabled []string
-	collections := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(v.records.wanted.Skills)) {
-		if entry := v.records.wanted.Skills[name]; !entry.Disabled {
+		if !v.records.wanted.Skills[name].Disabled {
 			enabled = append(enabled, name)
-			collections[entry.From] = entry.From != ""
 		}
 	}
-	wanted := wish{intents: intendNamed(enabled, v.eject)}
+	intents := intendNamed(enabled, v.eject)
+	collections := map[string]bool{}
+	for i, breach := range v.breachesOf(intents) {
+		if breach != nil {
+			denied = append(denied, enabled[i])
+			wanted.warnings = append(wanted.warnings, breach.Error())
+			continue
+		}
+		wanted.intents = append(wanted.intents, intents[i])
+		collections[v.records.wanted.Skills[enabled[i]].From] = true
+	}
 	for _, name := range v.records.collectionNames() {
 		if !collections[name] {
 			continue
@@ -51,7 +61,21 @@ func (v *view) wishEject() wish {
 		entry.Entry.Copy = true
 		wanted.steps = append(wanted.steps, v.collectionStep(name, ActionRepair, collectionRecord{Entry: &entry, Lock: now.Lock}))
 	}
-	return wanted
+	return wanted, denied
+}
+
+// breachesOf has, for each intent that the gate would refuse under a policy, that refusal.
+func (v *view) breachesOf(intents []intent) []error {
+	breaches := make([]error, len(intents))
+	if policies, _ := v.policies(); len(policies) == 0 { // a failure to read them shows at the gate
+		return breaches
+	}
+	inParallel(len(intents), func(i int) {
+		if _, err := v.plan(intents[i], wish{}); fault.Is(err, fault.Policy) {
+			breaches[i] = err
+		}
+	})
+	return breaches
 }
 
 func (v *view) eject(name string) (intent, error) {

@@ -16,7 +16,7 @@ import (
 
 // LeftBehind is one kind of thing that Eject does not carry over.
 type LeftBehind struct {
-	// Kind is only_copy, file, history, link, mention, on_demand, disabled, linked, builtin, profile or project.
+	// Kind is only_copy, file, history, denied, link, stowed, mention, on_demand, disabled, linked, builtin, profile or project.
 	Kind  string   `json:"kind"`
 	Names []string `json:"names"`
 	// Message says what they are, and Hint how to keep them.
@@ -24,16 +24,21 @@ type LeftBehind struct {
 	Hint    string `json:"hint,omitempty"`
 }
 
-// leftBehind starts with what cannot be had again.
-func (w *Workspace) leftBehind(ctx context.Context) (left []LeftBehind, err error) {
+// leftBehind starts with what cannot be had again. denied are the skills that a policy kept from being ejected.
+func (w *Workspace) leftBehind(ctx context.Context, denied []string) (left []LeftBehind, err error) {
 	err = w.withView(ctx, false, func(v *view) error {
-		skills := v.sortSkillsLeft()
+		skills := v.sortSkillsLeft(denied)
+		ownLinks, deniedLinks := v.linksIntoWorkspace(denied)
 		enableFirst := "To keep one, run `" + v.command("enable", "NAME") + "` and eject again."
 		left = []LeftBehind{
 			{"only_copy", skills.onlyCopies, "Skills that you wrote or edited, and that no agent has", "Their only copy may be in " + v.customized.path + ". " + enableFirst},
+			{"only_copy", skills.deniedWork, "Skills that you wrote or edited, and that a policy denies", "Their only copy may be in " + v.customized.path + ". Move them out before you delete it."},
 			{"file", v.filesOfTheUser(), "Other files of yours", "Move them out before you delete " + w.paths.Data() + "."},
 			{"history", w.operationsWithWork(), "Work of yours that only the history holds", "`" + v.command("history", "restore", "ID") + "` brings it back."},
-			{"link", v.linksIntoWorkspace(), "Links of your own that lead into " + w.paths.Data(), "Point them at an agent's new folder."},
+			{"denied", denied, "Skills that a policy denies, which got no new copies", "`" + v.command("disable", "NAME") + "` takes one away from the agents."},
+			{"link", deniedLinks, "Links to denied skills, which will lead nowhere", "Disable those skills before you delete " + w.paths.Data() + "."},
+			{"link", ownLinks, "Links of your own that lead into " + w.paths.Data(), "Point them at an agent's new folder."},
+			{"stowed", v.leftInStowPackages(), "Links and copies in your dotfiles that no agent reads", "Delete them there. The links will lead nowhere, and stow would clash with the agents' new folders."},
 			{"mention", v.skillsThatNameWorkspace(), "Skills whose text has a path into " + w.paths.Data(), "Change that path in the agents' folders."},
 			{"on_demand", skills.onDemand, "Skills on demand, which only skillctl's server offered", enableFirst},
 			{"disabled", skills.disabled, "Disabled skills", enableFirst},
@@ -48,16 +53,20 @@ func (w *Workspace) leftBehind(ctx context.Context) (left []LeftBehind, err erro
 }
 
 // skillsLeft are the skills that ejecting does not take along, or not whole.
-type skillsLeft struct{ onlyCopies, onDemand, disabled, linked, builtin []string }
+type skillsLeft struct{ onlyCopies, deniedWork, onDemand, disabled, linked, builtin []string }
 
-func (v *view) sortSkillsLeft() (left skillsLeft) {
+func (v *view) sortSkillsLeft(denied []string) (left skillsLeft) {
 	all := union(v.customized.names(), slices.Collect(maps.Keys(v.records.wanted.Skills)))
 	slices.Sort(all)
 	for _, name := range all {
 		entry := v.records.wanted.Skills[name]
 		isEnabled := entry != nil && !entry.Disabled
 		builtin, isBuiltin := v.builtins[name]
+		isDenied := slices.Contains(denied, name)
 		switch {
+		case isDenied && v.mayBeOnlyCopy(name):
+			left.deniedWork = append(left.deniedWork, name)
+		case isDenied:
 		case isEnabled && entry.Source == "" && v.customized.isLink(name) && v.isCustomized(name) && !v.isStowed(name):
 			left.linked = append(left.linked, name)
 		case isEnabled && isBuiltin && builtin.Dir == "" && !v.isCustomized(name):
@@ -131,24 +140,31 @@ func (v *view) skillsThatNameWorkspace() (found []string) {
 	return found
 }
 
-// linksIntoWorkspace are those of the user's own that stand in an agent's folder.
-func (v *view) linksIntoWorkspace() (links []string) {
+// linksIntoWorkspace are those that ejecting leaves in the agents' folders: the user's own, and those of denied skills.
+func (v *view) linksIntoWorkspace(denied []string) (own, ofDenied []string) {
 	for _, dir := range agents.PrivateDirs(v.ws.machine()) {
 		v.addDir(dir)
 	}
 	for _, f := range v.agentFolders {
 		for _, name := range f.names() {
 			entry := v.records.wanted.Skills[name]
-			if !f.isLink(name) || entry != nil && !entry.Disabled && (v.ws.options.DryRun || v.placedByUs(f, name)) {
-				continue // ejecting that skill replaces it, or says why it cannot
-			}
-			target, _ := v.ws.tree.Resolve(f.wayTo(name)) // "" is no folder of the workspace
-			if v.isOwnFolder(target) || v.isOwnFolder(f.linkedPath(name)) {
-				links = append(links, f.at(name))
+			switch {
+			case !f.isLink(name), !v.leadsIntoWorkspace(f.wayTo(name)) && !v.isOwnFolder(f.linkedPath(name)):
+			case slices.Contains(denied, name):
+				ofDenied = append(ofDenied, f.at(name))
+			case entry != nil && !entry.Disabled && (v.ws.options.DryRun || v.placedByUs(f, name)):
+				// Ejecting that skill replaces it, or says why it cannot.
+			default:
+				own = append(own, f.at(name))
 			}
 		}
 	}
-	return links
+	return own, ofDenied
+}
+
+func (v *view) leadsIntoWorkspace(path string) bool {
+	target, _ := v.ws.tree.Resolve(path) // "" is no folder of the workspace
+	return v.isOwnFolder(target)
 }
 
 // operationsWithWork names each by its number and command.
