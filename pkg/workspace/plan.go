@@ -65,9 +65,6 @@ func (v *view) plan(in intent, wanted wish) (*step, error) {
 	if err := p.admit(); err != nil {
 		return nil, err
 	}
-	if err := p.planStandingAlone(); err != nil {
-		return nil, err
-	}
 	if err := p.planPlacements(); err != nil {
 		return nil, err
 	}

@@ -23,22 +23,22 @@ type extras struct {
 }
 
 // planStandingAlone widens the content to all that the skill's customized folder relies on.
+// Later commands go on following its links, or they would put the links back.
 func (p *planner) planStandingAlone() error {
-	tier := p.view.customized
-	if !p.intent.standsAlone || !p.found.inTier() || p.content.digest != p.found.tier.digest {
-		return nil // what comes from a source or from the binary is whole already
+	notes := &p.step.After.Notes
+	if p.intent.entry == nil || !p.intent.entry.Copy {
+		notes.FollowsLinks = false
 	}
-	dir, err := p.ws.tree.Resolve(tier.wayTo(p.name))
+	isEjected := p.intent.standsAlone && p.content.digest == p.found.tier.digest // what comes from a source is whole already
+	if !p.enabled() || !p.found.inTier() || !isEjected && !notes.FollowsLinks {
+		return nil
+	}
+	dir, err := p.ws.tree.Resolve(p.view.customized.wayTo(p.name))
 	if err != nil {
 		return err
 	}
-	p.extras = extras{dir: dir, paths: disk.Unhashed(p.ws.tree.FS(dir))}
-	if tier.isLink(p.name) && !p.view.isStowed(p.name) {
-		// A linked folder stays where it is, with its repository.
-		p.extras.paths = slices.DeleteFunc(p.extras.paths, func(extra string) bool { return path.Base(extra) == ".git" })
-	}
-	if slices.ContainsFunc(p.extras.paths, func(extra string) bool { return path.Base(extra) == ".venv" }) {
-		p.warn("its .venv is copied, but may still name " + dir + "; make it again in the new folder")
+	if isEjected {
+		p.planExtras(dir)
 	}
 	files, err := p.content.load()
 	if err != nil {
@@ -52,8 +52,21 @@ func (p *planner) planStandingAlone() error {
 		}
 		whole = append(whole, reached...)
 	}
-	p.content = contentOf(whole)
+	widened := contentOf(whole)
+	notes.FollowsLinks = widened.digest != p.content.digest
+	p.content = widened
 	return nil
+}
+
+func (p *planner) planExtras(dir string) {
+	p.extras = extras{dir: dir, paths: disk.Unhashed(p.ws.tree.FS(dir))}
+	if p.view.customized.isLink(p.name) && !p.view.isStowed(p.name) {
+		// A linked folder stays where it is, with its repository.
+		p.extras.paths = slices.DeleteFunc(p.extras.paths, func(extra string) bool { return path.Base(extra) == ".git" })
+	}
+	if slices.ContainsFunc(p.extras.paths, func(extra string) bool { return path.Base(extra) == ".venv" }) {
+		p.warn("its .venv is copied, but may still name " + dir + "; make it again in the new folder")
+	}
 }
 
 // reachedBy is the file itself or, for a link that would lead nowhere from a copy, the files that it leads to.
@@ -62,27 +75,54 @@ func (p *planner) reachedBy(dir string, file skill.File) (skill.Files, error) {
 		return skill.Files{file}, nil
 	}
 	link := filepath.Join(dir, file.Path)
-	text, err := os.Readlink(link)
+	data, err := file.Bytes()
 	if err != nil {
 		return nil, fault.Disk("read", link, err)
 	}
+	text := string(data)
+	onDisk, _ := os.Readlink(link) // "" for a link that only the next version has
 	staysInside := !filepath.IsAbs(text) && filepath.IsLocal(filepath.Join(filepath.Dir(file.Path), text))
 	target, refusal := p.ws.tree.Resolve(link)
 	info, missing := os.Stat(link)
 	switch {
-	case staysInside, missing != nil:
-		return skill.Files{file}, nil //nolint:nilerr // a link that is broken already is copied as it is
+	case staysInside, text != onDisk:
+		return skill.Files{file}, nil
+	case missing != nil:
+		return p.copiedBefore(file)
 	case refusal != nil:
-		p.warn(file.Path + " links to " + text + ", outside the project, and is copied as a link")
+		p.warnIfEjecting(file.Path + " links to " + text + ", outside the project, and is copied as a link")
 		return skill.Files{file}, nil //nolint:nilerr // the warning reports it
 	case filepath.IsAbs(text) && !p.view.isOwnFolder(target):
 		return skill.Files{file}, nil
 	}
-	p.warn(file.Path + " was a link to " + target + "; agents now have a copy of that")
-	if info.IsDir() {
-		return p.readFolderAs(file.Path, target)
+	p.warnIfEjecting(file.Path + " was a link to " + target + "; agents now have a copy of that")
+	return p.readAs(file.Path, target, info)
+}
+
+// copiedBefore is what a broken link led to when it was last followed, which may be its only copy now.
+// Any other broken link is copied as it is.
+func (p *planner) copiedBefore(link skill.File) (skill.Files, error) {
+	active := p.view.active
+	kept, refusal := p.ws.tree.Resolve(filepath.Join(active.at(p.name), link.Path))
+	info, missing := os.Lstat(kept)
+	if !p.found.record.Notes.FollowsLinks || refusal != nil || missing != nil || !within(active.at(p.name), kept) {
+		return skill.Files{link}, nil //nolint:nilerr // there is no such copy
 	}
-	return p.readFileAs(file.Path, target, info)
+	return p.readAs(link.Path, kept, info)
+}
+
+func (p *planner) warnIfEjecting(text string) {
+	if p.intent.standsAlone {
+		p.warn(text)
+	}
+}
+
+// readAs gives a file or a folder the path name in the skill.
+func (p *planner) readAs(name, source string, info fs.FileInfo) (skill.Files, error) {
+	if info.IsDir() {
+		return p.readFolderAs(name, source)
+	}
+	return p.readFileAs(name, source, info)
 }
 
 func (p *planner) readFolderAs(name, dir string) (skill.Files, error) {

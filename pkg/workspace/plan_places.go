@@ -23,6 +23,9 @@ const (
 
 // planPlacements plans the active tier and the agents' folders, in one way for both.
 func (p *planner) planPlacements() error {
+	if err := p.planStandingAlone(); err != nil {
+		return err
+	}
 	v := p.view
 	now, detected := p.nextAudience()
 	earlier := p.earlierAudience()

@@ -35,10 +35,13 @@ type notes struct {
 	// KeptModes are the files whose executable bit the user changed, and skillctl carried over.
 	KeptModes []string     `json:"kept_modes,omitempty"`
 	Former    formerSource `json:"former,omitzero"`
+	// FollowsLinks is set once eject has given the copies what the skill's links lead to.
+	FollowsLinks bool `json:"follows_links,omitempty"`
 }
 
 func (n notes) equal(other notes) bool {
-	return n.Patch == other.Patch && n.Reviewed == other.Reviewed && n.Former == other.Former && slices.Equal(n.KeptModes, other.KeptModes)
+	sameFiles := n.Patch == other.Patch && n.Reviewed == other.Reviewed && n.Former == other.Former && n.FollowsLinks == other.FollowsLinks
+	return sameFiles && slices.Equal(n.KeptModes, other.KeptModes)
 }
 
 // sameWish compares what the manifest and the lockfile say.
