@@ -235,7 +235,10 @@ func (p *planner) putContent(f *folder, next content) error {
 	}
 	files = p.found.tier.tree.KeepPrivate(next.tree.KeepPrivate(files))
 	return p.put(f, swap.Folder(next.tree), func(root *os.Root, staged string) error {
-		if err := p.ws.tree.WriteFiles(root, staged, files); err != nil || f == p.view.active {
+		if err := p.ws.tree.WriteFiles(root, staged, files); err != nil {
+			return err
+		}
+		if err := p.ws.tree.SetPermissions(root, staged, p.hiddenModes(f).Permissions); err != nil || f == p.view.active {
 			return err
 		}
 		return p.extras.copyInto(p.ws.tree, root, staged)

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,20 +101,80 @@ func (p *planner) noteModes(next content) {
 	p.step.After.Notes.KeptModes = kept
 }
 
-// contentForCopy is the skill's content, with the executable bits that the user added in a copy.
-func (p *planner) contentForCopy(f *folder) (content, error) {
-	if !disk.HasModes || p.intent.force || !f.entries[p.name].IsDir() {
-		return p.content, nil
+// copyModes are the modes that a user has changed in a copy.
+type copyModes struct {
+	// Executable are the files that were made so.
+	Executable  []string         `json:"executable,omitempty"`
+	Permissions disk.Permissions `json:"permissions,omitempty"`
+}
+
+func (m copyModes) equal(other copyModes) bool {
+	return slices.Equal(m.Executable, other.Executable) && maps.Equal(m.Permissions, other.Permissions)
+}
+
+// hiddenModes are those of the copy that f last had, if it has none now.
+func (p *planner) hiddenModes(f *folder) copyModes {
+	if p.intent.force || f.entries[p.name].IsDir() {
+		return copyModes{}
+	}
+	return p.found.record.Notes.HiddenModes[p.ws.place(f.at(p.name))]
+}
+
+// noteHiddenModes replaces what is noted for the skill's place in f.
+func (p *planner) noteHiddenModes(f *folder, modes copyModes) {
+	notes := &p.step.After.Notes
+	isEmpty := modes.equal(copyModes{})
+	if isEmpty && len(notes.HiddenModes) == 0 {
+		return
+	}
+	next := map[string]copyModes{}
+	maps.Copy(next, notes.HiddenModes)
+	place := p.ws.place(f.at(p.name))
+	next[place] = modes
+	if isEmpty {
+		delete(next, place)
+	}
+	notes.HiddenModes = next
+}
+
+// setModesAside keeps the modes of a copy that is about to go, for the one that comes when the skill is enabled again.
+func (p *planner) setModesAside(f *folder) error {
+	if !f.entries[p.name].IsDir() || p.intent.entry == nil || p.intent.force {
+		return nil
+	}
+	added, err := p.addedExecutables(f)
+	if err != nil {
+		return err
+	}
+	p.noteHiddenModes(f, copyModes{Executable: added, Permissions: disk.UnusualPermissions(p.ws.tree.FS(f.at(p.name)))})
+	return nil
+}
+
+// addedExecutables are the files that the user made executable in the copy that f has, or last had.
+func (p *planner) addedExecutables(f *folder) ([]string, error) {
+	if !disk.HasModes || p.intent.force {
+		return nil, nil
+	}
+	if !f.entries[p.name].IsDir() {
+		return p.hiddenModes(f).Executable, nil
 	}
 	current, err := p.copyIn(f)
 	if err != nil {
-		return content{}, err
+		return nil, err
 	}
 	given := slices.Concat(p.content.tree.Executables(), p.found.tier.tree.Executables())
 	if lock := p.found.record.Lock; lock != nil {
 		given = append(given, lock.Executable...)
 	}
-	added := without(current.tree.Executables(), given)
+	return without(current.tree.Executables(), given), nil
+}
+
+// contentForCopy is the skill's content, with the executable bits that the user added in a copy.
+func (p *planner) contentForCopy(f *folder) (content, error) {
+	added, err := p.addedExecutables(f)
+	if err != nil {
+		return content{}, err
+	}
 	if len(added) == 0 {
 		return p.content, nil
 	}

@@ -117,6 +117,8 @@ func (p *planner) planPlacement(f *folder, how placement, expected bool) error {
 	}
 	if how == asNothing {
 		p.remember(f, "")
+	} else {
+		p.noteHiddenModes(f, copyModes{})
 	}
 	stays, err := p.judgeEntry(f, how, expected)
 	if err != nil {
@@ -138,6 +140,9 @@ func (p *planner) planPlacement(f *folder, how placement, expected bool) error {
 			return err
 		}
 		return p.putContent(f, next)
+	}
+	if err := p.setModesAside(f); err != nil {
+		return err
 	}
 	return p.putNothing(f)
 }

@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -35,13 +36,15 @@ type notes struct {
 	// KeptModes are the files whose executable bit the user changed, and skillctl carried over.
 	KeptModes []string     `json:"kept_modes,omitempty"`
 	Former    formerSource `json:"former,omitzero"`
+	// HiddenModes has, for each place whose copy was taken away, the modes that the user had changed in it.
+	HiddenModes map[string]copyModes `json:"hidden_modes,omitempty"`
 	// FollowsLinks is set once eject has given the copies what the skill's links lead to.
 	FollowsLinks bool `json:"follows_links,omitempty"`
 }
 
 func (n notes) equal(other notes) bool {
 	sameFiles := n.Patch == other.Patch && n.Reviewed == other.Reviewed && n.Former == other.Former && n.FollowsLinks == other.FollowsLinks
-	return sameFiles && slices.Equal(n.KeptModes, other.KeptModes)
+	return sameFiles && slices.Equal(n.KeptModes, other.KeptModes) && maps.EqualFunc(n.HiddenModes, other.HiddenModes, copyModes.equal)
 }
 
 // sameWish compares what the manifest and the lockfile say.

@@ -29,16 +29,56 @@ func (d Disk) KeepPermissions(root *os.Root, old, next string) error {
 		if err != nil || !HasModes || !isUnusual(was.Mode()) {
 			return nil //nolint:nilerr // likewise
 		}
-		is, err := root.Lstat(nextPath)
-		if err != nil || is.Mode().Type() != was.Mode().Type() {
-			return nil //nolint:nilerr // it has no counterpart
-		}
-		perm := was.Mode().Perm() | 0o700 // or the folder could not be moved or deleted
-		if !was.IsDir() {
-			perm = withExecutable(was.Mode().Perm(), is.Mode()&0o100 != 0)
-		}
-		return d.chmod(root, nextPath, is.Mode().Perm(), perm)
+		return d.givePermissions(root, nextPath, was.Mode())
 	})
+}
+
+// givePermissions passes over a path that is missing, or of another type than mode.
+func (d Disk) givePermissions(root *os.Root, name string, mode fs.FileMode) error {
+	is, err := root.Lstat(name)
+	if err != nil || is.Mode().Type() != mode.Type() {
+		return nil //nolint:nilerr // it has no counterpart
+	}
+	perm := mode.Perm() | 0o700 // or the folder could not be moved or deleted
+	if !mode.IsDir() {
+		perm = withExecutable(mode.Perm(), is.Mode()&0o100 != 0)
+	}
+	return d.chmod(root, name, is.Mode().Perm(), perm)
+}
+
+// Permissions are the modes of some files and folders, by their paths in a skill.
+type Permissions map[string]fs.FileMode
+
+// UnusualPermissions are those that KeepPermissions would carry over from a folder.
+func UnusualPermissions(folder fs.FS) Permissions {
+	found := Permissions{}
+	_ = fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error { // what cannot be read has no mode to keep
+		if err != nil {
+			return nil //nolint:nilerr // as above
+		}
+		if entry.IsDir() && names.Ignored(entry.Name()) {
+			return fs.SkipDir
+		}
+		if info, err := entry.Info(); err == nil && HasModes && isUnusual(info.Mode()) {
+			found[path] = info.Mode()
+		}
+		return nil
+	})
+	return found
+}
+
+// SetPermissions is KeepPermissions for a folder that is gone. It opens up nothing below dir that is private.
+func (d Disk) SetPermissions(root *os.Root, dir string, permissions Permissions) error {
+	for name, mode := range permissions {
+		name = path.Join(dir, name)
+		if is, err := root.Lstat(name); err == nil && is.Mode()&0o044 == 0 {
+			mode &^= 0o077
+		}
+		if err := d.givePermissions(root, name, mode); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func isEmpty(root *os.Root, dir string) bool {
