@@ -54,6 +54,9 @@ versions, members, new abilities, findings, and then the diffs.`,
 				local = true
 				err = nil
 			}
+			if local {
+				in.warnOfUnpinned(diffs)
+			}
 			switch {
 			case err != nil && !isCompared:
 				return err
@@ -68,6 +71,14 @@ versions, members, new abilities, findings, and then the diffs.`,
 	cmd.Flags().StringVar(&format, "format", "", "print as a `FORMAT`: markdown, a pull request's body for --since; or patch, your edits for git apply at the source")
 	cmd.PreRunE = notTogether([2]string{"since", "local"})
 	return cmd
+}
+
+func (in *invocation) warnOfUnpinned(diffs []workspace.Diff) {
+	for _, diff := range diffs {
+		if diff.Unpinned {
+			in.out.Warn(diff.Skill + " is unpinned, so it may hold edits that show only beside its source; run `skillctl diff " + diff.Skill + "` online, without --local")
+		}
+	}
 }
 
 func (in *invocation) printDiff(diff workspace.Diff, withUpstream bool, err error) error {

@@ -21,6 +21,8 @@ type Diff struct {
 	Upstream []FileDiff `json:"upstream"`
 	// NewAbilities is what Upstream adds to what the skill can do, if anything.
 	NewAbilities *Abilities `json:"new_abilities,omitempty"`
+	// Unpinned is set for an imported skill whose version is not known. Local may then lack edits, which only Upstream shows.
+	Unpinned bool `json:"unpinned,omitempty"`
 	// Compared is set once Local is complete, even if the source then fails.
 	Compared bool `json:"-"`
 }
@@ -121,9 +123,8 @@ func (s *installed) diffLocal(diff *Diff) (base skill.Files, err error) {
 		base, err = builtin.Files(s.view.ws.options.Limits)
 	case lock != nil && isSourced:
 		diff.Resolved = lock.Resolved
-		if !lock.Is(s.tier.digest) && lock.IsProven() {
-			base, err = s.base(s.baseDigest())
-		}
+		diff.Unpinned = lock.Unpinned && lock.Resolved == "" && !s.isOwnImport()
+		base, err = s.original(current)
 	}
 	if err != nil {
 		return nil, err
@@ -144,6 +145,27 @@ func (s *installed) diffLocal(diff *Diff) (base skill.Files, err error) {
 		diff.Local = append(diff.Local, diffFiles(copied, files, edited.folder.at(s.name))...)
 	}
 	return base, err
+}
+
+// isOwnImport is true if this workspace has seen the files that the lock entry calls imported. Anyone can write that key.
+func (s *installed) isOwnImport() bool {
+	imported := s.record.Lock.Imported
+	return imported != "" && s.view.ws.store.HasBase(imported)
+}
+
+// original is what a skill with a source held before any edit; current is what it holds now.
+func (s *installed) original(current skill.Files) (skill.Files, error) {
+	lock, isOwnImport := s.record.Lock, s.isOwnImport()
+	switch {
+	case lock.Unpinned && lock.Resolved != "" && !isOwnImport:
+		bundle, err := s.view.download(s.name, lock, false) // its version is known after all
+		return bundle.Files, err
+	case lock.Unpinned && !isOwnImport:
+		return current, nil // only the comparison with its source can show anything
+	case s.tier.digest == lock.Digest, s.tier.digest == lock.Imported && isOwnImport:
+		return current, nil
+	}
+	return s.base(s.baseDigest())
 }
 
 func (s *installed) diffUpstream(diff *Diff, base skill.Files) error {
