@@ -160,15 +160,20 @@ func (v *view) newlyForbidden(steps []*step) (warnings []string) {
 	if !bringsPolicy {
 		return nil
 	}
-	isSettled := map[string]bool{}
+	v.usePolicies(steps) // a baseline that is held back stays at its installed version
+	isAdmitted, refusals := map[string]bool{}, map[string]string{}
 	for _, s := range steps {
-		isSettled[s.Change.Skill] = s.err == nil && s.matters() || fault.Is(s.err, fault.Policy) && !errors.As(s.err, &heldBack{})
+		isAdmitted[s.Change.Skill] = s.err == nil && s.matters()
+		if s.err != nil {
+			refusals[s.Change.Skill] = s.err.Error()
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.records.wanted.Skills)) {
-		if isSettled[name] {
+		if isAdmitted[name] {
 			continue
 		}
-		if err := v.breachBy(name); fault.Is(err, fault.Policy) {
+		// A refusal of the next version says nothing of the installed one.
+		if err := v.breachBy(name); fault.Is(err, fault.Policy) && err.Error() != refusals[name] {
 			warnings = append(warnings, err.Error()+"; update or remove it, or `skillctl verify` will fail")
 		}
 	}

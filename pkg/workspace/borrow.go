@@ -69,6 +69,9 @@ func (s *installed) asBundle() (bundle hub.Bundle, err error) {
 		Name: cmp.Or(lock.Name, s.name), Source: lock.Source, Resolved: lock.Resolved, Tag: lock.Tag,
 		Folder: lock.Folder, Upstream: lock.Upstream, Origins: lock.Origins, Date: lock.Date, Needs: lock.Needs, Files: ws.store.Get(lock.Digest),
 	}
+	if s.view.isBaseline(lock.Collection) {
+		bundle.Tag = "" // a bundle's tag is its source's word
+	}
 	if path, isLocal := ws.localPath(lock.Source); isLocal && !strings.HasPrefix(lock.Source, "file:") && !filepath.IsAbs(lock.Source) {
 		bundle.Source = path
 	}

@@ -169,6 +169,7 @@ func (f *following) lockOf(member offered) (*lockfile.Entry, error) {
 		return nil, f.view.outsideProject(member.bundle.Source)
 	default:
 		lock = lockFor(member.name, source, member.bundle, nil)
+		member.lockClaimedTag(lock)
 	}
 	lock.Collection = f.name
 	lock.Defaults = member.defaults
@@ -221,7 +222,7 @@ func (f *following) intendMember(member offered, former string) (intent, error) 
 			old.Source = fresh.Source // what was accepted holds for it in another folder too
 		}
 		in.arrive(name, member.bundle, old)
-		in.claimedTag = member.claimedTag
+		member.lockClaimedTag(in.lock)
 		if member.bundle.Resolved == f.offer.about.Resolved {
 			in.tag = f.offer.about.Tag
 			in.previousTag = cmp.Or(f.offer.about.KnownTag, f.lockedTag(old))

@@ -14,8 +14,9 @@ import (
 
 // addTags asks which tag names a commit, where a tag is denied and the commit could have been taken by its hash.
 func (j *judged) addTags(origins []policy.Origin) error {
+	isClaimed := j.intent.tag == "" && j.view.isBaseline(j.intent.entry.From)
 	for i, o := range origins {
-		isKnown := len(o.Tags) > 0 && (j.intent.arrived != nil || j.hasSeenContent())
+		isKnown := len(o.Tags) > 0 && !isClaimed && (j.intent.arrived != nil || j.hasSeenContent())
 		if isKnown || !j.policies.DeniesTagsOf(o) {
 			continue
 		}
@@ -26,6 +27,12 @@ func (j *judged) addTags(origins []policy.Origin) error {
 		origins[i] = tagged
 	}
 	return nil
+}
+
+// isBaseline is true for a collection whose members' locked tags are only its own word, which no policy goes by.
+func (v *view) isBaseline(collection string) bool {
+	lock := v.collectionLocks[collection]
+	return lock != nil && address.Stored(lock.Source).IsBaseline()
 }
 
 // withTag adds the release tag that names an origin's commit, if its repository can be reached and has one.

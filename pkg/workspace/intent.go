@@ -26,8 +26,6 @@ type intent struct {
 	warnings []string
 	// tag and previousTag name the next and the installed commit as versions.
 	tag, previousTag string
-	// claimedTag is a baseline's name for the next commit. It is only shown: a policy asks the source.
-	claimedTag string
 	// heldBack is a newer version that the source's pin keeps out.
 	heldBack *HeldBack
 	// tooNew is a newer version that min_age keeps out.
@@ -118,7 +116,7 @@ func (in *intent) change(r *records, before record) Change {
 	if lock := in.lock; lock != nil {
 		change.Source = lock.Source
 		change.Resolved = lock.Resolved
-		change.Tag = cmp.Or(in.tag, in.claimedTag, r.tagOf(lock))
+		change.Tag = cmp.Or(in.tag, r.tagOf(lock))
 		change.Unpinned = lock.Unpinned
 		if old := before.Lock; old != nil && old.Resolved != lock.Resolved {
 			change.Previous = old.Resolved

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,13 @@ type offered struct {
 	defaults  lockfile.Defaults
 	// claimedTag is the tag that a baseline's lockfile has for the skill.
 	claimedTag string
+}
+
+// lockClaimedTag lets a restore name the version as the baseline does.
+func (o offered) lockClaimedTag(lock *lockfile.Entry) {
+	if address.Stored(lock.Source).IsTagRange() {
+		lock.Tag = cmp.Or(lock.Tag, o.claimedTag)
+	}
 }
 
 // offering asks a source for a collection. known is the state that needs no download, or "".
