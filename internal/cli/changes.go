@@ -29,11 +29,11 @@ func (in *invocation) apply(ctx context.Context, a *app.App, request change.Requ
 
 // printOutcome ends with summary, unless the change failed and wrote nothing.
 func (in *invocation) printOutcome(outcome change.Outcome, summary string) error {
-	return in.printOutcomeAs(outcome, outcome, func() { in.printHeldBack(outcome.HeldBack) }, summary)
+	return printOutcomeAs(in, outcome, outcome, func() { in.printHeldBack(outcome.HeldBack) }, summary)
 }
 
 // printOutcomeAs is for a verb with more to tell: in JSON that is all of whole, and in text printRest follows the changes.
-func (in *invocation) printOutcomeAs(outcome change.Outcome, whole any, printRest func(), summary string) error {
+func printOutcomeAs[Whole any](in *invocation, outcome change.Outcome, whole Whole, printRest func(), summary string) error {
 	in.out.Warn(outcome.Warnings...)
 	if outcome.OnlyFailed() {
 		return outcome.Error

@@ -28,7 +28,7 @@ it. In a project it ejects the project; add -g for your own skills.`,
 		RunE: in.run(func(ctx context.Context, a *app.App, _ []string) error {
 			outcome := eject.Run(ctx, a)
 			in.shortenPaths(a, outcome.Changes)
-			return in.printOutcomeAs(outcome.Outcome, outcome, func() { in.printLeftBehind(a, outcome.LeftBehind) }, ejectionSummary(a, outcome))
+			return printOutcomeAs(in, outcome.Outcome, outcome, func() { in.printLeftBehind(a, outcome.LeftBehind) }, ejectionSummary(a, outcome))
 		}),
 	})
 }
