@@ -47,6 +47,9 @@ func (v *view) follow(wanted *wish, request hub.Request, how Installation) {
 	f := &following{view: v, name: name, entry: v.withFlags(name, entry, how), offer: offer, takesOver: true}
 	f.adjust = func(in *intent, _ string, _ bool) {
 		in.allowRisky = how.AllowRisky
+		if old := v.records.manifest.Collections[name]; old != nil && old.Entry.Source != entry.Entry.Source {
+			in.newSource = entry.Entry.Source
+		}
 		if how.Force {
 			in.dropEdits()
 		}

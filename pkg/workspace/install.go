@@ -206,6 +206,9 @@ func (v *view) installBundle(name string, bundle hub.Bundle, wanted Installation
 		}
 	}
 	in.arrive(name, bundle, before.Lock)
+	if before.Entry != nil && before.Entry.From == "" && before.Entry.Source != in.entry.Source {
+		in.newSource = in.entry.Source
+	}
 	if wanted.Force && in.lock != nil {
 		in.lock.Patched = ""
 	}

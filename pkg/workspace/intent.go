@@ -38,6 +38,9 @@ type intent struct {
 	// succeeds is the name that the skill had until its source renamed it.
 	succeeds string
 
+	// newSource is set where install is to replace the source that the manifest has for the skill, or for its collection.
+	newSource string
+
 	// entry is nil to remove the skill.
 	entry *manifest.Entry
 	lock  *lockfile.Entry

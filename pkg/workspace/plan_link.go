@@ -49,6 +49,12 @@ func (p *planner) planLink(path string) error {
 	return p.putLink(tier, target)
 }
 
+// isUsedInPlace is true for a skill that `install --link` has linked to its author's folder.
+func (p *planner) isUsedInPlace() bool {
+	tier, entry := p.view.customized, p.found.record.Entry
+	return tier.isLink(p.name) && entry != nil && entry.Source == "" && p.found.wrote(tier) == "" && !p.view.isStowed(p.name)
+}
+
 func (p *planner) lostLinkError(dir string) error {
 	why := "which is not on this machine"
 	if exists(dir) {

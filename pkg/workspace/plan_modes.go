@@ -47,7 +47,7 @@ func (p *planner) replaceKeepingModes(files skill.Files) error {
 		next = contentOf(p.found.withChangedModes(files))
 	}
 	p.noteModes(next)
-	if next.digest == p.found.tier.digest && slices.Equal(has, next.tree.Executables()) {
+	if next.digest == p.found.tier.digest && slices.Equal(has, next.tree.Executables()) && !p.isUsedInPlace() {
 		return nil
 	}
 	return p.replaceTier(next)

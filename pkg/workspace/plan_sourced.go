@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"cmp"
+
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/disk"
 	"github.com/skillctl/skillctl/pkg/skill"
@@ -17,6 +19,8 @@ func (p *planner) planSourced() error {
 	base := found.baseDigest()
 	wasUnpinned := found.record.Lock != nil && found.record.Lock.Unpinned
 	switch {
+	case p.isUsedInPlace() && in.lock.Is(found.tier.digest):
+		return p.putWantedVersion() // with the link kept, an update would write to the author's folder
 	case found.inTier() && found.tier.digest == in.lock.Patched:
 		return p.keepPatch()
 	case in.lock.Is(found.tier.digest) && (!in.exact || p.view.acceptedPatch(p.name, in.lock) == nil):
@@ -32,11 +36,21 @@ func (p *planner) planSourced() error {
 	case in.merge:
 		return p.planMerge(base)
 	}
+	return p.mergeNeededError()
+}
+
+func (p *planner) mergeNeededError() error {
+	in := p.intent
+	if in.newSource != "" { // the manifest does not ask for that version yet, so no other command would merge it
+		return fault.New(fault.Edited, "you edited %s, and %s is different at %s", p.found.edits(), p.name, in.newSource).
+			WithHint("To keep your edits, give %s that source in %s, and run `%s`. To drop them, add --force.",
+				cmp.Or(in.entry.From, p.name), p.ws.paths.Manifest(), p.view.command("sync", "--merge"))
+	}
 	verb := "update"
 	if in.exact {
 		verb = "sync"
 	}
-	return fault.New(fault.Edited, "you edited %s, and %s has a new version", found.edits(), p.name).
+	return fault.New(fault.Edited, "you edited %s, and %s has a new version", p.found.edits(), p.name).
 		WithHint("See both with `skillctl diff %s`, then keep your edits with `skillctl %s %[1]s --merge`, or drop them with --force.", p.name, verb)
 }
 

@@ -154,15 +154,14 @@ func (p *planner) replaceTier(next content) error {
 // linkToWriteThrough is the folder that a user's link in the customized tier leads to, as
 // one into a dotfiles repository does. It is "" for a link that gives way to a real folder.
 func (p *planner) linkToWriteThrough() (string, error) {
-	tier, entry := p.view.customized, p.found.record.Entry
+	tier := p.view.customized
 	link := tier.at(p.name)
 	target, err := p.ws.tree.Resolve(tier.wayTo(p.name))
 	if err != nil {
 		return "", err
 	}
-	madeByInstallLink := entry != nil && entry.Source == "" && p.found.wrote(tier) == "" && !p.view.isStowed(p.name)
 	switch {
-	case madeByInstallLink, target == p.view.sourceFolder(p.intent.entry.Source), !p.found.inTier() && p.intent.reset:
+	case p.isUsedInPlace(), target == p.view.sourceFolder(p.intent.entry.Source), !p.found.inTier() && p.intent.reset:
 		p.warn("it is no longer a link to " + target + ", which stays as it is")
 		return "", nil
 	case !p.found.inTier():
