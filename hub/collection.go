@@ -57,7 +57,8 @@ func (c *Client) Collect(ctx context.Context, request Request, known string) (Co
 		return collection, err
 	}
 	if release.Offers != nil {
-		collection.Bundles, err = c.fetchOffers(ctx, release, request)
+		bundles, err := c.fetchOffers(ctx, release, request)
+		collection.Bundles, collection.Warnings = oneOfEachName(bundles, request.Installed)
 		return collection, err
 	}
 	s, err := open(ctx, release)

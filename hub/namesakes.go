@@ -199,3 +199,24 @@ func pathsOf(skills []*source.Skill) (paths []string) {
 	}
 	return paths
 }
+
+// oneOfEachName settles the namesakes in a site's index, which has no folders to go by: it keeps the installed one, or else the first.
+func oneOfEachName(bundles []Bundle, installed []string) (kept []Bundle, warnings []string) {
+	isInstalled := func(b Bundle) bool { return slices.Contains(installed, b.Source) }
+	positions := map[string]int{}
+	for _, bundle := range bundles {
+		position, isTaken := positions[bundle.Name]
+		if !isTaken {
+			positions[bundle.Name] = len(kept)
+			kept = append(kept, bundle)
+			continue
+		}
+		taken, leftOut := kept[position], bundle
+		if isInstalled(leftOut) && !isInstalled(taken) {
+			taken, leftOut = leftOut, taken
+		}
+		kept[position] = taken
+		warnings = append(warnings, fmt.Sprintf("two skills are named %s: taking %s, and leaving out %s", bundle.Name, taken.Source, leftOut.Source))
+	}
+	return kept, warnings
+}

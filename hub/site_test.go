@@ -149,3 +149,20 @@ func TestOlderSkillsMPPages(t *testing.T) {
 	_, err = w.fetch("skillsmp.com/skills/bo-c-my-kit-x-moon-phase-skill-md")
 	fails(t, err, fault.ChoiceNeeded, "github.com/bo/c-my//kit/x/moon-phase", "github.com/bo-c/my-kit//x/moon_phase")
 }
+
+func TestFollowedSiteGivesOneSkillOfEachName(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, &standin.Git{})
+	first, second := skillText("tide"), skillText("tide")+"More.\n"
+	w.write(map[string]string{
+		"site/first/SKILL.md": first, "site/second/SKILL.md": second,
+		"site/.well-known/agent-skills/index.json": indexWithDigests(
+			[4]string{"tide", "skill-md", "/first/SKILL.md", first}, [4]string{"tide-2", "skill-md", "/second/SKILL.md", second}),
+	})
+	for installed, want := range map[string]string{"": "#tide", w.site + "#tide-2": "#tide-2"} {
+		got := w.collect(hub.Request{Address: w.site, Installed: []string{installed}}, "")
+		equal(t, "skills", bundleNames(got.Bundles), "tide")
+		equal(t, "source", got.Bundles[0].Source, w.site+want)
+		equal(t, "warnings", len(got.Warnings), 1)
+	}
+}
