@@ -30,3 +30,24 @@ func (v *view) repositoryLeftBy(f *folder, name string) string {
 	}
 	return ""
 }
+
+// warnIfGitIgnores speaks up when a project's skill comes to hold work that no source has, and that a commit would leave out.
+func (p *planner) warnIfGitIgnores() {
+	if !p.ws.paths.IsProject || !p.step.After.needsItsFolder() || p.step.Before.needsItsFolder() {
+		return
+	}
+	dir := p.view.customized.at(p.name)
+	isIgnored, _ := ignore.Hides(dir) // rules that cannot be read hide nothing
+	isManifestIgnored, _ := ignore.Hides(p.ws.paths.Manifest())
+	if isIgnored && !isManifestIgnored {
+		p.warn("git ignores " + p.ws.place(dir) + ", so other checkouts would not get your work on it; make an exception for it in .gitignore")
+	}
+}
+
+// needsItsFolder is true for a skill that is hand-written or has an accepted patch, so that no download can restore it.
+func (r record) needsItsFolder() bool {
+	if r.Lock != nil {
+		return r.Lock.Patched != ""
+	}
+	return r.Entry != nil && r.Entry.Source == "" && r.Entry.Link == ""
+}

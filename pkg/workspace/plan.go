@@ -107,6 +107,7 @@ func (p *planner) finish() {
 	if in.standsAlone {
 		s.explainEjection(p.view.active)
 	}
+	p.warnIfGitIgnores()
 	s.Group = in.group
 	s.Exclusion = in.exclusion
 	if in.succeeds != "" {
