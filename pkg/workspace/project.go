@@ -47,6 +47,10 @@ func whyNoProject(dir string, options Options) (reason string, expected bool) {
 	if err == nil && filepath.Dir(own) == dir && !exists(filepath.Join(dir, layout.DataName)) {
 		return "it is your own manifest, which your home links to", true
 	}
+	isLinked := err == nil && own != layout.Home(options.Home).User().Manifest()
+	if isLinked && filepath.Dir(own) == filepath.Join(dir, layout.DataName) && !exists(filepath.Join(dir, layout.ManifestName)) {
+		return "the " + layout.DataName + " folder here is your own, which your home links to", true
+	}
 	if home, err := realPath(options.UserHome); err == nil && options.UserHome != "" && home == dir {
 		return "it is in your home folder itself", false
 	}
