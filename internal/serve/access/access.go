@@ -33,6 +33,11 @@ type Rules struct {
 // HasToken reports whether callers must send a token.
 func (rules Rules) HasToken() bool { return rules.Token != "" || rules.ReadToken != "" }
 
+// IsReadOnly reports whether no caller can get more than Read.
+func (rules Rules) IsReadOnly() bool {
+	return rules.ReadOnly || rules.Token == "" && rules.ReadToken != ""
+}
+
 // Check refuses a read token that would give more than it says.
 func (rules Rules) Check() error {
 	if rules.ReadToken != "" && rules.ReadToken == rules.Token {

@@ -63,7 +63,7 @@ func (s *Server) ServeOn(ctx context.Context, listener net.Listener) error {
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	base := "http://" + listener.Addr().String()
-	s.log.Info("listening", "url", base+"/mcp", "sse", base+"/sse", "skills", s.Count(), "token", s.options.Access.HasToken(), "read_only", s.options.Access.ReadOnly)
+	s.log.Info("listening", "url", base+"/mcp", "sse", base+"/sse", "skills", s.Count(), "token", s.options.Access.HasToken(), "read_only", s.options.Access.IsReadOnly())
 	select {
 	case err := <-failed:
 		return fault.New(fault.IO, "cannot accept connections on %s: %w", listener.Addr(), err).WithHint("Start the server again.")
