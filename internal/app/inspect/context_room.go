@@ -54,7 +54,8 @@ func (v *sight) fit(sum *AgentCost) []finding.Finding {
 		f.Message = fmt.Sprintf("%s has room for %s characters of skills and needs %s, so it %s", sum.Agent, number(sum.Room), number(sum.Characters), listing.Overflow)
 	case chosen == 0 && listing.SmallBudget > 0 && sum.Characters > listing.SmallBudget:
 		f.Severity = finding.Note
-		f.Message = fmt.Sprintf("with a model whose window is 200,000 tokens, %s has room for only %s characters, and %s", sum.Agent, number(listing.SmallBudget), listing.Overflow)
+		f.Message = fmt.Sprintf("the list fits the budget above, but not that of a smaller model: with a window of 200,000 tokens, %s has room for %s characters of the %s, and %s",
+			sum.Agent, number(listing.SmallBudget), number(sum.Characters), listing.Overflow)
 	default:
 		return nil
 	}
