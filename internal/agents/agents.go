@@ -195,3 +195,12 @@ func Normalize(id string) string {
 	}
 	return strings.ToLower(id)
 }
+
+// aliases are the names of programs that differ from their agents' ids.
+var aliases = map[string]string{"claude": "claude-code", "copilot": "github-copilot", "gemini": "gemini-cli"}
+
+// Typed is the id that a word on the command line stands for. Files hold only ids, which every release knows.
+func Typed(word string) string {
+	id := Normalize(word)
+	return cmp.Or(aliases[id], id)
+}

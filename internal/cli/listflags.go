@@ -30,8 +30,20 @@ func newListFlags(flags *pflag.FlagSet) *listFlags {
 	return &listFlags{flags: flags, after: map[int]*listFlag{}}
 }
 
+// agents takes no alias as a following word, since skills have names such as gemini too.
 func (l *listFlags) agents(values *[]string, usage string) {
-	l.flags.VarP(&listFlag{l, values, func(word string) bool { return agents.Check(word) == nil }}, "agent", "a", usage)
+	l.flags.VarP(agentsFlag{&listFlag{l, values, func(word string) bool { return agents.Check(word) == nil }}}, "agent", "a", usage)
+}
+
+// agentsFlag turns the aliases in its value into ids.
+type agentsFlag struct{ *listFlag }
+
+func (f agentsFlag) Set(value string) error {
+	err := f.listFlag.Set(value)
+	for i, word := range *f.values {
+		(*f.values)[i] = agents.Typed(word)
+	}
+	return err
 }
 
 func (l *listFlags) skills(values *[]string, usage string) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,6 +67,7 @@ func (w *Workspace) Import(ctx context.Context, options ImportOptions) (Report, 
 					WithHint("`skillctl import --dry-run` lists what there is.")
 			}
 		}
+		wanted.warnings = v.idlePreferences(options.Prefer)
 		spellings := map[string]string{}
 		for name := range v.records.wanted.Skills {
 			spellings[strings.ToLower(name)] = name
@@ -177,7 +179,7 @@ func (v *view) choose(h *holding, prefer []string) (variant, error) {
 		path, _ := realPath(v.ws.abs(preference)) // "" matches nothing
 		for _, candidate := range variants {
 			if slices.ContainsFunc(candidate.folders, func(f *folder) bool {
-				return v.folderOf[agents.Normalize(preference)] == f || f.path == path || f.at(h.name) == path
+				return v.folderOf[agents.Typed(preference)] == f || f.path == path || f.at(h.name) == path
 			}) {
 				return candidate, nil
 			}
@@ -190,6 +192,25 @@ func (v *view) choose(h *holding, prefer []string) (variant, error) {
 	for _, candidate := range variants {
 		paths = append(paths, candidate.folders[0].at(h.name))
 	}
-	return variant{}, fault.New(fault.ChoiceNeeded, "the copies of %s differ:\n%s", h.name, strings.Join(paths, "\n")).
-		WithHint("Choose with `skillctl import --prefer AGENT` or --prefer FOLDER. The others go to the history.")
+	hint := "Choose with `skillctl import --prefer AGENT` or --prefer FOLDER. The others go to the history."
+	if len(prefer) > 0 {
+		hint = "No --prefer names one of these. Add --prefer with the folder to keep. The others go to the history."
+	}
+	return variant{}, fault.New(fault.ChoiceNeeded, "the copies of %s differ:\n%s", h.name, strings.Join(paths, "\n")).WithHint("%s", hint)
+}
+
+// idlePreferences warns of those that can match no copy. They are no error, since one script may serve several machines.
+func (v *view) idlePreferences(prefer []string) (warnings []string) {
+	for _, preference := range prefer {
+		id := agents.Typed(preference)
+		if info, err := os.Stat(v.ws.abs(preference)); v.folderOf[id] != nil || err == nil && info.IsDir() {
+			continue
+		}
+		why := "it is no agent and no folder. " + fault.DidYouMean(id, agents.IDs(), "`skillctl agents --all` lists the agents.")
+		if slices.Contains(agents.IDs(), id) {
+			why = "that agent has no skills folder in a " + string(v.ws.Scope()) + " workspace. Name another agent, or a folder."
+		}
+		warnings = append(warnings, "--prefer "+preference+" matches nothing, since "+why)
+	}
+	return warnings
 }
