@@ -46,7 +46,11 @@ file. Put it in single quotes, so that the shell leaves it alone.`,
 		if err != nil {
 			return err
 		}
-		changes, err := servers.NewList(a).Add(ctx, args[0], config, options.force)
+		list := servers.NewList(a)
+		changes, err := list.Add(ctx, args[0], config, options.force)
+		if err == nil {
+			changes.Warnings = append(changes.Warnings, list.QuotingSlips(config)...)
+		}
 		return in.printMCPChanges(a, changes, err)
 	})
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
