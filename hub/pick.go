@@ -5,12 +5,15 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/files/layout"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/format/shell"
 )
 
 // A message lists this many skills at most.
@@ -69,8 +72,8 @@ func (s *shelf) pick(ctx context.Context, request Request, whole bool) ([]pick, 
 		if _, unreadable := s.tree.ClosedSubmodules(ctx, s.top); unreadable != nil {
 			return nil, unreadable[0]
 		}
-		return nil, fault.New(fault.NotFound, "%s holds no skill: no SKILL.md is there", s.Address).
-			WithHint("Name the skill's folder, or add --full-depth to look at every level.")
+		return nil, s.pointToBaseline(fault.New(fault.NotFound, "%s holds no skill: no SKILL.md is there", s.Address).
+			WithHint("Name the skill's folder, or add --full-depth to look at every level."))
 	}
 	var passed passedOver
 	if request.PassedOver != nil {
@@ -185,6 +188,7 @@ func (s *shelf) pickNamed(ctx context.Context, wanted []string, request Request)
 		}
 		for _, p := range named {
 			if p.err != nil {
+				p.err = s.pointToPlugin(ctx, p.name, p.err)
 				picks = append(picks, p)
 			} else if !seen[p.dir.Path] {
 				seen[p.dir.Path] = true
@@ -246,7 +250,27 @@ func (s *shelf) notThere(ctx context.Context, what, name string) error {
 	if _, unreadable := s.tree.ClosedSubmodules(ctx, s.top); unreadable != nil {
 		return fmt.Errorf("%s; and %w", missing.Error(), unreadable[0])
 	}
+	if len(dirs) == 0 {
+		return s.pointToBaseline(missing)
+	}
 	return missing
+}
+
+// pointToBaseline adds to the error for a folder with no skills the address of its skillctl.yaml, if it has one.
+func (s *shelf) pointToBaseline(err error) error {
+	baseline := s.exactAddress()
+	switch {
+	case !s.tree.Has(s.top, layout.ManifestName):
+		return err
+	case baseline.Kind == address.Git:
+		baseline.Path = path.Join(baseline.Path, layout.ManifestName)
+	case baseline.Kind == address.Local && !address.IsArchive(baseline.Location):
+		baseline.Location = filepath.Join(baseline.Location, layout.ManifestName)
+	default:
+		return err
+	}
+	return fault.From(err).WithHint("It has a %s. To take the skills and the policy that this lists, run `skillctl install %s`.",
+		layout.ManifestName, shell.Command(baseline.String()))
 }
 
 func noSuch(where, what, name string, there []string) error {

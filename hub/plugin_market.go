@@ -12,6 +12,7 @@ import (
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
+	"github.com/skillctl/skillctl/internal/format/shell"
 )
 
 // Marketplace is the plugins at an address: those that it lists, and the one that it is itself.
@@ -133,6 +134,19 @@ func (s *shelf) pluginsElsewhere(ctx context.Context) string {
 	}
 	return fmt.Sprintf("%d of the marketplace's %s %s kept elsewhere and not taken; see them with --list, and take one with --plugin NAME",
 		elsewhere, english.Plural(len(entries), "plugin", ""), english.PluralWord(elsewhere, "is", "are"))
+}
+
+// pointToPlugin adds to the error for a skill that is not there how to take the plugin of that name, if there is one.
+func (s *shelf) pointToPlugin(ctx context.Context, name string, err error) error {
+	if !fault.Is(err, fault.NotFound) {
+		return err
+	}
+	m, _ := s.market(ctx) // it only chooses a hint
+	entry, noPlugin := m.Find(name, s.tree.Label)
+	if noPlugin != nil {
+		return err
+	}
+	return fault.From(err).WithHint("%s is a plugin there. Take it with `skillctl install %s`.", name, shell.Command(s.exactAddress().String(), "--plugin", entry.Name))
 }
 
 // pickBesidePlugins is pick, and says what a request for everything, or for a skill that is not there, has missed.
