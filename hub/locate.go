@@ -9,11 +9,27 @@ import (
 	"github.com/skillctl/skillctl/internal/web"
 )
 
-func (c *Client) locate(ctx context.Context, a address.Address, resolved string) (*source.Release, error) {
+func (c *Client) locate(ctx context.Context, a address.Address, resolved string) (release *source.Release, err error) {
 	if repo, ok := a.AsRepository(); ok {
-		return c.locateSiteOrRepository(ctx, a, repo, resolved)
+		release, err = c.locateSiteOrRepository(ctx, a, repo, resolved)
+	} else {
+		release, err = c.hubs[a.Kind].Locate(ctx, a, resolved)
 	}
-	return c.hubs[a.Kind].Locate(ctx, a, resolved)
+	if err != nil && ctx.Err() == nil {
+		err = pointToFolder(a, err)
+	}
+	return release, err
+}
+
+// pointToFolder leads the hint with the second slash that kit.git/folder lacks. Without it the
+// address is asked as a site or as another repository, which can fail in any way.
+func pointToFolder(a address.Address, err error) error {
+	meant, ok := a.WithFolderApart()
+	if !ok {
+		return err
+	}
+	failure := fault.From(err)
+	return failure.WithHint("A folder of a git repository follows two slashes, so try %s first. %s", meant, failure.Hint)
 }
 
 // locateSiteOrRepository reads a URL on an unknown host, where only the server can tell

@@ -197,3 +197,21 @@ func Below(stored, dir string) string {
 	a.Path = strings.Trim(path.Join("/", a.Path, dir), "/")
 	return a.String()
 }
+
+// WithFolderApart reads HOST/kit.git/folder as it was probably meant: HOST/kit.git//folder.
+func (a Address) WithFolderApart() (Address, bool) {
+	if repo, ok := a.AsRepository(); ok {
+		a = repo
+	}
+	belowHost := a.Location
+	if _, rest, isURL := strings.Cut(a.Location, "://"); isURL {
+		_, belowHost, _ = strings.Cut(rest, "/")
+	}
+	_, folder, found := strings.Cut(belowHost, ".git/")
+	if a.Kind != Git || !found || a.Path != "" || a.RefAndPath != "" {
+		return Address{}, false
+	}
+	a.Location = strings.TrimSuffix(a.Location, "/"+folder)
+	a.Path = unescape(folder)
+	return a, true
+}
