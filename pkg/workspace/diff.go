@@ -8,6 +8,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/skillctl/skillctl/internal/check/abilities"
+	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/format/names"
 	"github.com/skillctl/skillctl/pkg/skill"
 	"github.com/skillctl/skillctl/pkg/workspace/internal/merge"
 )
@@ -52,16 +54,22 @@ func (w *Workspace) Diff(ctx context.Context, name string, upstream bool) (diff 
 }
 
 // Diffs is Diff for each skill that the selectors stand for, or for all. For a whole
-// collection it also has the skills that an update would add. The error is the first.
+// collection it also has the skills that an update would add, and such a skill can be named too. The error is the first.
 func (w *Workspace) Diffs(ctx context.Context, upstream bool, selectors ...string) (diffs []Diff, err error) {
 	err = w.withView(ctx, false, func(v *view) error {
 		chosen := v.selectAll(selectors)
 		diffs = make([]Diff, len(chosen.skills))
 		failures := make([]error, len(chosen.skills))
 		inParallel(len(diffs), func(i int) { diffs[i], failures[i] = v.diff(chosen.skills[i], upstream) })
+		for i, name := range chosen.skills {
+			if v.mayBeNewMember(name) {
+				diffs[i], failures[i] = v.diffNewMember(name, upstream)
+			}
+		}
 		for _, name := range chosen.collections {
 			if upstream {
 				added, err := v.diffAdded(name)
+				added = slices.DeleteFunc(added, func(d Diff) bool { return slices.Contains(chosen.skills, d.Skill) })
 				diffs = append(diffs, added...)
 				failures = append(failures, err)
 			}
@@ -106,6 +114,35 @@ func (v *view) diffAdded(collection string) (diffs []Diff, err error) {
 		}
 	}
 	return diffs, nil
+}
+
+// mayBeNewMember reports whether an update of a collection could bring a skill of that name.
+func (v *view) mayBeNewMember(name string) bool {
+	return len(v.records.manifest.Collections) > 0 && names.Safe(name) && len(v.match(name).skills) == 0
+}
+
+// diffNewMember looks for a skill among those that the collections newly offer.
+func (v *view) diffNewMember(name string, upstream bool) (Diff, error) {
+	var unasked []string
+	for _, collection := range v.records.collectionNames() {
+		if !upstream {
+			unasked = append(unasked, collection)
+			continue
+		}
+		added, err := v.diffAdded(collection)
+		if err != nil {
+			unasked = append(unasked, collection)
+		}
+		if i := slices.IndexFunc(added, func(d Diff) bool { return d.Skill == name }); i >= 0 {
+			return added[i], nil
+		}
+	}
+	unknown := fault.From(v.unknown(name))
+	if unasked != nil {
+		unknown = unknown.WithHint("%s If it is new in a collection, `%s` shows it once the source can be asked.",
+			unknown.Hint, v.command(append([]string{"diff"}, unasked...)...))
+	}
+	return Diff{Skill: name, Local: []FileDiff{}, Upstream: []FileDiff{}}, unknown
 }
 
 // diffLocal fills in the user's edits, and returns the version that they started from.
