@@ -27,6 +27,9 @@ func ParseFile(file string, data []byte) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := textfile.CheckConflicts(file, text); err != nil {
+		return nil, err
+	}
 	r := reader{&Policy{File: file}, yamlfile.Path(file)}
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(text))

@@ -44,13 +44,26 @@ func LineAt(text string, offset int) int {
 
 // CheckConflicts refuses a file in which git left a merge unfinished.
 func CheckConflicts(path, text string) error {
-	if !strings.Contains(text, "<<<<<<<") && !strings.Contains(text, "=======") && !strings.Contains(text, ">>>>>>>") {
+	line := conflictLine(text)
+	if line == 0 {
 		return nil
+	}
+	return fault.New(fault.Invalid, "%s:%d: %s", path, line, conflictReason).WithHint(conflictHint)
+}
+
+const (
+	conflictReason = "a git merge conflict is not resolved"
+	conflictHint   = "Keep the lines you want and delete the conflict markers."
+)
+
+// conflictLine is the line of the first conflict marker, or 0.
+func conflictLine(text string) int {
+	if !strings.Contains(text, "<<<<<<<") && !strings.Contains(text, "=======") && !strings.Contains(text, ">>>>>>>") {
+		return 0
 	}
 	at := regexp.MustCompile(`(?m)^(<{7}|={7}|>{7})( |$)`).FindStringIndex(text)
 	if at == nil {
-		return nil
+		return 0
 	}
-	return fault.New(fault.Invalid, "%s:%d: a git merge conflict is not resolved", path, LineAt(text, at[0])).
-		WithHint("Keep the lines you want and delete the conflict markers.")
+	return LineAt(text, at[0])
 }

@@ -11,6 +11,9 @@ import (
 // YAMLProblem splits an error of the YAML library about text into a line and a reason.
 // The hint is set where the cause is a character that people cannot see or tell apart.
 func YAMLProblem(text string, err error) (line int, reason, hint string) {
+	if marker := conflictLine(text); marker > 0 {
+		return marker, conflictReason, conflictHint
+	}
 	// The library names no line for a mistake on the first one, or for a control character.
 	line = 1
 	reason = strings.TrimPrefix(err.Error(), "yaml: ")
