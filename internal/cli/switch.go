@@ -42,7 +42,7 @@ agent finds and reads it through skillctl's MCP server.`,
 		case o.unused > 0:
 			return fault.New(fault.Usage, "--unused chooses among skills that are enabled already").WithHint("Add --on-demand, or use `skillctl disable --unused %d`.", o.unused)
 		}
-		return in.apply(ctx, a, change.Enable(o.Selection))
+		return in.apply(ctx, a, change.PointingToServers(a, "enable", change.Enable(o.Selection)))
 	})
 }
 
@@ -70,7 +70,8 @@ func newDisableCommand(in *invocation) *cobra.Command {
 	}
 	cmd.Flags().Var(&o.unused, "unused", unusedUsage)
 	return in.selecting(cmd, &o, func(ctx context.Context, a *app.App) error {
-		return in.apply(ctx, a, change.Hiding(a, o.Agents, in.narrowed(a, o, change.Disable)))
+		request := change.Hiding(a, o.Agents, in.narrowed(a, o, change.Disable))
+		return in.apply(ctx, a, change.PointingToServers(a, "disable", request))
 	})
 }
 
@@ -86,7 +87,8 @@ func newRemoveCommand(in *invocation) *cobra.Command {
   skillctl remove obra/superpowers 'writing-*'`,
 	}
 	return in.selecting(cmd, &o, func(ctx context.Context, a *app.App) error {
-		return in.apply(ctx, a, change.Hiding(a, o.Agents, change.Remove(o.Selection)))
+		request := change.Hiding(a, o.Agents, change.Remove(o.Selection))
+		return in.apply(ctx, a, change.PointingToServers(a, "remove", request))
 	})
 }
 

@@ -121,6 +121,11 @@ func (v *view) unknown(word string) error {
 	if v.ws.paths.IsProject {
 		advice += " Add -g for a skill of your own workspace."
 	}
+	known := slices.Concat(slices.Sorted(maps.Keys(r.wanted.Skills)), r.collectionNames(), slices.Sorted(maps.Keys(v.builtins)), v.customized.names())
+	if v.usersWorkspaceHas(word) {
+		advice = "Add -g: that is in your own workspace, and not in this project."
+		known = nil
+	}
 	for _, name := range r.collectionNames() {
 		if r.manifest.Collections[name].Excludes(word) {
 			advice = "You exclude it from " + name + "; `skillctl install " + word + "` brings it back."
@@ -136,7 +141,16 @@ func (v *view) unknown(word string) error {
 	case isGlob(word):
 		what = "there is no skill that matches %q in %s"
 	}
-	known := slices.Concat(slices.Sorted(maps.Keys(r.wanted.Skills)), r.collectionNames(), slices.Sorted(maps.Keys(v.builtins)), v.customized.names())
 	return fault.New(fault.NotFound, what, word, v.ws.paths.Root).
 		WithHint("%s", fault.DidYouMean(strings.TrimPrefix(word, manifest.CollectionPrefix), known, advice))
+}
+
+// usersWorkspaceHas reports whether a word, typed in a project, stands for something that the user installed for themselves.
+func (v *view) usersWorkspaceHas(word string) bool {
+	user, _ := v.lender() // it only chooses a hint
+	if user == nil {
+		return false
+	}
+	found := user.match(word)
+	return len(found.collections) > 0 || slices.ContainsFunc(found.skills, func(name string) bool { return user.records.wanted.Skills[name] != nil })
 }
