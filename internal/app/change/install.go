@@ -44,6 +44,7 @@ func Install(a *app.App, options InstallOptions) Request {
 }
 
 func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options InstallOptions) (workspace.Report, error) {
+	options.Addresses = options.withLinkedFolders(a)
 	collections, singles, err := sortAddresses(a, options)
 	if err != nil {
 		return workspace.Report{}, err
@@ -95,6 +96,17 @@ func install(ctx context.Context, a *app.App, ws *workspace.Workspace, options I
 		a.Tell(app.Notice{Text: "These are single skills. With --follow in place of --all, `update` also adds and removes what their source does."})
 	}
 	return report, err
+}
+
+// withLinkedFolders gives the addresses. --link takes only folders, so with it a folder needs no ./ in front.
+func (o InstallOptions) withLinkedFolders(a *app.App) []string {
+	addresses := slices.Clone(o.Addresses)
+	for i, typed := range addresses {
+		if o.How.Link && filepath.IsLocal(typed) && app.IsFolder(a.Abs(typed)) {
+			addresses[i] = a.Abs(typed)
+		}
+	}
+	return addresses
 }
 
 // sortAddresses parts the collections from the addresses that single skills are taken from.
@@ -211,6 +223,10 @@ func (f *fetcher) fetch(ctx context.Context, request hub.Request, passedOver *[]
 		}
 	}
 	if !address.IsBareName(typed) {
+		if f.options.How.Link && !f.isLocal(typed) {
+			return nil, fault.New(fault.Usage, "--link needs a local folder, and %s is none", app.WithoutSecrets(typed)).
+				WithHint("Check the folder's path. Clone a repository first, or install it without --link.")
+		}
 		return f.client.Fetch(ctx, pick)
 	}
 	pins, err := f.catalogs.Pins(ctx, typed)
@@ -226,6 +242,11 @@ func (f *fetcher) fetch(ctx context.Context, request hub.Request, passedOver *[]
 		return nil, err
 	}
 	return f.client.Fetch(ctx, pick)
+}
+
+func (f *fetcher) isLocal(typed string) bool {
+	_, isLocal := address.Parser{WorkDir: f.app.WorkDir, HomeDir: f.app.UserHome}.LocalPath(typed)
+	return isLocal
 }
 
 // confirmClawHub shows whose skill a bare name is, since anyone can publish under any name.

@@ -34,7 +34,7 @@ func Offers(ctx context.Context, a *app.App, options InstallOptions) (Offered, e
 		pick, _ = forWorkspace(ctx, ws, options, here)
 	}
 	pick.PassedOver = func(line string) { offered.Warnings = append(offered.Warnings, line) }
-	for _, pick.Address = range options.Addresses {
+	for _, pick.Address = range options.withLinkedFolders(a) {
 		if err := offered.add(ctx, a, client, pick); err != nil {
 			return Offered{}, err
 		}
