@@ -22,6 +22,9 @@ import (
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
+// largeObjectBytes is the size up to which go-git inflates an object just to tell its size, so that refusing it saves nothing.
+const largeObjectBytes = 1 << 20
+
 // disk is the backend of a repository on this machine.
 type disk struct {
 	path, commonDir string
@@ -43,7 +46,7 @@ func openDisk(path string) (*disk, error) {
 	}
 	commonDir := follow(dir, "commondir")
 	files := dotgit.NewRepositoryFilesystem(osfs.New(dir), osfs.New(commonDir))
-	options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: 1 << 20, AlternatesFS: osfs.New(filepath.VolumeName(dir) + "/")}
+	options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: largeObjectBytes, AlternatesFS: osfs.New(filepath.VolumeName(dir) + "/")}
 	// The cache is small because a command may read many repositories.
 	storage := filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(512*cache.KiByte), options)
 	return &disk{path: path, commonDir: commonDir, storage: storage, unpacked: map[id]*spool.Content{}}, nil

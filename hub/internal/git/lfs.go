@@ -81,7 +81,7 @@ func (p *part) fetchLarge(ctx context.Context, files []source.Entry, limit int64
 	var size int64
 	users := map[pointer][]source.Entry{}
 	for _, file := range files {
-		content, err := p.smallOrFetched(file)
+		content, err := p.smallOrFetched(file, limit-size)
 		if err != nil {
 			continue // Read reports it
 		}
@@ -121,10 +121,11 @@ func (p *part) fetchLarge(ctx context.Context, files []source.Entry, limit int64
 	return size, nil
 }
 
-// smallOrFetched opens a file unless that means copying a large one out of a repository on this machine.
-func (p *part) smallOrFetched(file source.Entry) (skill.Content, error) {
+// smallOrFetched opens a file unless that means copying a large one out of a repository on this machine,
+// or more than there is room for. A pointer is always opened.
+func (p *part) smallOrFetched(file source.Entry, room int64) (skill.Content, error) {
 	if _, isDisk := p.backend.(*disk); isDisk {
-		return p.Read(file, maxPointerBytes)
+		return p.Read(file, max(maxPointerBytes, min(room, largeObjectBytes)))
 	}
 	return p.Read(file, maxFetchBytes)
 }
