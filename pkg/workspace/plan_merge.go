@@ -68,6 +68,7 @@ func (p *planner) breaksMainFile(files skill.Files) error {
 func (p *planner) settleConflicts(merged skill.Files, conflicts []merge.Conflict) (skill.Files, error) {
 	sides := sha256.Sum256([]byte(p.found.tier.digest + p.intent.lock.Digest))
 	draft := filepath.Join(p.ws.paths.Merges(), p.name+"-"+hex.EncodeToString(sides[:4]))
+	untouched := merged
 	if _, err := os.Stat(draft); err == nil {
 		if merged, err = disk.Read(p.ws.state.FS(draft), draft, p.ws.options.Limits); err != nil {
 			return nil, err
@@ -80,7 +81,7 @@ func (p *planner) settleConflicts(merged skill.Files, conflicts []merge.Conflict
 	var open []string
 	for _, conflict := range conflicts {
 		if !conflict.Settled(merged) {
-			open = append(open, conflict.Path+": "+conflict.Reason)
+			open = append(open, conflict.Describe(untouched, merged))
 		}
 	}
 	if err := p.breaksMainFile(merged); err != nil && open == nil {

@@ -90,9 +90,23 @@ func wholeLines(text string) string {
 // markers counts the lines that could be conflict markers.
 func markers(data []byte) (count int) {
 	for line := range strings.Lines(string(data)) {
-		if strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, ">>>>>>>") || strings.TrimSpace(line) == markMiddle {
+		if mayBeMarker(line) {
 			count++
 		}
 	}
 	return count
+}
+
+func mayBeMarker(line string) bool {
+	return strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, ">>>>>>>") || strings.TrimSpace(line) == markMiddle
+}
+
+// leftoverMarker is the line of a marker, or 0. The labelled ones go first, since ======= also underlines a heading.
+func leftoverMarker(data []byte) int {
+	lines := strings.Split(string(data), "\n")
+	at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, markOurs) || strings.Contains(line, markTheirs) })
+	if at < 0 {
+		at = slices.IndexFunc(lines, mayBeMarker)
+	}
+	return at + 1
 }

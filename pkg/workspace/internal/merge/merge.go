@@ -4,6 +4,7 @@ package merge
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -39,6 +40,17 @@ func (c Conflict) Settled(draft skill.Files) bool {
 	file, _ := draft.Find(c.Path)
 	data, err := file.Bytes()
 	return err == nil && markers(data) <= c.innocent && !bytes.Contains(data, []byte(markOurs)) && !bytes.Contains(data, []byte(markTheirs))
+}
+
+// Describe says what is still to settle in a draft. Once a person has begun, it names the line of a marker that is left.
+func (c Conflict) Describe(untouched, draft skill.Files) string {
+	before, _ := untouched.Find(c.Path)
+	file, _ := draft.Find(c.Path)
+	data, _ := file.Bytes() // what cannot be read has no line to name
+	if line := leftoverMarker(data); c.side == "" && line > 0 && file.Sum() != before.Sum() {
+		return fmt.Sprintf("%s:%d: a conflict marker is left", c.Path, line)
+	}
+	return c.Path + ": " + c.Reason
 }
 
 // Files merges file by file. With conflicts, the result is a draft for a person.
