@@ -46,6 +46,9 @@ func (d descriptions) originalAmong(namesakes []int, n int) (int, error) {
 		if docs[n].folder != nil && docs[other].folder != nil {
 			continue // two of the user's own that differ are both worth a line
 		}
+		if docs[n].Described != 0 && docs[n].Described == docs[other].Described {
+			return other, nil // as for most copies, which spares reading their cards
+		}
 		card, err := d.card(n)
 		if err != nil {
 			return -1, err

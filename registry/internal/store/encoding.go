@@ -78,6 +78,7 @@ func writePart(out *packed.Writer, part *Part) {
 			out.Text(text)
 		}
 		out.Sum(row.Sum)
+		out.Sum(row.Described)
 		for _, number := range []uint64{uint64(row.Lengths.Head), uint64(row.Lengths.Body), row.Listed, dead} {
 			out.Number(number)
 		}
@@ -89,7 +90,7 @@ func readPart(in *packed.Reader) *Part {
 	part.Rows = make([]Row, in.Number())
 	for i := range part.Rows {
 		part.Rows[i] = Row{
-			Path: in.Text(), Key: in.Text(), Category: in.Text(), Risk: skill.Risk(in.Text()), Sum: in.Sum(),
+			Path: in.Text(), Key: in.Text(), Category: in.Text(), Risk: skill.Risk(in.Text()), Sum: in.Sum(), Described: in.Sum(),
 			Lengths: rank.Lengths{Head: uint32(in.Number()), Body: uint32(in.Number())},
 			Listed:  in.Number(), Dead: in.Number() == 1,
 		}

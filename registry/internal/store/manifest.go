@@ -16,7 +16,7 @@ import (
 
 const (
 	// Raise the number with any change to the manifest or to what is indexed.
-	manifestName = "manifest-9"
+	manifestName = "manifest-10"
 	lockName     = "lock"
 )
 
@@ -50,7 +50,9 @@ type Row struct {
 	Lengths   rank.Lengths
 	// Sum and Listed are checksums of SKILL.md and of the skill's line in a CATALOG.md.
 	Sum, Listed uint64
-	Dead        bool
+	// Described is a checksum of the description, or 0 if there is none.
+	Described uint64
+	Dead      bool
 }
 
 type skipped struct {

@@ -66,9 +66,13 @@ func (b *partBuilder) add(next *candidate, s *skill.Skill, sum uint64) {
 	if category != Uncategorized {
 		card.Category = category
 	}
+	var described uint64
+	if s.Description != "" {
+		described = checksum([]byte(s.Description))
+	}
 	b.rows = append(b.rows, Row{
 		Path: next.Path, Key: key, Category: category, Risk: cmp.Or(s.Risk, skill.RiskUnknown),
-		Lengths: b.indexer.Index(card, s.Body), Sum: sum, Listed: listingSum(listing),
+		Lengths: b.indexer.Index(card, s.Body), Sum: sum, Described: described, Listed: listingSum(listing),
 	})
 }
 
