@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillctl/skillctl/internal/agents"
 	"github.com/skillctl/skillctl/internal/fault"
 )
 
 // Agent is one program's place and format for MCP servers.
 type Agent struct {
-	ID      string
+	ID string
+	// aliases are other names, beside those that agents.Typed knows.
 	aliases []string
 	// ProjectVariable stands for the project, in an editor that may start servers elsewhere.
 	ProjectVariable string
@@ -30,9 +32,9 @@ type Agent struct {
 	shape         shape
 }
 
-var agents = []Agent{
+var supported = []Agent{
 	{
-		ID: "claude-code", aliases: []string{"claude"}, project: []string{".mcp.json"},
+		ID: "claude-code", project: []string{".mcp.json"},
 		user:    func(m Machine) []string { return in(m.dir("CLAUDE_CONFIG_DIR", ""), ".claude.json") },
 		section: "mcpServers", reference: "${%s}", defaults: true, shape: common{remoteType: true, url: "url"},
 	},
@@ -52,12 +54,12 @@ var agents = []Agent{
 		section: "mcpServers", reference: "${env:%s}", shape: common{url: "url"},
 	},
 	{
-		ID: "gemini-cli", aliases: []string{"gemini"}, project: []string{".gemini/settings.json"},
+		ID: "gemini-cli", project: []string{".gemini/settings.json"},
 		user:    func(m Machine) []string { return in(m.dir("GEMINI_CLI_HOME", ""), ".gemini/settings.json") },
 		section: "mcpServers", reference: "${%s}", defaults: true, cwd: true, shape: common{remoteType: true, url: "url"},
 	},
 	{
-		ID: "github-copilot", aliases: []string{"copilot"}, project: []string{".mcp.json"},
+		ID: "github-copilot", project: []string{".mcp.json"},
 		user:    func(m Machine) []string { return in(m.dir("COPILOT_HOME", ".copilot"), "mcp-config.json") },
 		section: "mcpServers", reference: "${%s}", defaults: true, shape: common{remoteType: true, url: "url"},
 	},
@@ -81,11 +83,11 @@ var agents = []Agent{
 }
 
 // All returns the agents in order of id.
-func All() []Agent { return slices.Clone(agents) }
+func All() []Agent { return slices.Clone(supported) }
 
 // IDs lists the agents' ids.
 func IDs() (ids []string) {
-	for _, agent := range agents {
+	for _, agent := range supported {
 		ids = append(ids, agent.ID)
 	}
 	return ids
@@ -93,8 +95,9 @@ func IDs() (ids []string) {
 
 // Find looks an agent up by its id.
 func Find(id string) (Agent, error) {
-	for _, agent := range agents {
-		if lower := strings.ToLower(id); agent.ID == lower || slices.Contains(agent.aliases, lower) {
+	typed := agents.Typed(id)
+	for _, agent := range supported {
+		if agent.ID == typed || slices.Contains(agent.aliases, typed) {
 			return agent, nil
 		}
 	}
