@@ -11,6 +11,7 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/files/config"
 	"github.com/skillctl/skillctl/internal/files/layout"
+	"github.com/skillctl/skillctl/internal/format/address"
 	"github.com/skillctl/skillctl/pkg/skill"
 )
 
@@ -75,6 +76,12 @@ func (a *App) Abs(path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(a.WorkDir, path)
+}
+
+// IsLocalAddress reports whether an address that the user typed is on this machine.
+func (a *App) IsLocalAddress(typed string) bool {
+	_, isLocal := address.Parser{WorkDir: a.WorkDir, HomeDir: a.UserHome}.LocalPath(typed)
+	return isLocal
 }
 
 // Short writes an absolute path for people, with `~` for their home.

@@ -223,7 +223,7 @@ func (f *fetcher) fetch(ctx context.Context, request hub.Request, passedOver *[]
 		}
 	}
 	if !address.IsBareName(typed) {
-		if f.options.How.Link && !f.isLocal(typed) {
+		if f.options.How.Link && !f.app.IsLocalAddress(typed) {
 			return nil, fault.New(fault.Usage, "--link needs a local folder, and %s is none", app.WithoutSecrets(typed)).
 				WithHint("Check the folder's path. Clone a repository first, or install it without --link.")
 		}
@@ -242,11 +242,6 @@ func (f *fetcher) fetch(ctx context.Context, request hub.Request, passedOver *[]
 		return nil, err
 	}
 	return f.client.Fetch(ctx, pick)
-}
-
-func (f *fetcher) isLocal(typed string) bool {
-	_, isLocal := address.Parser{WorkDir: f.app.WorkDir, HomeDir: f.app.UserHome}.LocalPath(typed)
-	return isLocal
 }
 
 // confirmClawHub shows whose skill a bare name is, since anyone can publish under any name.

@@ -103,7 +103,7 @@ func (c *call) installSkills() (any, error) {
 		return nil, err
 	}
 	// A bare name is refused too, since a catalog can resolve it to a folder.
-	if _, local := (address.Parser{WorkDir: c.app.WorkDir, HomeDir: c.app.UserHome}).LocalPath(body.Address); local || body.Address == "" || address.IsBareName(body.Address) {
+	if c.app.IsLocalAddress(body.Address) || body.Address == "" || address.IsBareName(body.Address) {
 		return nil, fault.New(fault.Invalid, "the API installs from remote addresses only").
 			WithHint("Give an address such as github.com/owner/repo/skill, or send the files to POST /api/skills.")
 	}
