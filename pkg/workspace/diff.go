@@ -60,12 +60,13 @@ func (w *Workspace) Diffs(ctx context.Context, upstream bool, selectors ...strin
 		chosen := v.selectAll(selectors)
 		diffs = make([]Diff, len(chosen.skills))
 		failures := make([]error, len(chosen.skills))
-		inParallel(len(diffs), func(i int) { diffs[i], failures[i] = v.diff(chosen.skills[i], upstream) })
-		for i, name := range chosen.skills {
-			if v.mayBeNewMember(name) {
+		inParallel(len(diffs), func(i int) {
+			if name := chosen.skills[i]; v.mayBeNewMember(name) {
 				diffs[i], failures[i] = v.diffNewMember(name, upstream)
+			} else {
+				diffs[i], failures[i] = v.diff(name, upstream)
 			}
-		}
+		})
 		for _, name := range chosen.collections {
 			if upstream {
 				added, err := v.diffAdded(name)

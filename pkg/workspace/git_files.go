@@ -38,8 +38,10 @@ func (p *planner) warnIfGitIgnores() {
 	}
 	dir := p.view.customized.at(p.name)
 	isIgnored, _ := ignore.Hides(dir) // rules that cannot be read hide nothing
-	isManifestIgnored, _ := ignore.Hides(p.ws.paths.Manifest())
-	if isIgnored && !isManifestIgnored {
+	if !isIgnored {
+		return
+	}
+	if isManifestIgnored, _ := ignore.Hides(p.ws.paths.Manifest()); !isManifestIgnored {
 		p.warn("git ignores " + p.ws.place(dir) + ", so other checkouts would not get your work on it; make an exception for it in .gitignore")
 	}
 }
