@@ -16,7 +16,7 @@ import (
 
 // LeftBehind is one kind of thing that Eject does not carry over.
 type LeftBehind struct {
-	// Kind is only_copy, file, history, denied, link, stowed, mention, on_demand, disabled, linked, builtin, profile or project.
+	// Kind is only_copy, file, history, ignored, denied, link, stowed, mention, on_demand, disabled, linked, builtin, profile or project.
 	Kind  string   `json:"kind"`
 	Names []string `json:"names"`
 	// Message says what they are, and Hint how to keep them.
@@ -34,7 +34,8 @@ func (w *Workspace) leftBehind(ctx context.Context, denied []string) (left []Lef
 			{"only_copy", skills.onlyCopies, "Skills that you wrote or edited, and that no agent has", "Their only copy may be in " + v.customized.path + ". " + enableFirst},
 			{"only_copy", skills.deniedWork, "Skills that you wrote or edited, and that a policy denies", "Their only copy may be in " + v.customized.path + ". Move them out before you delete it."},
 			{"file", v.filesOfTheUser(), "Other files of yours", "Move them out before you delete " + w.paths.Data() + "."},
-			{"history", w.operationsWithWork(), "Work of yours that only the history holds", "`" + v.command("history", "restore", "ID") + "` brings it back."},
+			{"history", w.workInHistory(), "Work of yours that only the history holds", "`" + v.command("history", "restore", "ID", "NAME") + "` puts one back, in the place of the current one."},
+			{"ignored", v.ignoredAgentFolders(), "Agents' folders that git ignores, so that other checkouts would get no skills", "Take them out of .gitignore before you commit."},
 			{"denied", denied, "Skills that a policy denies, which got no new copies", "`" + v.command("disable", "NAME") + "` takes one away from the agents."},
 			{"link", deniedLinks, "Links to denied skills, which will lead nowhere", "Disable those skills before you delete " + w.paths.Data() + "."},
 			{"link", ownLinks, "Links of your own that lead into " + w.paths.Data(), "Point them at an agent's new folder."},
@@ -167,12 +168,16 @@ func (v *view) leadsIntoWorkspace(path string) bool {
 	return v.isOwnFolder(target)
 }
 
-// operationsWithWork names each by its number and command.
-func (w *Workspace) operationsWithWork() (found []string) {
+// workInHistory names each skill with the operation that set it aside.
+func (w *Workspace) workInHistory() (found []string) {
 	_ = w.eachOperation(func(op *operation, undone bool) bool { // `history` reports one that cannot be read
-		displacesSkill := slices.ContainsFunc(slices.Concat(op.Steps, op.Stopped), func(s *step) bool { return s.isSkill() && s.displaces() })
-		if displacesSkill && op.Undoes == 0 && w.holdsWork(op, undone) {
-			found = append(found, fmt.Sprintf("%d (%s)", op.ID, op.Command))
+		for _, s := range slices.Concat(op.Steps, op.Stopped) {
+			if op.Undoes != 0 || !s.isSkill() || !s.displaces() {
+				continue
+			}
+			if slices.Contains(op.Stopped, s) || !undone && w.displacedWork(op, s) {
+				found = append(found, fmt.Sprintf("%s (%s, ID %d)", s.Change.Skill, op.Command, op.ID))
+			}
 		}
 		return true
 	})

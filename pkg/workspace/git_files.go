@@ -46,6 +46,23 @@ func (p *planner) warnIfGitIgnores() {
 	}
 }
 
+// ignoredAgentFolders are those of a shared project in which a commit would leave out an enabled skill.
+func (v *view) ignoredAgentFolders() (dirs []string) {
+	if isManifestIgnored, _ := ignore.Hides(v.ws.paths.Manifest()); isManifestIgnored || !v.ws.paths.IsProject {
+		return nil
+	}
+	for _, f := range v.agentFolders {
+		isIgnoredSkill := func(name string) bool {
+			isIgnored, _ := ignore.Hides(f.at(name)) // rules that cannot be read hide nothing
+			return isIgnored && v.records.wanted.Skills[name] != nil
+		}
+		if slices.ContainsFunc(f.names(), isIgnoredSkill) {
+			dirs = append(dirs, f.path)
+		}
+	}
+	return dirs
+}
+
 // needsItsFolder is true for a skill that is hand-written or has an accepted patch, so that no download can restore it.
 func (r record) needsItsFolder() bool {
 	if r.Lock != nil {

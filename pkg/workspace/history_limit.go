@@ -80,14 +80,13 @@ func (w *Workspace) holdsWork(op *operation, undone bool) bool {
 	if undone {
 		return false // all that it displaced was put back
 	}
-	for _, s := range op.Steps {
-		for _, e := range s.Exchanges {
-			if e.Displaces && w.isWork(s, e, w.inHistory(op, e, swap.AreaOld)) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(op.Steps, func(s *step) bool { return w.displacedWork(op, s) })
+}
+
+func (w *Workspace) displacedWork(op *operation, s *step) bool {
+	return slices.ContainsFunc(s.Exchanges, func(e exchange) bool {
+		return e.Displaces && w.isWork(s, e, w.inHistory(op, e, swap.AreaOld))
+	})
 }
 
 // isWork judges what one exchange displaced, which is now at the path kept.
