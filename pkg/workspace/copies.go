@@ -58,6 +58,10 @@ func (v *view) isEdited(name string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	return s.isEdited()
+}
+
+func (s *installed) isEdited() (bool, error) {
 	if s.record.Entry.Source != "" && s.condition.holdsWork() {
 		return true, nil
 	}

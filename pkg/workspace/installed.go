@@ -156,6 +156,15 @@ func (s *installed) baseDigest() string {
 	return ""
 }
 
+// lagsBehindLock is true when the lockfile has moved on, as after a pull, and the folder still rests on the version before.
+func (s *installed) lagsBehindLock() bool {
+	lock, base := s.record.Lock, s.baseDigest()
+	if lock == nil || lock.IsBuiltin() || base == "" || lock.Is(base) {
+		return false
+	}
+	return s.condition == older || s.condition == olderPatch || s.condition == edited && !lock.Is(s.tier.digest)
+}
+
 // hasNoSource is true unless the records show a source that the skill can come back from.
 func (s *installed) hasNoSource() bool {
 	switch {
@@ -194,7 +203,7 @@ func differingFiles(tree, base disk.Tree) string {
 		}
 	}
 	if len(paths) == 0 {
-		return "files"
+		return "some files"
 	}
 	return strings.Join(abridged(paths, 8), ", ")
 }

@@ -102,8 +102,9 @@ func (w *Workspace) List(ctx context.Context) (skills []Skill, warnings []string
 		skills = append(skills, v.strangers()...)
 		slices.SortStableFunc(skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
 		problems := make([]error, len(skills))
-		inParallel(len(skills), func(i int) { problems[i] = v.describe(&skills[i]) })
-		warnings = v.warnings
+		lagging := make([]bool, len(skills))
+		inParallel(len(skills), func(i int) { lagging[i], problems[i] = v.describe(&skills[i]) })
+		warnings = slices.Concat(v.warnings, v.warnOfLag(skills, lagging))
 		for _, problem := range problems {
 			if problem != nil {
 				warnings = append(warnings, problem.Error())
@@ -112,6 +113,20 @@ func (w *Workspace) List(ctx context.Context) (skills []Skill, warnings []string
 		return nil
 	})
 	return skills, warnings, err
+}
+
+// warnOfLag names the skills whose rows say what the records want, which the agents do not have yet.
+func (v *view) warnOfLag(skills []Skill, lagging []bool) []string {
+	var behind []string
+	for i, s := range skills {
+		if lagging[i] {
+			behind = append(behind, s.Name)
+		}
+	}
+	if behind == nil {
+		return nil
+	}
+	return []string{"the manifest or the lockfile has changed for " + strings.Join(abridged(behind, 8), ", ") + "; run `" + v.command("sync") + "` to catch up"}
 }
 
 func (v *view) locateAll() (found []Location) {
@@ -207,7 +222,8 @@ func (f *folder) readers() (ids []string) {
 	return ids
 }
 
-func (v *view) describe(s *Skill) (err error) {
+// describe completes a row. lags is set where the files have yet to follow a change in the records.
+func (v *view) describe(s *Skill) (lags bool, err error) {
 	s.NeededBy = append([]string{}, v.records.neededBy(s.Name)...)
 	s.Accepted = []string{}
 	if lock := v.records.lockfile.Skills[s.Name]; lock != nil && !s.Untracked {
@@ -220,10 +236,16 @@ func (v *view) describe(s *Skill) (err error) {
 		if s.Enabled {
 			s.Agents = append(s.Agents, v.seenBy(s.Name, entry, v.records.manifest.Settings)...)
 		}
-		s.Edited, err = v.isEdited(s.Name)
+		var found *installed
+		if found, err = v.inspect(s.Name); err == nil {
+			lags = found.lagsBehindLock()
+			s.Edited, err = found.isEdited()
+		}
+	} else {
+		lags = s.Untracked && v.isStillPlaced(s.Name)
 	}
 	if s.FS == nil {
-		return err
+		return lags, err
 	}
 	about, problem := v.memo.About(s.Dir, func() (memo.About, error) {
 		parsed, err := s.Load(v.ws.options.Limits)
@@ -231,7 +253,7 @@ func (v *view) describe(s *Skill) (err error) {
 		return memo.About{Description: parsed.Description, License: parsed.License}, err
 	})
 	s.Description, s.License = about.Description, about.License
-	return cmp.Or(err, problem)
+	return lags, cmp.Or(err, problem)
 }
 
 // versionOf is a locked skill's release, as people would name it, or "".

@@ -65,7 +65,7 @@ func (v *view) verify(name string, stale bool) []Problem {
 	case stale:
 		return []Problem{{name, "stale-lock", v.ws.paths.Root, filepath.Base(v.ws.paths.Lockfile()), "the lockfile disagrees with the manifest", fixBySync}}
 	case v.records.of(name).Entry == nil:
-		if !slices.ContainsFunc(v.placements(), func(f *folder) bool { return f.has(name) && v.placedByUs(f, name) }) {
+		if !v.isStillPlaced(name) {
 			return nil
 		}
 		return []Problem{{name, "leftover", v.active.at(name), "", "agents still see it, but it is not in the manifest", fixBySync}}
@@ -115,6 +115,9 @@ func (s *installed) verifyTier() []Problem {
 	if err := s.view.checkClaim(s.name, lock); fault.Is(err, fault.Integrity) {
 		return []Problem{{s.name, "integrity", dir, "", err.Error(), "Bring the lockfile back from version control, or take the source's real files with `skillctl update " + s.name + "`."}}
 	}
+	if s.lagsBehindLock() {
+		return []Problem{s.lagging(dir)}
+	}
 	accept := "`skillctl verify --accept " + s.name + "`"
 	fix := "Keep it with " + accept + ", or restore the locked files with `skillctl sync " + s.name + " --force`."
 	switch {
@@ -138,9 +141,18 @@ func (s *installed) verifyTier() []Problem {
 		problems = s.fileProblems(dir, s.tier.tree, disk.TreeOf(files), "the locked version", fix)
 	}
 	if len(problems) == 0 && !errors.Is(err, errPending) {
-		return []Problem{{s.name, "changed", dir, "", "its digest is not the locked one, and the locked files are not at hand to say more", fix}}
+		return []Problem{{s.name, "changed", dir, "", "it differs from the locked version, which is not on this machine to compare with", fix}}
 	}
 	return problems
+}
+
+// lagging offers no --accept, which would record the old version as a patch of the new one.
+func (s *installed) lagging(dir string) Problem {
+	if s.condition == edited {
+		return Problem{s.name, "changed", dir, "", "you edited it, and the lockfile has since moved to another version",
+			"Keep your edits with `skillctl sync " + s.name + " --merge`, or drop them with --force."}
+	}
+	return Problem{s.name, "changed", dir, "", "the lockfile has moved to another version since it was installed", fixBySync}
 }
 
 // verifyPlacement explains one exchange of a forced sync.

@@ -58,16 +58,16 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 		findings = append(findings, finding.About(s.Name, s.Dir, found)...)
 	}
 	for _, s := range skills {
-		if s.Untracked && (!s.Enabled || slices.ContainsFunc(active, func(seen app.Skill) bool { return seen.Dir == s.Dir })) {
+		if s.Untracked && !isLeftover(s, findings) && (!s.Enabled || slices.ContainsFunc(active, func(seen app.Skill) bool { return seen.Dir == s.Dir })) {
 			findings = append(findings, finding.Finding{
 				Skill: s.Name, Dir: s.Dir, Rule: "untracked", Severity: finding.Warning,
-				Message: "skillctl did not put it there, so it is not locked, audited or updated",
+				Message: "it is not in the manifest, so it is not locked, audited or updated",
 				Fix:     "Adopt it with `" + command(len(all) > 1 && s.Scope == workspace.ScopeUser) + "enable " + shell.Command(s.Name) + "`, or delete the folder.",
 			})
 		}
 	}
 	for _, s := range active {
-		if !slices.ContainsFunc(skills, func(known app.Skill) bool { return known.Dir == s.Dir }) {
+		if !isLeftover(s, findings) && !slices.ContainsFunc(skills, func(known app.Skill) bool { return known.Dir == s.Dir }) {
 			findings = append(findings, finding.Finding{
 				Skill: s.Name, Dir: s.Dir, Rule: "untracked", Severity: finding.Warning,
 				Message: "it is loaded by " + english.WordSeries(s.Agents, "and") + " from " + a.Short(filepath.Dir(s.Dir)) + ", and is not locked or updated",
@@ -76,6 +76,11 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 		}
 	}
 	return slices.Concat(findings, unreachable(&looking, skills), checkDotfiles(ctx, &looking, skills)), ctx.Err()
+}
+
+// isLeftover is true for a skill that has left the manifest, as in a pull, and that a sync will take away.
+func isLeftover(s app.Skill, findings []finding.Finding) bool {
+	return slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == "leftover" && f.Skill == s.Name })
 }
 
 // unreachable reports skills on demand that an agent has no way to find.
