@@ -203,7 +203,7 @@ func (s *shelf) pickNamed(ctx context.Context, wanted []string, request Request)
 // pickAmong picks from the skills that matched a name. With no Choose it gives exactly one pick, which may have failed.
 func (s *shelf) pickAmong(ctx context.Context, name string, matches []*source.Skill, request Request, passed *passedOver) ([]pick, error) {
 	if len(matches) == 0 {
-		return []pick{{from: s.Release, name: name, err: s.notThere(ctx, "skill named", name)}}, nil
+		return []pick{{from: s.Release, name: name, err: s.notThere(ctx, name)}}, nil
 	}
 	settled, err := s.settle(ctx, matches, request)
 	if err != nil {
@@ -241,12 +241,16 @@ func (s *shelf) ambiguous(name string, dirs []source.Entry) error {
 }
 
 // notThere lists what is there instead.
-func (s *shelf) notThere(ctx context.Context, what, name string) error {
+func (s *shelf) notThere(ctx context.Context, name string) error {
 	dirs, err := s.tree.Everywhere(ctx, s.top)
 	if err != nil {
 		return err
 	}
-	missing := noSuch(s.tree.Label, what, name, s.tree.KnownNames(dirs))
+	return s.explainMissing(ctx, noSuch(s.tree.Label, "skill named", name, s.tree.KnownNames(dirs)), dirs)
+}
+
+// explainMissing adds where else to look, beside the skills in dirs.
+func (s *shelf) explainMissing(ctx context.Context, missing error, dirs []source.Entry) error {
 	if _, unreadable := s.tree.ClosedSubmodules(ctx, s.top); unreadable != nil {
 		return fmt.Errorf("%s; and %w", missing.Error(), unreadable[0])
 	}

@@ -199,7 +199,7 @@ func (j *job) pick(ctx context.Context, mayHaveMoved bool) pick {
 		case len(dirs) == 1 && (j.Resolved == "" || !mayHaveMoved):
 			return pick{from: s.Release, dir: dirs[0]}
 		case mayHaveMoved && s.top.Path != "":
-			j.gone = s.notThere(ctx, "skill named", name)
+			j.gone = s.notThere(ctx, name)
 			s.top = s.tree.Root()
 			return j.pick(ctx, true)
 		}
