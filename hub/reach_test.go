@@ -69,7 +69,9 @@ func TestCompanyCertificate(t *testing.T) {
 	fails(t, w.refuses(server+"/ana/kit.git"), fault.Network, "the certificate of", "http.sslCAInfo")
 	fails(t, w.refuses(server+"/ana/kit"), fault.Network, "the certificate of")
 	w.configure("http.postBuffer", "5000000")
-	fails(t, w.refuses(server+"/ana/kit.git"), fault.Network, "the certificate of")
+	byGit := w.refuses(server + "/ana/kit.git")
+	fails(t, byGit, fault.Network, "the certificate of", "http.sslCAInfo")
+	equal(t, "a variable that git may ignore", strings.Contains(fault.From(byGit).Hint, "SSL_CERT_FILE"), false)
 
 	mistyped := *w
 	mistyped.setenv("GIT_SSL_CAINFO=" + authority + ".missing")

@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -181,8 +182,22 @@ func IsTLS(err error) bool {
 
 // BadCertificate describes a certificate that was not accepted.
 func BadCertificate(name string, reason error) error {
+	// Go reads SSL_CERT_FILE except where it leaves the check to the system.
+	return badCertificate(name, reason, runtime.GOOS != "darwin" && runtime.GOOS != "windows")
+}
+
+// BadCertificateForGit describes a certificate that git did not accept. Not every build of git reads SSL_CERT_FILE.
+func BadCertificateForGit(name string, reason error) error {
+	return badCertificate(name, reason, false)
+}
+
+func badCertificate(name string, reason error, readsVariable bool) error {
+	trust := "add it to the system's"
+	if readsVariable {
+		trust += ", or set SSL_CERT_FILE to its PEM file"
+	}
 	return tlsError{fault.New(fault.Network, "the certificate of %s is not trusted: %w", name, reason).
-		WithHint("If your company has its own certificate authority, add it to the system's. For a git repository, `git config --global http.sslCAInfo FILE` works too.")}
+		WithHint("If your company has its own certificate authority, %s. For a git repository, `git config --global http.sslCAInfo FILE` works too.", trust)}
 }
 
 // CutOff describes a reply that ended too soon.

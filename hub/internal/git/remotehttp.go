@@ -65,7 +65,7 @@ func gitFailure(service web.Service, output string) error {
 		return fault.New(fault.Network, "git lacks a certificate file that it needs for %s: %s", service.Name, reason).
 			WithHint("Check the files that git's http.sslCAInfo, http.sslCert and http.sslKey name, and any GIT_SSL_* variable.")
 	case mentions("certificate"):
-		return web.BadCertificate(service.Name, errors.New(reason))
+		return web.BadCertificateForGit(service.Name, errors.New(reason))
 	case mentions("is this a git repository", "unable to update url base"):
 		return web.Garbled(service.Name, "that of a git server")
 	case reason == "":
