@@ -97,6 +97,17 @@ func TestAPrivateSiteTakesStoredLogins(t *testing.T) {
 	}
 }
 
+func TestAProxyThatPassesOnOnlyTheIndexWithTheWrongHost(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, &standin.Git{})
+	routes := http.NewServeMux()
+	routes.HandleFunc("/.well-known/", func(reply http.ResponseWriter, _ *http.Request) {
+		http.Error(reply, `{"error":{"message":"the Host header does not name this machine"}}`, http.StatusForbidden)
+	})
+	_, err := w.fetch(w.serve(routes) + "#tide")
+	fails(t, err, fault.Auth, "send `Host: localhost`")
+}
+
 func TestJSONThatWouldTakeTooMuchMemory(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, &standin.Git{})

@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -51,12 +52,7 @@ func Refusal(service Service, status int, said string) *StatusError {
 func statusError(service Service, response *http.Response, body io.Reader) *StatusError {
 	e := &StatusError{Status: response.StatusCode}
 	e.Body, _ = io.ReadAll(io.LimitReader(body, 64<<10))
-	e.Said = explanation(e.Body)
-	// A server may quote the credential that it refuses.
-	for _, secret := range service.secrets() {
-		e.Said = strings.ReplaceAll(e.Said, secret, "…")
-	}
-	e.Said = Excerpt(e.Said)
+	e.Said = Excerpt(service.withoutSecrets(explanation(e.Body)))
 	answer := fmt.Sprintf("%s answered %d %s", service.Name, e.Status, http.StatusText(e.Status))
 	if e.Said != "" {
 		answer += ": " + e.Said
@@ -72,6 +68,8 @@ func statusError(service Service, response *http.Response, body io.Reader) *Stat
 			hint += " A token in " + service.TokenVariable + " raises the limit."
 		}
 		e.fault = fault.New(fault.RateLimited, "%s", answer).WithHint("%s", hint)
+	case IsWrongHost(e):
+		e.fault = fault.New(fault.Auth, "%s", answer).WithHint(WrongHostHint)
 	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden, e.Status == http.StatusProxyAuthRequired:
 		hint := "Check that you have access to it."
 		if service.TokenVariable != "" {
@@ -86,6 +84,22 @@ func statusError(service Service, response *http.Response, body io.Reader) *Stat
 		e.fault = fault.New(fault.Invalid, "%s", answer).WithHint("Check the address.")
 	}
 	return e
+}
+
+// withoutSecrets hides the credential, which a server may quote when it refuses it.
+func (s Service) withoutSecrets(said string) string {
+	if said == WrongToken || said == WrongHost {
+		return said // these quote nothing, and a gap in them would give the password away
+	}
+	for _, secret := range s.secrets() {
+		// A few letters are inside other words by chance, so they count only as a word of their own.
+		if regexp.MustCompile(`^\w{1,4}$`).MatchString(secret) {
+			said = regexp.MustCompile(`\b`+secret+`\b`).ReplaceAllString(said, "…")
+		} else {
+			said = strings.ReplaceAll(said, secret, "…")
+		}
+	}
+	return said
 }
 
 // secrets are the Authorization's token, and the user and password in it.

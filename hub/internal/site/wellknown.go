@@ -59,7 +59,7 @@ func (h *Hub) findIndex(ctx context.Context, t target, site string) (*index, err
 		switch {
 		case errors.Is(err, web.ErrTooLong):
 			return nil, web.Garbled(t.service.Name, "an index of at most 8 MiB")
-		case web.Status(err) == http.StatusUnauthorized: // not 403, which is how object stores say "missing"
+		case web.Status(err) == http.StatusUnauthorized, web.IsWrongHost(err): // no other 403, which is how object stores say "missing"
 			doubt = withheld{err}
 		case err == nil && len(reply.Data) == 0:
 			doubt = withheld{web.Empty(t.service.Name)}

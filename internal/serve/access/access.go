@@ -10,6 +10,7 @@ import (
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/prompt"
 	"github.com/skillctl/skillctl/internal/secret"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // Level is how much a caller may do.
@@ -73,7 +74,7 @@ func (rules Rules) of(authorization string) Level {
 
 // MissingToken is the answer to a caller whose level is None.
 func MissingToken() *fault.Error {
-	return fault.New(fault.Auth, "the token is missing or wrong").
+	return fault.New(fault.Auth, web.WrongToken).
 		WithHint("Send `Authorization: Bearer` and the value of SKILLCTL_API_TOKEN or SKILLCTL_READ_TOKEN.")
 }
 

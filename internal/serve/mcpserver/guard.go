@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/skillctl/skillctl/internal/fault"
+	"github.com/skillctl/skillctl/internal/web"
 )
 
 // writeWithin is how long a client may leave an answer unread.
@@ -34,8 +35,7 @@ func checkOrigin(next http.Handler) http.Handler {
 		page, err := url.Parse(origin)
 		switch {
 		case onLoopback && !isLoopback(r.Host):
-			send(w, http.StatusForbidden, failure{fault.New(fault.Auth, "the Host header does not name this machine").
-				WithHint("Connect to localhost or 127.0.0.1; a proxy must send that as Host.")})
+			send(w, http.StatusForbidden, failure{fault.New(fault.Auth, web.WrongHost).WithHint(web.WrongHostHint)})
 		case origin == "", err == nil && (strings.EqualFold(page.Host, r.Host) || onLoopback && isLoopback(page.Host)):
 			next.ServeHTTP(w, r)
 		default:
