@@ -230,6 +230,24 @@ func TestSSHSignsInOnceAndAsksNothing(t *testing.T) {
 	equal(t, "sessions", w.git.Requests.Load(), 1)
 }
 
+func TestSSHAsksForAPassphraseOnce(t *testing.T) {
+	eachServer(t, func(t *testing.T, w *world) {
+		w.kit()
+		s := w.serveSSH()
+		w.trust(s.at, s.host)
+		key := w.saveKey("key", s.userKey)
+		w.sshConfig("IdentityFile " + key)
+		w.reaches(s.url, s.url) // with nobody to ask, only the skill's files are downloaded
+
+		locked := must(ssh.MarshalPrivateKeyWithPassphrase(s.userKey, "", []byte("sesame")))
+		equal(t, "locking the key", os.WriteFile(key, pem.EncodeToMemory(locked), 0o600), nil)
+		w.setenv("SSH_ASKPASS="+w.program("dialog", "echo opened >>"+w.root+"/asked; echo sesame"), "SSH_ASKPASS_REQUIRE=prefer", "DISPLAY=:99")
+		w.options.Interactive = true
+		equal(t, "files", paths(must(w.fetch(s.url+"@tide"))), "SKILL.md notes.md")
+		equal(t, "the dialog", w.read("asked"), "opened\n")
+	})
+}
+
 func TestNoAddressBecomesAnOptionOrACommand(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, public())

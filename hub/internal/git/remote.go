@@ -41,6 +41,8 @@ type remote struct {
 
 	version2 bool
 	offers   map[string]bool
+	// wholeCommits takes all of a commit's files with its trees, so that one exchange is enough.
+	wholeCommits bool
 	// Version 0 starts with every ref. advertised has their commits, and tips the object
 	// to ask for to get each such commit: itself, or its annotated tag.
 	advertised map[string]id
@@ -193,6 +195,9 @@ func (r *remote) filter(spec string) []string {
 
 func (r *remote) fetchTrees(ctx context.Context, commit id) error {
 	wants, arguments := []id{commit}, r.filter("blob:none")
+	if r.wholeCommits {
+		arguments = nil
+	}
 	tip, isTip := r.tips[commit]
 	if isTip {
 		wants = []id{tip}

@@ -155,7 +155,13 @@ func (h *Hub) openSSH(ctx context.Context, r *route) (backend, error) {
 		return h.openWithGit(ctx, r, ssh.run)
 	}
 	r.ssh = ssh
-	return openRemote(ctx, label, ssh.transport())
+	server, err := openRemote(ctx, label, ssh.transport())
+	if err != nil {
+		return nil, err
+	}
+	// In version 0 each download is a new login, which would ask for the passphrase again.
+	server.wholeCommits = !server.version2 && ssh.asked.Load()
+	return server, nil
 }
 
 func (h *Hub) openWithGit(ctx context.Context, r *route, run programs) (backend, error) {

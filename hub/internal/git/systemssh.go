@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/web"
@@ -94,6 +95,8 @@ type systemSSH struct {
 	options []string
 	// homeMoved says that ssh also looks for each key in the wrong home, and will complain.
 	homeMoved bool
+	// asked says that a login needed the user at the terminal.
+	asked atomic.Bool
 }
 
 func (h *Hub) newSystemSSH(ctx context.Context, r *route, target sshTarget, program sshProgram) *systemSSH {
@@ -195,6 +198,7 @@ func (c *systemSSH) start(ctx context.Context, command string) (*session, error)
 	c.hub.terminal.Lock()
 	defer c.hub.terminal.Unlock()
 	c.hub.Web.Report("")
+	c.asked.Store(true)
 	return c.startOnce(ctx, command, true)
 }
 
