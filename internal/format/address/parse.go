@@ -106,12 +106,19 @@ func parseRemote(text string) (Address, string) {
 		return parseShortSSH(text)
 	case !hasSlash:
 		return parseClawHub(text)
+	case isPlainGitHub(text):
+		return parseGitHub(text[len(GitHubHost):])
 	case strings.ContainsAny(first, ".:"):
 		return parseURL("https://" + text)
 	}
 	a, reason := parseGitHub(text)
 	a.Short = true
 	return a, reason
+}
+
+// isPlainGitHub is true for text that says no more as a URL. Most of a lockfile's thousands of sources are such, and are read much sooner.
+func isPlainGitHub(text string) bool {
+	return strings.HasPrefix(text, GitHubHost) && !strings.ContainsAny(text, "?%") && !strings.Contains(text, "/releases/")
 }
 
 func parseURL(text string) (Address, string) {
