@@ -7,6 +7,7 @@
 package spool
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"errors"
@@ -123,12 +124,18 @@ func (c *Content) ReadAt(into []byte, offset int64) (int, error) {
 // Open reads the content from its start.
 func (c *Content) Open() *io.SectionReader { return io.NewSectionReader(c, 0, c.size) }
 
-var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
 
 // Copy is io.Copy with a buffer that is used again, since a skill can have thousands of files.
+// It gathers small reads, such as those of a git delta, into few writes.
 func Copy(to io.Writer, from io.Reader) (int64, error) {
-	buffer := buffers.Get().(*[64 << 10]byte)
+	buffer := buffers.Get().(*bufio.Writer)
 	defer buffers.Put(buffer)
-	// The wrappers hide ReadFrom and WriteTo, which would each make a buffer of their own.
-	return io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, buffer[:])
+	defer buffer.Reset(nil)
+	buffer.Reset(struct{ io.Writer }{to}) // hides ReadFrom, which would make a buffer of its own
+	size, err := buffer.ReadFrom(from)
+	if err != nil {
+		return size, err
+	}
+	return size, buffer.Flush()
 }

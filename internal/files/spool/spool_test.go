@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"testing/iotest"
 	"time"
 )
 
@@ -79,4 +80,23 @@ func TestNoTemporaryFolderIsNeeded(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, content, data)
+}
+
+type countingWriter struct {
+	bytes.Buffer
+	writes int
+}
+
+func (w *countingWriter) Write(data []byte) (int, error) {
+	w.writes++
+	return w.Buffer.Write(data)
+}
+
+func TestCopyGathersSmallReads(t *testing.T) {
+	want := noise(1, 100<<10)
+	var to countingWriter
+	size, err := Copy(&to, iotest.OneByteReader(bytes.NewReader(want)))
+	if err != nil || size != int64(len(want)) || !bytes.Equal(to.Bytes(), want) || to.writes != 2 {
+		t.Errorf("copied %d of %d bytes in %d writes: %v", size, len(want), to.writes, err)
+	}
 }
