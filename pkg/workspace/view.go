@@ -229,7 +229,7 @@ func (v *view) inSkill(f *folder, name string, use func(fs.FS) error) error {
 	}
 	if err == nil {
 		defer root.Close()
-		err = use(root.FS())
+		err = use(disk.Files(root))
 	}
 	if err == nil {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/skillctl/skillctl/pkg/skill"
 )
@@ -32,6 +33,27 @@ func (f folderFS) Lstat(name string) (fs.FileInfo, error) {
 func (f folderFS) Stat(name string) (fs.FileInfo, error) {
 	return inFolder(f, func(root *os.Root) (fs.FileInfo, error) { return root.Stat(name) })
 }
+
+// NoWait is a flag for opening files. Nothing then waits for a named pipe, and Go spares the four
+// system calls with which it would set the flag and clear it again, which counts among thousands of files.
+const NoWait = syscall.O_NONBLOCK
+
+// Files is like root.FS, but opens with NoWait.
+func Files(root *os.Root) fs.FS { return rootFS{root} }
+
+type rootFS struct{ root *os.Root }
+
+func (f rootFS) Open(name string) (fs.File, error) {
+	file, err := f.root.OpenFile(name, os.O_RDONLY|NoWait, 0)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+func (f rootFS) ReadLink(name string) (string, error)   { return f.root.Readlink(name) }
+func (f rootFS) Lstat(name string) (fs.FileInfo, error) { return f.root.Lstat(name) }
+func (f rootFS) Stat(name string) (fs.FileInfo, error)  { return f.root.Stat(name) }
 
 func inFolder[T any](f folderFS, use func(*os.Root) (T, error)) (result T, err error) {
 	root, err := f.disk.Open(f.dir)

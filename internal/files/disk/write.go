@@ -51,7 +51,7 @@ func writeFile(top *os.Root, file skill.File) error {
 		}
 		return top.Symlink(string(target), file.Path)
 	}
-	created, err := top.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, file.Mode.Perm())
+	created, err := top.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|NoWait, file.Mode.Perm())
 	if err != nil {
 		return err
 	}

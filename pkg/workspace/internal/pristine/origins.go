@@ -4,10 +4,13 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skillctl/skillctl/internal/files/disk"
 )
 
 // Origin is what a lock entry claims of a digest: that this source served those files
@@ -79,7 +82,12 @@ func (s Store) HasBase(digest string) bool {
 }
 
 func readKeys(path string) []string {
-	data, _ := os.ReadFile(path) // no file, no origin
+	file, err := os.OpenFile(path, os.O_RDONLY|disk.NoWait, 0)
+	if err != nil {
+		return nil // no file, no origin
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(file) // a key that is cut short matches none
 	return strings.Fields(string(data))
 }
 
@@ -87,7 +95,7 @@ func addKey(path, key string) error {
 	if slices.Contains(readKeys(path), key) {
 		return nil
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|disk.NoWait, 0o644)
 	if err != nil {
 		return err
 	}

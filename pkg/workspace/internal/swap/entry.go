@@ -64,7 +64,7 @@ func Identify(folder *os.Root, name string) (Entry, error) {
 			return Entry{}, err
 		}
 		defer inner.Close()
-		tree, err := disk.Scan(inner.FS())
+		tree, err := disk.Scan(disk.Files(inner))
 		return Folder(tree), err
 	case info.Mode().IsRegular():
 		data, err := folder.ReadFile(name)
