@@ -12,7 +12,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -92,12 +91,7 @@ func (s Service) withoutSecrets(said string) string {
 		return said // these quote nothing, and a gap in them would give the password away
 	}
 	for _, secret := range s.secrets() {
-		// A few letters are inside other words by chance, so they count only as a word of their own.
-		if regexp.MustCompile(`^\w{1,4}$`).MatchString(secret) {
-			said = regexp.MustCompile(`\b`+secret+`\b`).ReplaceAllString(said, "…")
-		} else {
-			said = strings.ReplaceAll(said, secret, "…")
-		}
+		said = strings.ReplaceAll(said, secret, "…")
 	}
 	return said
 }

@@ -14,7 +14,7 @@ func TestARefusalLosesOnlyAQuotedPassword(t *testing.T) {
 		{"machine", web.WrongHost, web.WrongHost},
 		{"wrong", "no such password: wrong", "no such password: …"},
 		{"hunter2", "refused me%3Ahunter2", "refused me%3A…"},
-		{"e", "the password e has expired", "the password … has expired"},
+		{"pw12", "refused me%3Apw12", "refused me%3A…"},
 		{"a(", "refused a(", "refused …"},
 	} {
 		service := web.Service{Name: "the site", Authorization: web.Basic(url.UserPassword("me", c.password))}
