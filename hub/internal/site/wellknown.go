@@ -102,6 +102,9 @@ func (h *Hub) readIndex(t target, reply web.Reply) (*index, error) {
 			found.rejects = append(found.rejects, source.Offer{Name: entry.Name, Problem: problem, Address: address.Address{Kind: address.Site, Location: t.label}})
 		}
 	}
+	if len(listed.Skills) == 0 {
+		return nil, fault.New(fault.Invalid, "%s lists no skills", label).WithHint("Ask the site's owner to add some.")
+	}
 	if len(found.entries) == 0 {
 		return nil, fault.New(fault.Invalid, "%s lists no valid skill", label).
 			WithHint("Each entry needs a name, and either type, url and digest, or files with SKILL.md among them.")
