@@ -27,7 +27,7 @@ func (v *view) accept(name string) (intent, error) {
 		return intent{}, errAlreadySo
 	case !found.inTier() || !found.record.Lock.Satisfies(found.record.Entry.Source):
 		return intent{}, fault.New(fault.StaleLock, "%s is not installed as the manifest says", name).WithHint(fixBySync)
-	case found.lagsBehindLock() && found.condition != edited:
+	case found.lag() == behind:
 		return intent{}, fault.New(fault.StaleLock, "%s has no edits to accept: the lockfile has moved to another version since it was installed", name).
 			WithHint(fixBySync)
 	}
@@ -43,7 +43,7 @@ func (v *view) accept(name string) (intent, error) {
 	in.action = ActionUpdate
 	in.lock = lock
 	in.message = "edits accepted in the lockfile"
-	if found.lagsBehindLock() { // only a warning, since a pull may have brought the new files before they were edited
+	if found.lag() == behindWithEdits { // only a warning, since the new files may have come by a way that skillctl cannot see
 		in.warnings = append(in.warnings, name+": it was installed before the lockfile moved to another version, so this patch may undo that update. "+
 			"If so, run `skillctl undo` and `skillctl sync "+name+" --merge`, then accept it")
 	}

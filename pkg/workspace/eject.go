@@ -19,6 +19,9 @@ func (w *Workspace) Eject(ctx context.Context, edits ...FileEdit) (report Report
 		if err := v.checkAgentsHaveOwnFolders(); err != nil {
 			return wish{}, err
 		}
+		if err := v.checkNothingUnwantedIsPlaced(); err != nil {
+			return wish{}, err
+		}
 		var wanted wish
 		wanted, denied = v.wishEject()
 		wanted.steps = append(wanted.steps, w.planEdits(edits)...)
@@ -118,6 +121,17 @@ func (v *view) checkAgentsHaveOwnFolders() error {
 			WithHint("Nothing was changed. Delete that link, give the agent its skills with `%s`, and eject again.", v.command("enable", "NAME", "-a", agent.ID))
 	}
 	return nil
+}
+
+// checkNothingUnwantedIsPlaced refuses to leave behind the links that a sync would take away, as after a pull.
+func (v *view) checkNothingUnwantedIsPlaced() error {
+	all := sortedKeys(maps.Keys(v.leftovers()), maps.Keys(v.records.wanted.Skills))
+	unwanted := slices.DeleteFunc(all, func(name string) bool { return !v.isPlacedUnwanted(name) })
+	if len(unwanted) == 0 {
+		return nil
+	}
+	return fault.New(fault.StaleLock, "agents still see %s, which %s no longer enables", strings.Join(abridged(unwanted, 8), ", "), v.ws.paths.Manifest()).
+		WithHint("Nothing was changed. Run `%s`, and eject again.", v.command("sync"))
 }
 
 // isOwnFolder reports whether a real path goes away with the workspace.

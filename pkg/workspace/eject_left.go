@@ -34,8 +34,8 @@ func (w *Workspace) leftBehind(ctx context.Context, denied []string) (left []Lef
 			{"only_copy", skills.onlyCopies, "Skills that you wrote or edited, and that no agent has", "Their only copy may be in " + v.customized.path + ". " + enableFirst},
 			{"only_copy", skills.deniedWork, "Skills that you wrote or edited, and that a policy denies", "Their only copy may be in " + v.customized.path + ". Move them out before you delete it."},
 			{"file", v.filesOfTheUser(), "Other files of yours", "Move them out before you delete " + w.paths.Data() + "."},
-			{"history", w.workInHistory(), "Work of yours that only the history holds", "`" + v.command("history", "restore", "ID", "NAME") + "` puts one back, in the place of the current one."},
-			{"ignored", v.ignoredAgentFolders(), "Agents' folders that git ignores, so that other checkouts would get no skills", "Take them out of .gitignore before you commit."},
+			{"history", w.workInHistory(), "Work of yours that a change set aside in the history", "`" + v.command("history", "restore", "ID", "NAME") + "` puts one back where it was."},
+			{"ignored", v.ignoredAgentFolders(), "Agents' folders that git ignores, so that other checkouts would get no skills", "Take them out of git's ignore rules, such as .gitignore, before you commit."},
 			{"denied", denied, "Skills that a policy denies, which got no new copies", "`" + v.command("disable", "NAME") + "` takes one away from the agents."},
 			{"link", deniedLinks, "Links to denied skills, which will lead nowhere", "Disable those skills before you delete " + w.paths.Data() + "."},
 			{"link", ownLinks, "Links of your own that lead into " + w.paths.Data(), "Point them at an agent's new folder."},
@@ -171,11 +171,14 @@ func (v *view) leadsIntoWorkspace(path string) bool {
 // workInHistory names each skill with the operation that set it aside.
 func (w *Workspace) workInHistory() (found []string) {
 	_ = w.eachOperation(func(op *operation, undone bool) bool { // `history` reports one that cannot be read
-		for _, s := range slices.Concat(op.Steps, op.Stopped) {
-			if op.Undoes != 0 || !s.isSkill() || !s.displaces() {
-				continue
+		withWork := slices.Clone(op.Stopped)
+		for _, s := range op.Steps {
+			if !undone && w.displacedWork(op, s) {
+				withWork = append(withWork, s)
 			}
-			if slices.Contains(op.Stopped, s) || !undone && w.displacedWork(op, s) {
+		}
+		for _, s := range withWork {
+			if op.Undoes == 0 && s.isSkill() && s.displaces() {
 				found = append(found, fmt.Sprintf("%s (%s, ID %d)", s.Change.Skill, op.Command, op.ID))
 			}
 		}

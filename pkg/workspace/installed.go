@@ -66,6 +66,8 @@ type installed struct {
 	tier content
 	// content is what agents should see: the tier's, or else a builtin's.
 	content content
+	// pulled is set where git, not skillctl, brought the locked version that was then edited.
+	pulled skill.Files
 }
 
 // content is a skill's files, which are read only when they are needed.
@@ -124,6 +126,9 @@ func (v *view) find(name string) (*installed, error) {
 	s.tier = tier
 	s.content = tier
 	s.condition = classify(tier.tree, tier.digest, s.record, s.wrote(v.customized))
+	if s.lag() == behindWithEdits {
+		s.pulled = s.filesPulledWithLock()
+	}
 	return s, nil
 }
 
@@ -147,22 +152,13 @@ func (s *installed) wrote(f *folder) string { return s.record.Written[s.view.ws.
 
 // baseDigest is the pristine version that the customized tier started from, if known.
 func (s *installed) baseDigest() string {
-	if wrote := s.wrote(s.view.customized); wrote != "" {
+	if wrote := s.wrote(s.view.customized); wrote != "" && s.pulled == nil {
 		return wrote
 	}
 	if lock := s.record.Lock; lock != nil && lock.Source != lockfile.Builtin {
 		return cmp.Or(lock.Imported, lock.Digest)
 	}
 	return ""
-}
-
-// lagsBehindLock is true when the lockfile has moved on, as after a pull, and the folder still rests on the version before.
-func (s *installed) lagsBehindLock() bool {
-	lock, base := s.record.Lock, s.baseDigest()
-	if lock == nil || lock.IsBuiltin() || base == "" || lock.Is(base) {
-		return false
-	}
-	return s.condition == older || s.condition == olderPatch || s.condition == edited && !lock.Is(s.tier.digest)
 }
 
 // hasNoSource is true unless the records show a source that the skill can come back from.
@@ -179,7 +175,7 @@ func (s *installed) hasNoSource() bool {
 
 // base gives the files of a version that the skill started from.
 func (s *installed) base(digest string) (skill.Files, error) {
-	if files := s.view.ws.store.Get(digest); files != nil {
+	if files := s.baseAtHand(digest); files != nil {
 		return files, nil
 	}
 	if lock := s.record.Lock; lock != nil && lock.Is(digest) && !lock.Unpinned {
@@ -189,9 +185,25 @@ func (s *installed) base(digest string) (skill.Files, error) {
 		WithHint("Copy your edits aside, take the new version with --force, and make them again.")
 }
 
+// baseAtHand is nil for a version that would have to be downloaded.
+func (s *installed) baseAtHand(digest string) skill.Files {
+	if s.pulled != nil && s.pulled.Digest() == digest {
+		return s.pulled
+	}
+	return s.view.ws.store.Get(digest)
+}
+
+// baseTree describes the version that the customized tier started from, or is nil.
+func (s *installed) baseTree() disk.Tree {
+	if files := s.baseAtHand(s.baseDigest()); files != nil {
+		return disk.TreeOf(files)
+	}
+	return nil
+}
+
 // edits names the files of the customized tier that differ from the version it started from.
 func (s *installed) edits() string {
-	return differingFiles(s.tier.tree, s.view.storedTree(s.baseDigest()))
+	return differingFiles(s.tier.tree, s.baseTree())
 }
 
 // differingFiles names the files in which tree differs from base, which may be unknown.

@@ -68,6 +68,9 @@ type Skill struct {
 	// Digest is that of the locked files, and Accepted the keys of the audit findings that the lockfile lets through.
 	Digest   string   `json:"digest"`
 	Accepted []string `json:"accepted"`
+
+	// lags is set while the agents have yet to follow a change in the records.
+	lags bool
 }
 
 // Locate finds the skills of the builtin and customized tiers, sorted by name. It
@@ -102,9 +105,8 @@ func (w *Workspace) List(ctx context.Context) (skills []Skill, warnings []string
 		skills = append(skills, v.strangers()...)
 		slices.SortStableFunc(skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
 		problems := make([]error, len(skills))
-		lagging := make([]bool, len(skills))
-		inParallel(len(skills), func(i int) { lagging[i], problems[i] = v.describe(&skills[i]) })
-		warnings = slices.Concat(v.warnings, v.warnOfLag(skills, lagging))
+		inParallel(len(skills), func(i int) { problems[i] = v.describe(&skills[i]) })
+		warnings = slices.Concat(v.warnings, v.warnOfLag(skills))
 		for _, problem := range problems {
 			if problem != nil {
 				warnings = append(warnings, problem.Error())
@@ -113,20 +115,6 @@ func (w *Workspace) List(ctx context.Context) (skills []Skill, warnings []string
 		return nil
 	})
 	return skills, warnings, err
-}
-
-// warnOfLag names the skills whose rows say what the records want, which the agents do not have yet.
-func (v *view) warnOfLag(skills []Skill, lagging []bool) []string {
-	var behind []string
-	for i, s := range skills {
-		if lagging[i] {
-			behind = append(behind, s.Name)
-		}
-	}
-	if behind == nil {
-		return nil
-	}
-	return []string{"the manifest or the lockfile has changed for " + strings.Join(abridged(behind, 8), ", ") + "; run `" + v.command("sync") + "` to catch up"}
 }
 
 func (v *view) locateAll() (found []Location) {
@@ -222,8 +210,8 @@ func (f *folder) readers() (ids []string) {
 	return ids
 }
 
-// describe completes a row. lags is set where the files have yet to follow a change in the records.
-func (v *view) describe(s *Skill) (lags bool, err error) {
+func (v *view) describe(s *Skill) (err error) {
+	s.lags = v.isPlacedUnwanted(s.Name)
 	s.NeededBy = append([]string{}, v.records.neededBy(s.Name)...)
 	s.Accepted = []string{}
 	if lock := v.records.lockfile.Skills[s.Name]; lock != nil && !s.Untracked {
@@ -238,14 +226,12 @@ func (v *view) describe(s *Skill) (lags bool, err error) {
 		}
 		var found *installed
 		if found, err = v.inspect(s.Name); err == nil {
-			lags = found.lagsBehindLock()
+			s.lags = s.lags || found.lag() != inStep
 			s.Edited, err = found.isEdited()
 		}
-	} else {
-		lags = s.Untracked && v.isStillPlaced(s.Name)
 	}
 	if s.FS == nil {
-		return lags, err
+		return err
 	}
 	about, problem := v.memo.About(s.Dir, func() (memo.About, error) {
 		parsed, err := s.Load(v.ws.options.Limits)
@@ -253,7 +239,7 @@ func (v *view) describe(s *Skill) (lags bool, err error) {
 		return memo.About{Description: parsed.Description, License: parsed.License}, err
 	})
 	s.Description, s.License = about.Description, about.License
-	return lags, cmp.Or(err, problem)
+	return cmp.Or(err, problem)
 }
 
 // versionOf is a locked skill's release, as people would name it, or "".

@@ -66,7 +66,7 @@ func (s *installed) withChangedModes(files skill.Files) skill.Files {
 func (s *installed) changedModes() (added, removed []string) {
 	lock := s.record.Lock
 	var original []string
-	switch base := s.view.storedTree(s.baseDigest()); {
+	switch base := s.baseTree(); {
 	case base != nil:
 		original = base.Executables()
 	case lock != nil:

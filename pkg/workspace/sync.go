@@ -134,11 +134,6 @@ func (v *view) leftovers() map[string]bool {
 	return found
 }
 
-// isStillPlaced reports whether a link or a copy of ours has that name.
-func (v *view) isStillPlaced(name string) bool {
-	return slices.ContainsFunc(v.placements(), func(f *folder) bool { return f.has(name) && v.placedByUs(f, name) })
-}
-
 // staleNames lists the skills and collections on which the manifest and the lockfile disagree.
 func (r *records) staleNames() (stale []string) {
 	for name, entry := range r.wanted.Skills {

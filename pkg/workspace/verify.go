@@ -65,10 +65,10 @@ func (v *view) verify(name string, stale bool) []Problem {
 	case stale:
 		return []Problem{{name, "stale-lock", v.ws.paths.Root, filepath.Base(v.ws.paths.Lockfile()), "the lockfile disagrees with the manifest", fixBySync}}
 	case v.records.of(name).Entry == nil:
-		if !v.isStillPlaced(name) {
+		if !v.isPlacedUnwanted(name) {
 			return nil
 		}
-		return []Problem{{name, "leftover", v.active.at(name), "", "agents still see it, but it is not in the manifest", fixBySync}}
+		return []Problem{v.leftover(name)}
 	}
 	found, err := v.inspect(name)
 	if err != nil {
@@ -87,6 +87,16 @@ func (v *view) verify(name string, stale bool) []Problem {
 		problems = append(problems, found.verifyPlacement(e)...)
 	}
 	return problems
+}
+
+// leftover has sync's own advice where sync would refuse to take the skill away.
+func (v *view) leftover(name string) Problem {
+	problem := Problem{name, "leftover", v.active.at(name), "", "agents still see it, but it is not in the manifest", fixBySync}
+	if _, err := v.plan(intent{name: name, exact: true}, wish{}); fault.Is(err, fault.Edited) {
+		problem.Message = fault.From(err).Message
+		problem.Fix = fault.From(err).Hint
+	}
+	return problem
 }
 
 // missing says what to bring, if it is something that no sync can.
@@ -115,8 +125,12 @@ func (s *installed) verifyTier() []Problem {
 	if err := s.view.checkClaim(s.name, lock); fault.Is(err, fault.Integrity) {
 		return []Problem{{s.name, "integrity", dir, "", err.Error(), "Bring the lockfile back from version control, or take the source's real files with `skillctl update " + s.name + "`."}}
 	}
-	if s.lagsBehindLock() {
-		return []Problem{s.lagging(dir)}
+	switch s.lag() { // --accept would record the old version as a patch of the new one
+	case behind:
+		return []Problem{{s.name, "changed", dir, "", "the lockfile has moved to another version since it was installed", fixBySync}}
+	case behindWithEdits:
+		merge := "Keep your edits with `skillctl sync " + s.name + " --merge`, or drop them with --force."
+		return []Problem{{s.name, "changed", dir, "", "you edited it, and the lockfile has moved to another version since it was installed", merge}}
 	}
 	accept := "`skillctl verify --accept " + s.name + "`"
 	fix := "Keep it with " + accept + ", or restore the locked files with `skillctl sync " + s.name + " --force`."
@@ -144,15 +158,6 @@ func (s *installed) verifyTier() []Problem {
 		return []Problem{{s.name, "changed", dir, "", "it differs from the locked version, which is not on this machine to compare with", fix}}
 	}
 	return problems
-}
-
-// lagging offers no --accept, which would record the old version as a patch of the new one.
-func (s *installed) lagging(dir string) Problem {
-	if s.condition == edited {
-		return Problem{s.name, "changed", dir, "", "you edited it, and the lockfile has since moved to another version",
-			"Keep your edits with `skillctl sync " + s.name + " --merge`, or drop them with --force."}
-	}
-	return Problem{s.name, "changed", dir, "", "the lockfile has moved to another version since it was installed", fixBySync}
 }
 
 // verifyPlacement explains one exchange of a forced sync.

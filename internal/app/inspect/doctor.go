@@ -33,11 +33,17 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 	looking.Progress = nil // or each later look for the project would repeat its warnings
 	serverKeys, findings := checkMCP(&looking)
 	readable := true
+	leftovers := map[workspace.Scope][]string{}
 	for i, ws := range all {
 		found, err := checkWorkspace(ctx, &looking, ws, i > 0)
 		if err != nil {
 			found = []finding.Finding{unreadable("", err)}
 			readable = false
+		}
+		for _, f := range found {
+			if f.Rule == "leftover" {
+				leftovers[ws.Scope()] = append(leftovers[ws.Scope()], f.Skill)
+			}
 		}
 		findings = append(findings, found...)
 	}
@@ -57,30 +63,35 @@ func Doctor(ctx context.Context, a *app.App) ([]finding.Finding, error) {
 		}
 		findings = append(findings, finding.About(s.Name, s.Dir, found)...)
 	}
-	for _, s := range skills {
-		if s.Untracked && !isLeftover(s, findings) && (!s.Enabled || slices.ContainsFunc(active, func(seen app.Skill) bool { return seen.Dir == s.Dir })) {
+	isLeftover := func(s app.Skill) bool { return slices.Contains(leftovers[s.Scope], s.Name) } // those have their finding
+	findings = append(findings, untracked(a, slices.DeleteFunc(slices.Clone(skills), isLeftover), slices.DeleteFunc(active, isLeftover), len(all) > 1)...)
+	return slices.Concat(findings, unreachable(&looking, skills), checkDotfiles(ctx, &looking, skills)), ctx.Err()
+}
+
+// untracked reports the skills that no manifest has: those that a list shows, and those that agents load from elsewhere.
+func untracked(a *app.App, listed, active []app.Skill, inProject bool) (findings []finding.Finding) {
+	isAmong := func(skills []app.Skill, s app.Skill) bool {
+		return slices.ContainsFunc(skills, func(other app.Skill) bool { return other.Dir == s.Dir })
+	}
+	for _, s := range listed {
+		if s.Untracked && (!s.Enabled || isAmong(active, s)) {
 			findings = append(findings, finding.Finding{
 				Skill: s.Name, Dir: s.Dir, Rule: "untracked", Severity: finding.Warning,
 				Message: "it is not in the manifest, so it is not locked, audited or updated",
-				Fix:     "Adopt it with `" + command(len(all) > 1 && s.Scope == workspace.ScopeUser) + "enable " + shell.Command(s.Name) + "`, or delete the folder.",
+				Fix:     "Adopt it with `" + command(inProject && s.Scope == workspace.ScopeUser) + "enable " + shell.Command(s.Name) + "`, or delete the folder.",
 			})
 		}
 	}
 	for _, s := range active {
-		if !isLeftover(s, findings) && !slices.ContainsFunc(skills, func(known app.Skill) bool { return known.Dir == s.Dir }) {
+		if !isAmong(listed, s) {
 			findings = append(findings, finding.Finding{
 				Skill: s.Name, Dir: s.Dir, Rule: "untracked", Severity: finding.Warning,
 				Message: "it is loaded by " + english.WordSeries(s.Agents, "and") + " from " + a.Short(filepath.Dir(s.Dir)) + ", and is not locked or updated",
-				Fix:     "Read `skillctl audit " + shell.Command(s.Dir) + "`. Then adopt it with `" + command(len(all) > 1 && s.Scope == workspace.ScopeUser) + "import`, or delete the folder.",
+				Fix:     "Read `skillctl audit " + shell.Command(s.Dir) + "`. Then adopt it with `" + command(inProject && s.Scope == workspace.ScopeUser) + "import`, or delete the folder.",
 			})
 		}
 	}
-	return slices.Concat(findings, unreachable(&looking, skills), checkDotfiles(ctx, &looking, skills)), ctx.Err()
-}
-
-// isLeftover is true for a skill that has left the manifest, as in a pull, and that a sync will take away.
-func isLeftover(s app.Skill, findings []finding.Finding) bool {
-	return slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == "leftover" && f.Skill == s.Name })
+	return findings
 }
 
 // unreachable reports skills on demand that an agent has no way to find.
