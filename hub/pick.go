@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
 	"github.com/skillctl/skillctl/internal/fault"
-	"github.com/skillctl/skillctl/internal/files/layout"
 	"github.com/skillctl/skillctl/internal/format/address"
-	"github.com/skillctl/skillctl/internal/format/shell"
 )
 
 // A message lists this many skills at most.
@@ -238,52 +234,6 @@ func (s *shelf) ambiguous(name string, dirs []source.Entry) error {
 	}
 	return fault.New(fault.ChoiceNeeded, "%d skills in %s match %s:%s", len(dirs), s.tree.Label, name, listed(sources)).
 		WithHint("Install one of them by its address.")
-}
-
-// notThere lists what is there instead.
-func (s *shelf) notThere(ctx context.Context, name string) error {
-	dirs, err := s.tree.Everywhere(ctx, s.top)
-	if err != nil {
-		return err
-	}
-	return s.explainMissing(ctx, noSuch(s.tree.Label, "skill named", name, s.tree.KnownNames(dirs)), dirs)
-}
-
-// explainMissing adds where else to look, beside the skills in dirs.
-func (s *shelf) explainMissing(ctx context.Context, missing error, dirs []source.Entry) error {
-	if _, unreadable := s.tree.ClosedSubmodules(ctx, s.top); unreadable != nil {
-		return fmt.Errorf("%s; and %w", missing.Error(), unreadable[0])
-	}
-	if len(dirs) == 0 {
-		return s.pointToBaseline(missing)
-	}
-	return missing
-}
-
-// pointToBaseline adds to the error for a folder with no skills the address of its skillctl.yaml, if it has one.
-func (s *shelf) pointToBaseline(err error) error {
-	baseline := s.exactAddress()
-	switch {
-	case !s.tree.Has(s.top, layout.ManifestName):
-		return err
-	case baseline.Kind == address.Git:
-		baseline.Path = path.Join(baseline.Path, layout.ManifestName)
-	case baseline.Kind == address.Local && !address.IsArchive(baseline.Location):
-		baseline.Location = filepath.Join(baseline.Location, layout.ManifestName)
-	default:
-		return err
-	}
-	return fault.From(err).WithHint("It has a %s. To take the skills and the policy that this lists, run `skillctl install %s`.",
-		layout.ManifestName, shell.Command(baseline.String()))
-}
-
-func noSuch(where, what, name string, there []string) error {
-	if len(there) == 0 {
-		return fault.New(fault.NotFound, "%s has no %s %s, nor any other skill", where, what, name).WithHint("Check the address.")
-	}
-	there = slices.Compact(slices.Sorted(slices.Values(there)))
-	return fault.New(fault.NotFound, "%s has no %s %s; it has %s", where, what, name, strings.Join(firstFew(there), ", ")).
-		WithHint("%s", fault.DidYouMean(path.Base(name), there, "Add --list to see every skill at an address."))
 }
 
 func choose(where string, candidates []Candidate, picker func([]Candidate) ([]int, error)) ([]int, error) {

@@ -1,16 +1,12 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/skillctl/skillctl/hub/internal/source"
-	"github.com/skillctl/skillctl/internal/fault"
 	"github.com/skillctl/skillctl/internal/format/address"
-	"github.com/skillctl/skillctl/internal/format/shell"
 )
 
 // shelf is an opened release: the tree, and the folder in it that the address names.
@@ -67,53 +63,6 @@ func open(ctx context.Context, release *source.Release) (*shelf, error) {
 	}
 	s.top = tree.Root()
 	return s, errNoFolder{s.noFolder(ctx, "folder", a.Path)}
-}
-
-// noFolder lists the folders that are there instead. It suggests whole addresses, since a skill's name may be just what was typed.
-func (s *shelf) noFolder(ctx context.Context, what, typed string) error {
-	dirs, err := s.tree.Everywhere(ctx, s.top)
-	if err != nil {
-		return err
-	}
-	folders := make([]string, len(dirs))
-	for i, dir := range dirs {
-		folders[i] = cmp.Or(dir.Path, ".")
-	}
-	missing := noSuch(s.tree.Label, what, typed, folders)
-	if len(dirs) > 0 {
-		missing = fault.From(missing).WithHint("%s", s.folderHint(ctx, path.Base(typed), dirs))
-	}
-	return s.explainMissing(ctx, missing, dirs)
-}
-
-// folderHint gives the addresses of the skills with that name, or else with the nearest one.
-func (s *shelf) folderHint(ctx context.Context, name string, dirs []source.Entry) string {
-	const advice = "After // comes a folder's whole path."
-	if !sourceSaysFolder(s.Release, source.Skill{Dir: dirs[0]}) {
-		return "Tell the skill's owner." // a hub named the folder
-	}
-	if same := slices.DeleteFunc(slices.Clone(dirs), func(dir source.Entry) bool { return dir.Name != name }); len(same) > 0 {
-		dirs = same // which saves downloading every SKILL.md
-	}
-	skills, _ := s.tree.Headers(ctx, dirs) // it only chooses a hint
-	var known []string
-	for _, found := range skills {
-		known = append(known, found.Name, found.Dir.Name)
-	}
-	if !slices.Contains(known, name) {
-		name = fault.Nearest(name, known)
-	}
-	var meant []string
-	for _, found := range skills {
-		if name != "" && (found.Name == name || found.Dir.Name == name) {
-			meant = append(meant, "`"+shell.Command(s.Source(found))+"`")
-		}
-	}
-	if meant == nil {
-		return advice + " To see every skill, leave the folder out and add --list."
-	}
-	const mostSuggested = 3
-	return "Did you mean " + strings.Join(meant[:min(len(meant), mostSuggested)], " or ") + "? " + advice
 }
 
 // usualFolders are those of the skills that are offered without FullDepth.
