@@ -24,38 +24,39 @@ func (w *Workspace) guardLineEnds(op *operation) error {
 func (v *view) repositoryLeftBy(f *folder, name string) string {
 	repository := ignore.Repository(f.path)
 	// A repository that is the whole home folder often ignores all but a few files.
-	isIgnored, _ := ignore.Hides(v.customized.at(name)) // rules that cannot be read hide nothing
-	if repository != ignore.Repository(v.customized.path) || isIgnored && !v.ws.paths.IsProject {
+	if repository != ignore.Repository(v.customized.path) || !v.ws.paths.IsProject && gitIgnores(v.customized.at(name)) {
 		return repository
 	}
 	return ""
 }
 
+func gitIgnores(path string) bool {
+	isIgnored, _ := ignore.Hides(path) // rules that cannot be read hide nothing
+	return isIgnored
+}
+
+// isSharedProject is true for a project whose manifest a commit would take along.
+func (w *Workspace) isSharedProject() bool {
+	return w.paths.IsProject && !gitIgnores(w.paths.Manifest())
+}
+
 // warnIfGitIgnores speaks up when a project's skill comes to hold work that no source has, and that a commit would leave out.
 func (p *planner) warnIfGitIgnores() {
-	if !p.ws.paths.IsProject || !p.step.After.needsItsFolder() || p.step.Before.needsItsFolder() {
+	if !p.step.After.needsItsFolder() || p.step.Before.needsItsFolder() {
 		return
 	}
-	dir := p.view.customized.at(p.name)
-	isIgnored, _ := ignore.Hides(dir) // rules that cannot be read hide nothing
-	if !isIgnored {
-		return
-	}
-	if isManifestIgnored, _ := ignore.Hides(p.ws.paths.Manifest()); !isManifestIgnored {
+	if dir := p.view.customized.at(p.name); p.ws.isSharedProject() && gitIgnores(dir) {
 		p.warn("git ignores " + p.ws.place(dir) + ", so other checkouts would not get your work on it; make an exception for it in .gitignore")
 	}
 }
 
 // ignoredAgentFolders are those of a shared project in which a commit would leave out an enabled skill.
 func (v *view) ignoredAgentFolders() (dirs []string) {
-	if isManifestIgnored, _ := ignore.Hides(v.ws.paths.Manifest()); isManifestIgnored || !v.ws.paths.IsProject {
+	if !v.ws.isSharedProject() {
 		return nil
 	}
 	for _, f := range v.agentFolders {
-		isIgnoredSkill := func(name string) bool {
-			isIgnored, _ := ignore.Hides(f.at(name)) // rules that cannot be read hide nothing
-			return isIgnored && v.records.wanted.Skills[name] != nil
-		}
+		isIgnoredSkill := func(name string) bool { return v.records.wanted.Skills[name] != nil && gitIgnores(f.at(name)) }
 		if slices.ContainsFunc(f.names(), isIgnoredSkill) {
 			dirs = append(dirs, f.path)
 		}
