@@ -171,6 +171,9 @@ func (v *view) leadsIntoWorkspace(path string) bool {
 // workInHistory names each skill with the operation that set it aside.
 func (w *Workspace) workInHistory() (found []string) {
 	_ = w.eachOperation(func(op *operation, undone bool) bool { // `history` reports one that cannot be read
+		if op.Undoes != 0 {
+			return true
+		}
 		withWork := slices.Clone(op.Stopped)
 		for _, s := range op.Steps {
 			if !undone && w.displacedWork(op, s) {
@@ -178,7 +181,7 @@ func (w *Workspace) workInHistory() (found []string) {
 			}
 		}
 		for _, s := range withWork {
-			if op.Undoes == 0 && s.isSkill() && s.displaces() {
+			if s.isSkill() && s.displaces() {
 				found = append(found, fmt.Sprintf("%s (%s, ID %d)", s.Change.Skill, op.Command, op.ID))
 			}
 		}

@@ -25,17 +25,15 @@ const (
 )
 
 func (s *installed) lag() lag {
-	if !s.lockHasMoved() || s.record.Lock.Is(s.tier.digest) {
+	switch {
+	case s.condition == absent, s.condition == locked, s.condition == patched:
 		return inStep
-	}
-	switch s.condition {
-	case older, olderPatch:
-		return behind
-	case edited:
+	case !s.lockHasMoved(), s.record.Lock.Is(s.tier.digest):
+		return inStep
+	case s.condition == edited:
 		return behindWithEdits
-	default:
-		return inStep
 	}
+	return behind
 }
 
 // lockHasMoved reports whether the lockfile names another version than the folder started from.
